@@ -1,0 +1,70 @@
+cmake_minimum_required(VERSION 3.20)
+project(Refract VERSION 0.1.0 LANGUAGES C)
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+if(NOT CMAKE_BUILD_TYPE AND PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_BUILD_TYPE Release)
+endif()
+string(REPLACE "-O3" "-O2" CMAKE_C_FLAGS_RELEASE "${CMAKE_C_FLAGS_RELEASE}")
+if(PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endif()
+
+option(REFRACT_TESTS "Build the tests" OFF)
+option(REFRACT_WERROR "Treat compiler warnings as errors" OFF)
+set(REFRACT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+if(NOT MSVC)
+    # Constants must fold to the same bits on every host.
+    add_compile_options(-Wall -Wextra -ffp-contract=off)
+    if(REFRACT_WERROR)
+        add_compile_options(-Werror)
+    endif()
+endif()
+if(REFRACT_SANITIZE)
+    add_compile_options(-fsanitize=${REFRACT_SANITIZE} -fno-sanitize-recover=all)
+    add_link_options(-fsanitize=${REFRACT_SANITIZE})
+endif()
+
+find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h NO_CMAKE_FIND_ROOT_PATH)
+if(NOT SPIRV_HEADERS_DIR)
+    message(FATAL_ERROR "The SPIR-V headers are missing: install the package spirv-headers")
+endif()
+# A folder with only these headers, so that a cross build sees none of the host's others.
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/external)
+file(CREATE_LINK ${SPIRV_HEADERS_DIR}/spirv ${PROJECT_BINARY_DIR}/external/spirv
+     SYMBOLIC COPY_ON_ERROR)
+
+file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
+add_library(refract_objects OBJECT ${core_sources})
+target_include_directories(refract_objects PRIVATE include src)
+target_include_directories(refract_objects SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/external)
+target_compile_definitions(refract_objects PRIVATE REFRACT_VERSION="${PROJECT_VERSION}")
+set_target_properties(refract_objects PROPERTIES
+    POSITION_INDEPENDENT_CODE ON
+    C_VISIBILITY_PRESET hidden)
+
+add_library(refract_static STATIC $<TARGET_OBJECTS:refract_objects>)
+add_library(refract_shared SHARED $<TARGET_OBJECTS:refract_objects>)
+set_target_properties(refract_shared PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR})
+foreach(library refract_static refract_shared)
+    set_target_properties(${library} PROPERTIES OUTPUT_NAME refract)
+    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
+    if(UNIX)
+        target_link_libraries(${library} PUBLIC m)
+    endif()
+endforeach()
+
+foreach(part cli examples d3dcompiler)
+    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
+        add_subdirectory(${part})
+    endif()
+endforeach()
+if(REFRACT_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+    add_subdirectory(tests)
+endif()

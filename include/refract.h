@@ -1,0 +1,138 @@
+// Refract: an embeddable shader compiler.
+//
+// Structs that the caller fills begin with `struct_size`. Set it to sizeof the struct and zero the
+// rest, and the program keeps working when later releases add fields. Structs that the library
+// fills are only ever reached through a pointer, for the same reason.
+#ifndef REFRACT_H
+#define REFRACT_H
+
+#include <stddef.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__) && !defined(_WIN32)
+#define REFRACT_API __attribute__((visibility("default")))
+#else
+#define REFRACT_API
+#endif
+
+// Keeps what compiles can share. One thread at a time may use a context and its results.
+typedef struct refract_context refract_context;
+
+// The outputs and messages of one compile.
+typedef struct refract_result refract_result;
+
+typedef enum refract_status {
+    REFRACT_OK,
+    REFRACT_COMPILE_ERROR,
+    REFRACT_INVALID_ARGUMENT,
+    REFRACT_OUT_OF_MEMORY,
+    REFRACT_LIMIT_EXCEEDED,
+    REFRACT_INTERNAL_ERROR,
+} refract_status;
+
+typedef struct refract_context_options {
+    size_t struct_size;
+    // Set both or neither. `allocate` returns memory aligned as malloc's is, or NULL.
+    void *(*allocate)(void *user, size_t size);
+    void (*release)(void *user, void *memory, size_t size);
+    void *allocator_user;
+} refract_context_options;
+
+typedef struct refract_include_request {
+    const char *name;     // As written between the quotes or angle brackets.
+    const char *includer; // The name of the file that holds the directive.
+    int is_system;        // Nonzero for angle brackets.
+} refract_include_request;
+
+// The library copies all of it before it calls back again.
+typedef struct refract_include_file {
+    const char *name; // Identifies the file in messages and for #pragma once. NULL: as written.
+    const void *data;
+    size_t size;
+} refract_include_file;
+
+// Returns nonzero if it found the file.
+typedef int (*refract_include_callback)(void *user, const refract_include_request *request,
+                                        refract_include_file *file);
+
+typedef struct refract_options {
+    size_t struct_size;
+    const char *source_name; // The file to read, or the name of `source` in messages.
+    const void *source;      // NULL: read the file.
+    size_t source_size;
+    const char *profile;     // As -T.
+    const char *entry_point; // As -E.
+    const char *target;      // As --target.
+    // Any arguments of the `refract` command. They override the fields above.
+    const char *const *arguments;
+    size_t argument_count;
+    refract_include_callback include; // NULL: search the file system.
+    void *include_user;
+} refract_options;
+
+typedef enum refract_output_kind {
+    REFRACT_OUTPUT_OBJECT,       // The compiled shader (-Fo).
+    REFRACT_OUTPUT_HEADER,       // The same as a C array (-Fh).
+    REFRACT_OUTPUT_LISTING,      // -Fc
+    REFRACT_OUTPUT_PREPROCESSED, // -P
+    REFRACT_OUTPUT_DEPENDENCIES, // -MD
+    REFRACT_OUTPUT_REFLECTION,   // --reflect
+    REFRACT_OUTPUT_DEBUG,        // -Fd
+    REFRACT_OUTPUT_LOG,          // What --dump-after, --time and --help print.
+} refract_output_kind;
+
+// The library writes no files: `path` is where the arguments asked for this output, or NULL.
+typedef struct refract_output {
+    refract_output_kind kind;
+    const char *path;
+    const void *data; // Aligned to 8 bytes, and followed by a zero byte that `size` leaves out.
+    size_t size;
+} refract_output;
+
+typedef enum refract_severity {
+    REFRACT_NOTE, // Belongs to the warning or error before it.
+    REFRACT_WARNING,
+    REFRACT_ERROR,
+} refract_severity;
+
+typedef struct refract_diagnostic {
+    refract_severity severity;
+    const char *id; // Stable, and the name that -Wno-ID takes.
+    const char *message;
+    const char *file;        // NULL if the message has no place in the source.
+    unsigned line;           // From 1.
+    unsigned column;         // From 1, in bytes.
+    const char *source_line; // Without its line end.
+} refract_diagnostic;
+
+REFRACT_API const char *refract_version(void);
+
+// `options` may be NULL. Returns NULL when out of memory.
+REFRACT_API refract_context *refract_context_create(const refract_context_options *options);
+// Destroy a context's results first.
+REFRACT_API void refract_context_destroy(refract_context *context);
+
+// Sets `*result` whatever the status, to NULL only if not even a result could be allocated.
+// The functions below accept that NULL.
+REFRACT_API refract_status refract_compile(refract_context *context, const refract_options *options,
+                                           refract_result **result);
+REFRACT_API void refract_result_destroy(refract_result *result);
+
+// NULL if the compile did not make this output.
+REFRACT_API const refract_output *refract_result_output(const refract_result *result,
+                                                        refract_output_kind kind);
+
+REFRACT_API size_t refract_result_diagnostic_count(const refract_result *result);
+REFRACT_API const refract_diagnostic *refract_result_diagnostic(const refract_result *result,
+                                                                size_t index);
+// All diagnostics as the command prints them.
+REFRACT_API const char *refract_result_messages(const refract_result *result);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,53 @@
+// Bump allocation. Allocation never returns NULL: running out of memory ends the API call.
+#ifndef REFRACT_BASE_ARENA_H
+#define REFRACT_BASE_ARENA_H
+
+#include "base/common.h"
+
+typedef struct ArenaPage ArenaPage;
+typedef struct PagePool PagePool;
+
+typedef struct Arena {
+    char *next;
+    char *end;
+    ArenaPage *pages;
+    PagePool *pool;
+} Arena;
+
+typedef struct ArenaMark {
+    ArenaPage *page;
+    char *next;
+    char *end;
+} ArenaMark;
+
+enum {
+    ARENA_ALIGNMENT = 8
+};
+
+void *arena_alloc_slow(Arena *arena, size_t size);
+
+// Returns uninitialised memory.
+static inline void *arena_alloc(Arena *arena, size_t size)
+{
+    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    if (size >= (size_t)(arena->end - arena->next))
+        return arena_alloc_slow(arena, size);
+    void *memory = arena->next;
+    arena->next += size;
+    return memory;
+}
+
+void *arena_alloc_zeroed(Arena *arena, size_t count, size_t item_size);
+void *arena_copy(Arena *arena, const void *data, size_t size);
+char *arena_copy_text(Arena *arena, const char *text, size_t length);
+char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Frees everything allocated since the mark was taken.
+ArenaMark arena_mark(const Arena *arena);
+void arena_release(Arena *arena, ArenaMark mark);
+
+// Both return zeroed memory.
+#define ARENA_NEW(arena, Type) ((Type *)arena_alloc_zeroed(arena, 1, sizeof(Type)))
+#define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc_zeroed(arena, count, sizeof(Type)))
+
+#endif

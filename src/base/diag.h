@@ -1,0 +1,34 @@
+// Reporting errors and warnings. Messages start in lower case and have no full stop.
+#ifndef REFRACT_BASE_DIAG_H
+#define REFRACT_BASE_DIAG_H
+
+#include "base/common.h"
+
+typedef enum DiagId {
+#define DIAG(id, name, fxc_code) DIAG_##id,
+#include "base/diagnostics.def"
+#undef DIAG
+    DIAG_ID_COUNT
+} DiagId;
+
+typedef struct Diagnostics Diagnostics;
+
+// These return, so that one run can report several errors.
+void diag_error(Env *env, SourceLoc loc, DiagId id, const char *format, ...) PRINTF_LIKE(4, 5);
+void diag_warning(Env *env, SourceLoc loc, DiagId id, const char *format, ...) PRINTF_LIKE(4, 5);
+// Adds to the latest error or warning, and is dropped if that was.
+void diag_note(Env *env, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
+
+uint32_t diag_error_count(const Env *env);
+
+// Between these two nothing is recorded. They nest. The second tells whether an error occurred.
+uint32_t diag_mute(Env *env);
+bool diag_unmute(Env *env, uint32_t mute_state);
+
+// These report an error and end the API call.
+_Noreturn void diag_fatal(Env *env, SourceLoc loc, DiagId id, const char *format, ...)
+    PRINTF_LIKE(4, 5);
+_Noreturn void diag_limit(Env *env, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
+_Noreturn void diag_internal(Env *env, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
+
+#endif

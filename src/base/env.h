@@ -1,0 +1,27 @@
+// What every part of one compile shares. Nothing in the core is global.
+#ifndef REFRACT_BASE_ENV_H
+#define REFRACT_BASE_ENV_H
+
+#include "base/arena.h"
+#include "base/atom.h"
+#include "base/buffer.h"
+#include "base/diag.h"
+#include "base/options.h"
+
+typedef struct SourceSet SourceSet;
+
+struct Env {
+    Arena *arena;   // Lives as long as the compile.
+    Arena *scratch; // Take a mark, and release it before returning.
+    const Options *options;
+    AtomTable *atoms;
+    SourceSet *sources;
+    Diagnostics *diagnostics;
+    Buffer log; // Dumps and timings.
+};
+
+// Brackets a phase or pass for --time. Phases of one name add up.
+uint64_t phase_begin(const Env *env);
+void phase_end(Env *env, const char *name, uint64_t begin);
+
+#endif

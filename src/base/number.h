@@ -1,0 +1,18 @@
+// Numbers as bits and as text. Nothing here depends on the host's locale.
+#ifndef REFRACT_BASE_NUMBER_H
+#define REFRACT_BASE_NUMBER_H
+
+#include "base/buffer.h"
+
+// `width` is 16, 32 or 64. Narrowing rounds to nearest even.
+uint64_t float_to_bits(double value, uint32_t width);
+double float_from_bits(uint64_t bits, uint32_t width);
+
+// Reads an unsigned decimal or hexadecimal float, correctly rounded. Returns the length read.
+size_t float_parse(const char *text, size_t length, double *value);
+
+// Appends the shortest text that reads back as the same float of this width. It has a point or an
+// exponent, or is one of `inf`, `-inf` and `nan`.
+void float_format(Buffer *out, double value, uint32_t width);
+
+#endif

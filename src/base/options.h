@@ -1,0 +1,189 @@
+// The settings of one compile, as the arguments gave them and with the defaults filled in.
+#ifndef REFRACT_BASE_OPTIONS_H
+#define REFRACT_BASE_OPTIONS_H
+
+#include "base/vec.h"
+
+typedef enum Stage {
+    STAGE_VERTEX,
+    STAGE_HULL,
+    STAGE_DOMAIN,
+    STAGE_GEOMETRY,
+    STAGE_PIXEL,
+    STAGE_COMPUTE,
+    STAGE_AMPLIFICATION,
+    STAGE_MESH,
+    STAGE_RAY_GENERATION,
+    STAGE_INTERSECTION,
+    STAGE_ANY_HIT,
+    STAGE_CLOSEST_HIT,
+    STAGE_MISS,
+    STAGE_CALLABLE,
+    // The rest occur only in profiles.
+    STAGE_LIBRARY,
+    STAGE_EFFECT,
+    STAGE_ROOT_SIGNATURE,
+} Stage;
+
+// "vertex", "closesthit" and so on, as in the `shader` attribute.
+const char *stage_name(Stage stage);
+
+#define MODEL(major, minor) ((major)*16u + (minor))
+
+typedef enum ProfileVariant {
+    PROFILE_PLAIN,
+    PROFILE_2_A,
+    PROFILE_2_B,
+    PROFILE_LEVEL_9_1,
+    PROFILE_LEVEL_9_3,
+} ProfileVariant;
+
+typedef struct Profile {
+    const char *name;
+    Stage stage;
+    uint32_t model; // MODEL(major, minor)
+    ProfileVariant variant;
+} Profile;
+
+// Returns false if `name` is no profile.
+bool profile_parse(const char *name, Profile *profile);
+
+typedef enum Target {
+    TARGET_SPIRV,
+    TARGET_DXBC,
+} Target;
+
+// Whose rules hold where the two compilers differ: fxc's up to model 5.1, DXC's from 6.0.
+typedef enum Dialect {
+    DIALECT_FXC,
+    DIALECT_DXC,
+} Dialect;
+
+// Language versions are years. fxc's language comes before all that -HV can name.
+enum {
+    HLSL_FXC = 2015,
+    HLSL_202X = 2029
+};
+
+typedef enum VulkanLayout {
+    VULKAN_LAYOUT_DEFAULT,
+    VULKAN_LAYOUT_DX,
+    VULKAN_LAYOUT_GL,
+    VULKAN_LAYOUT_SCALAR,
+} VulkanLayout;
+
+#define ALL_SPACES UINT32_MAX
+
+typedef VEC(const char *) TextVec;
+
+typedef struct BindingShift {
+    char register_class; // b, s, t or u
+    int32_t shift;
+    uint32_t space; // Or ALL_SPACES.
+} BindingShift;
+
+typedef struct ExplicitBinding {
+    bool is_given;
+    uint32_t binding;
+    uint32_t set;
+} ExplicitBinding;
+
+// -fvk-bind-register
+typedef struct RegisterBinding {
+    char register_class;
+    uint32_t number;
+    uint32_t space;
+    ExplicitBinding to;
+} RegisterBinding;
+
+#define SPIRV_VERSION(major, minor) ((uint32_t)(major) << 16 | (uint32_t)(minor) << 8)
+
+typedef struct VulkanOptions {
+    uint32_t vulkan_minor;  // The x of Vulkan 1.x.
+    uint32_t spirv_version; // SPIRV_VERSION(major, minor)
+    VulkanLayout layout;
+    TextVec extensions; // -fspv-extension; empty allows the default set.
+    VEC(BindingShift) shifts;
+    VEC(RegisterBinding) register_bindings;
+    ExplicitBinding globals_binding;
+    ExplicitBinding resource_heap_binding;
+    ExplicitBinding sampler_heap_binding;
+    ExplicitBinding counter_heap_binding;
+    bool auto_shift_bindings;
+    bool fxc_bindings; // --fxc-bindings: a binding is fxc's register number plus its shift.
+    bool invert_y;
+    bool dx_position_w;
+    bool nonzero_base_instance;
+    bool nonzero_base_vertex;
+    bool alphabetical_locations; // -fvk-stage-io-order=alpha
+    bool reflect;
+    bool flatten_resource_arrays;
+    bool preserve_bindings;
+    bool preserve_interface;
+    bool legacy_buffer_matrix_order;
+    bool maximal_reconvergence;
+    bool unknown_image_format;
+    bool embed_source;            // -fspv-debug=source and its relatives
+    const char *entry_point_name; // -fspv-entrypoint-name
+} VulkanOptions;
+
+typedef struct Direct3DOptions {
+    bool strip_reflection;
+    bool strip_debug;
+    bool strip_root_signature;
+    bool strip_private;
+    bool all_resources_bound;
+    bool unbounded_descriptor_tables;
+    const char *root_signature_macro;
+    uint32_t root_signature_model; // MODEL(1, 0) or MODEL(1, 1)
+} Direct3DOptions;
+
+// Each bounds something that bad input could otherwise grow without end.
+typedef struct Limits {
+    uint32_t nesting_depth; // Of expressions, statements and types.
+    uint32_t macro_depth;
+    uint32_t include_depth;
+    uint32_t template_depth;
+    uint32_t errors;
+    uint32_t tokens;
+    uint32_t instructions; // In one function, after inlining and unrolling.
+    size_t memory_bytes;
+} Limits;
+
+typedef struct Options {
+    Profile profile;
+    Target target;
+    const char *entry_point; // NULL without -E.
+
+    Dialect dialect;
+    uint32_t hlsl_version;
+    bool row_major;
+    bool native_16bit_types;
+    bool backward_compatible; // -Gec
+    bool strict;              // -Ges
+    bool ieee_strict;         // -Gis
+    bool legacy_macro_expansion;
+    bool legacy_resource_reservation;
+    bool skip_unreachable_bodies;
+    TextVec defines; // NAME or NAME=VALUE
+    TextVec include_folders;
+
+    uint32_t optimization_level; // 0 to 3
+    bool debug_info;
+    uint32_t default_space; // -auto-binding-space
+
+    bool warnings_are_errors;
+    bool no_warnings;
+    TextVec disabled_warnings;
+
+    TextVec dump_after;
+    TextVec skipped_passes;
+    bool validate;
+    bool time;
+
+    VulkanOptions vulkan;
+    Direct3DOptions direct3d;
+    Limits limits;
+} Options;
+
+#endif
