@@ -1,0 +1,49 @@
+// Source files, and what a SourceLoc means.
+//
+// Each reading of a file and each macro expansion owns a range of locations. Locations say nothing
+// about the order of tokens. Lines and columns are computed only when somebody asks.
+#ifndef REFRACT_BASE_SOURCE_H
+#define REFRACT_BASE_SOURCE_H
+
+#include "base/common.h"
+
+enum {
+    // Zero bytes after a file's text, so that a scanner may read whole vectors.
+    SOURCE_PADDING = 32
+};
+
+// Immutable, so that compiles can share it.
+typedef struct SourceFile {
+    const char *name;
+    const char *text; // UTF-8 without a byte order mark.
+    uint32_t size;
+} SourceFile;
+
+typedef struct SourcePlace {
+    const char *file_name; // As #line has set it. NULL for LOC_NONE, where all else is zero too.
+    uint32_t line;         // From 1, as #line has set it.
+    uint32_t column;       // From 1, in bytes.
+    const SourceFile *file;
+    uint32_t file_index;   // For source_file.
+    const char *line_text; // Not zero-terminated.
+    uint32_t line_length;
+    SourceLoc included_from; // LOC_NONE in the main file.
+} SourcePlace;
+
+// A location inside a macro expansion gives the place where the outermost macro was used.
+SourcePlace source_place(Env *env, SourceLoc loc);
+
+typedef struct SourceExpansion {
+    Atom macro;
+    SourceLoc use;      // The macro's name where it was expanded, maybe inside another expansion.
+    SourceLoc spelling; // The token in the macro's definition.
+} SourceExpansion;
+
+// Returns false if `loc` is not inside a macro expansion.
+bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion);
+
+// The distinct files that the compile has read, in order. The main file is the first.
+uint32_t source_file_count(const Env *env);
+const SourceFile *source_file(const Env *env, uint32_t index);
+
+#endif

@@ -1,0 +1,26 @@
+// The preprocessor: from source files to one array of tokens.
+#ifndef REFRACT_FRONT_PP_PP_H
+#define REFRACT_FRONT_PP_PP_H
+
+#include "base/source.h"
+#include "front/pp/token.h"
+
+typedef struct Preprocessor Preprocessor;
+
+// Starts with the predefined macros and those of the options.
+Preprocessor *pp_create(Env *env);
+
+// The tokens live as long as the compile.
+TokenList pp_run(Preprocessor *pp, const SourceFile *file);
+
+// Like pp_run, but writes source text that compiles to the same code (-P).
+void pp_run_to_text(Preprocessor *pp, const SourceFile *file, Buffer *out);
+
+// After a run, expands an object-like macro. Returns false if there is none of that name.
+bool pp_expand_macro(Preprocessor *pp, const char *name, TokenList *tokens);
+
+// The same for a macro that expands to string literals, which it joins (-rootsig-define).
+// Reports an error and returns NULL for anything else. `loc` receives where the first one is.
+const char *pp_macro_string(Preprocessor *pp, const char *name, SourceLoc *loc);
+
+#endif
