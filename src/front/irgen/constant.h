@@ -1,0 +1,18 @@
+// Evaluates checked expressions while the source is still being parsed, with the IR's evaluator.
+//
+// Constant are literals, `const` locals and statics whose initializers are constant, and what
+// operators, conversions, constructors, accesses and pure intrinsics make of them.
+#ifndef REFRACT_FRONT_IRGEN_CONSTANT_H
+#define REFRACT_FRONT_IRGEN_CONSTANT_H
+
+#include "front/ast/ast.h"
+
+// Both return false, and report nothing, if the expression is not constant. It holds no poison.
+
+// For a bool or integer scalar. The value is sign-extended if the type is signed.
+bool irgen_constant_integer(AstUnit *unit, const AstExpr *expr, int64_t *value);
+
+// For a floating-point scalar.
+bool irgen_constant_real(AstUnit *unit, const AstExpr *expr, double *value);
+
+#endif
