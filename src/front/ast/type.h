@@ -113,8 +113,9 @@ typedef enum AstNorm {
 } AstNorm;
 
 enum {
-    AST_MAX_DIMENSION = 4, // Of a matrix, and of a vector before model 6.9.
-    AST_UNSIZED = 0,       // The `count` of an unbounded array.
+    AST_MAX_DIMENSION = 4,    // Of a matrix, and of a vector before model 6.9.
+    AST_UNSIZED = 0,          // The `count` of an unbounded array.
+    AST_MAX_LEAVES = 1 << 22, // Of a value that is flattened.
 };
 
 struct AstType {
@@ -185,6 +186,9 @@ const char *ast_type_name(const AstUnit *unit, const AstType *type);
 // What is left of a type without its array dimensions.
 const AstType *ast_type_innermost(const AstType *type);
 
+// The leaf at a position below `leaf_count`. For a number, the numeric type that holds it.
+const AstType *ast_type_leaf(const AstType *type, uint32_t position);
+
 // The size in a structured or byte-address buffer, as `sizeof` gives it.
 uint32_t ast_type_size(const AstType *type);
 
@@ -204,6 +208,13 @@ static inline bool ast_type_is_error(const AstType *type)
 static inline bool ast_type_is_object(const AstType *type, AstObjectKind kind)
 {
     return type->kind == AST_TYPE_OBJECT && type->object.kind == kind;
+}
+
+// ConstantBuffer<T> and TextureBuffer<T>, which stand for the T in them.
+static inline bool ast_type_has_contents(const AstType *type)
+{
+    return ast_type_is_object(type, AST_OBJECT_CONSTANT_BUFFER) ||
+           ast_type_is_object(type, AST_OBJECT_TEXTURE_BUFFER);
 }
 
 static inline AstScalarClass ast_scalar_class(AstScalar scalar)

@@ -1,0 +1,175 @@
+// Makes the nodes of the tree, and answers small questions about them.
+#include "front/ast/ast.h"
+
+#include <string.h>
+
+#define SIZE_THROUGH(Type, field) (offsetof(Type, field) + sizeof(((Type *)NULL)->field))
+
+const AstDecorations ast_no_decorations = {0};
+
+AstUnit *ast_unit_new(Env *env)
+{
+    AstUnit *unit = ARENA_NEW(env->arena, AstUnit);
+    unit->env = env;
+    unit->types.void_type = ast_type_new(unit, AST_TYPE_VOID);
+    unit->types.error_type = ast_type_new(unit, AST_TYPE_ERROR);
+    return unit;
+}
+
+AstVariable *ast_variable_new(AstUnit *unit, Atom name, SourceLoc loc, const AstType *type,
+                              AstStorage storage)
+{
+    AstVariable *variable = arena_alloc(unit->env->arena, sizeof(*variable));
+    *variable = (AstVariable){
+        .name = name,
+        .loc = loc,
+        .storage = (uint8_t)storage,
+        .type = type,
+        .decorations = &ast_no_decorations,
+    };
+    return variable;
+}
+
+static size_t expr_size(AstExprKind kind)
+{
+    switch (kind) {
+    case EXPR_ERROR:
+    case EXPR_LITERAL:
+    case EXPR_STRING:
+    case EXPR_VARIABLE:
+    case EXPR_CONTENTS:
+    case EXPR_HEAP_ENTRY:
+    case EXPR_CONVERT:
+    case EXPR_UNARY:
+    case EXPR_OUT_ARGUMENT:
+        return SIZE_THROUGH(AstExpr, integer);
+    case EXPR_SUBSCRIPT:
+    case EXPR_SELECT:
+    case EXPR_CONDITIONAL:
+    case EXPR_CALL:
+    case EXPR_BUILTIN:
+        return sizeof(AstExpr);
+    case EXPR_CONSTRUCT:
+    case EXPR_FLATTEN:
+        return SIZE_THROUGH(AstExpr, list.builtin);
+    case EXPR_SWIZZLE:
+        return SIZE_THROUGH(AstExpr, swizzle);
+    default:
+        return offsetof(AstExpr, left) + 2 * sizeof(AstExpr *);
+    }
+}
+
+AstExpr *ast_expr_new(AstUnit *unit, AstExprKind kind, SourceLoc loc, const AstType *type)
+{
+    AstExpr *expr = arena_alloc(unit->env->arena, expr_size(kind));
+    expr->kind = (uint8_t)kind;
+    expr->op = 0;
+    expr->flags = 0;
+    expr->loc = loc;
+    expr->type = type;
+    return expr;
+}
+
+AstStmt *ast_stmt_new(AstUnit *unit, AstStmtKind kind, SourceLoc loc)
+{
+    bool is_large = kind == STMT_IF || kind == STMT_LOOP || kind == STMT_SWITCH;
+    size_t size = is_large ? sizeof(AstStmt) : offsetof(AstStmt, first) + sizeof(AstStmt *);
+    AstStmt *stmt = arena_alloc(unit->env->arena, size);
+    memset(stmt, 0, size);
+    stmt->kind = kind;
+    stmt->loc = loc;
+    return stmt;
+}
+
+AstVariable *ast_expr_root_variable(const AstExpr *expr)
+{
+    for (;;) {
+        switch (expr->kind) {
+        case EXPR_VARIABLE:
+            return expr->variable;
+        case EXPR_MEMBER:
+            expr = expr->member.base;
+            break;
+        case EXPR_INDEX:
+            expr = expr->left;
+            break;
+        case EXPR_SWIZZLE:
+            expr = expr->swizzle.base;
+            break;
+        case EXPR_SUBSCRIPT:
+            expr = expr->subscript.object;
+            break;
+        case EXPR_CONTENTS:
+        case EXPR_OUT_ARGUMENT:
+            expr = expr->operand;
+            break;
+        default:
+            return NULL;
+        }
+    }
+}
+
+const char *ast_operator_text(AstOperator op)
+{
+    static const char texts[][3] = {
+        [AST_OP_ADD] = "+",          [AST_OP_SUBTRACT] = "-",
+        [AST_OP_MULTIPLY] = "*",     [AST_OP_DIVIDE] = "/",
+        [AST_OP_REMAINDER] = "%",    [AST_OP_SHIFT_LEFT] = "<<",
+        [AST_OP_SHIFT_RIGHT] = ">>", [AST_OP_BIT_AND] = "&",
+        [AST_OP_BIT_OR] = "|",       [AST_OP_BIT_XOR] = "^",
+        [AST_OP_LESS] = "<",         [AST_OP_GREATER] = ">",
+        [AST_OP_LESS_EQUAL] = "<=",  [AST_OP_GREATER_EQUAL] = ">=",
+        [AST_OP_EQUAL] = "==",       [AST_OP_NOT_EQUAL] = "!=",
+        [AST_OP_AND] = "&&",         [AST_OP_OR] = "||",
+        [AST_OP_NEGATE] = "-",       [AST_OP_NOT] = "!",
+        [AST_OP_BIT_NOT] = "~",
+    };
+    return texts[op];
+}
+
+const AstAttribute *ast_find_attribute(const AstAttribute *list, AstAttributeKind kind)
+{
+    while (list && list->kind != kind)
+        list = list->next;
+    return list;
+}
+
+typedef enum ProfileFit {
+    FIT_NONE,
+    FIT_ANY_PROFILE,
+    FIT_STAGE,
+    FIT_EXACT,
+} ProfileFit;
+
+static ProfileFit profile_fit(const Env *env, Atom written)
+{
+    enum {
+        STAGE_PREFIX_LENGTH = 2
+    };
+    if (written == ATOM_NONE)
+        return FIT_ANY_PROFILE;
+    const char *text = atom_text(env, written);
+    const char *profile = env->options->profile.name;
+    if (strcmp(text, profile) == 0)
+        return FIT_EXACT;
+    bool names_stage = atom_length(env, written) == STAGE_PREFIX_LENGTH &&
+                       strncmp(text, profile, STAGE_PREFIX_LENGTH) == 0;
+    return names_stage ? FIT_STAGE : FIT_NONE;
+}
+
+const AstRegister *ast_find_register(const AstUnit *unit, const AstRegister *list,
+                                     char register_class)
+{
+    const AstRegister *best = NULL;
+    ProfileFit best_fit = FIT_NONE;
+    for (; list; list = list->next) {
+        if (list->register_class && list->register_class != register_class)
+            continue;
+        ProfileFit fit = profile_fit(unit->env, list->profile);
+        if (fit > best_fit) {
+            best = list;
+            best_fit = fit;
+        }
+    }
+    return best;
+}

@@ -1,0 +1,222 @@
+// Which types convert to which, and at what cost.
+#include "front/ast/ast.h"
+
+// The ways in which a conversion can be imperfect, from the mildest to the worst. Each has its own
+// digit in a cost, so that one of a kind outweighs any number of the kinds before it.
+typedef enum Flaw {
+    FLAW_SPELLING, // The same values under another type: float1 for float, a literal, an enum.
+    FLAW_SPLAT,
+    FLAW_WIDENING,
+    FLAW_SIGNEDNESS,
+    FLAW_NARROWING,
+    FLAW_TO_FLOAT,
+    FLAW_FROM_FLOAT,
+    FLAW_FLATTENING,
+    FLAW_TRUNCATION,
+} Flaw;
+
+enum {
+    BITS_PER_FLAW = 7
+};
+
+static AstCost cost_of(Flaw flaw)
+{
+    return (AstCost)1 << (flaw * BITS_PER_FLAW);
+}
+
+AstScalar ast_common_scalar(AstScalar a, AstScalar b)
+{
+    AstScalar low = a < b ? a : b;
+    AstScalar high = a < b ? b : a;
+    // A literal takes the type of a variable of its own kind only.
+    if (high == AST_LITERAL_INT && low == AST_BOOL)
+        return AST_INT;
+    if (high == AST_LITERAL_FLOAT && !ast_scalar_is_literal(low))
+        return AST_FLOAT;
+    return high;
+}
+
+static bool is_line(const AstType *type)
+{
+    return type->rows == 1 || type->columns == 1;
+}
+
+// The operand whose shape the other takes.
+static const AstType *ruling_shape(const AstType *a, const AstType *b)
+{
+    if (a->leaf_count == 1 && b->leaf_count == 1)
+        return a->kind >= b->kind ? a : b;
+    if (a->leaf_count == 1 || b->leaf_count == 1)
+        return a->leaf_count == 1 ? b : a;
+    if (a->kind == AST_TYPE_MATRIX && b->kind == AST_TYPE_MATRIX) {
+        if (a->rows <= b->rows && a->columns <= b->columns)
+            return a;
+        return b->rows <= a->rows && b->columns <= a->columns ? b : NULL;
+    }
+    if (a->leaf_count != b->leaf_count && !(is_line(a) && is_line(b)))
+        return NULL;
+    return a->leaf_count <= b->leaf_count ? a : b;
+}
+
+const AstType *ast_common_shape(AstUnit *unit, const AstType *a, const AstType *b, AstScalar scalar)
+{
+    const AstType *shape = ruling_shape(a, b);
+    return shape ? ast_type_with_scalar(unit, shape, scalar) : NULL;
+}
+
+const AstType *ast_common_type(AstUnit *unit, const AstType *a, const AstType *b)
+{
+    return ast_common_shape(unit, a, b, ast_common_scalar(a->scalar, b->scalar));
+}
+
+static AstCost scalar_cost(AstScalar from, AstScalar to)
+{
+    if (from == to)
+        return 0;
+    AstScalar source = ast_scalar_concrete(from);
+    if (source == to)
+        return cost_of(FLAW_SPELLING);
+    if (ast_scalar_is_float(source) != ast_scalar_is_float(to)) {
+        AstCost unusual = to == AST_FLOAT || to == AST_INT ? 0 : cost_of(FLAW_SPELLING);
+        return cost_of(ast_scalar_is_float(to) ? FLAW_TO_FLOAT : FLAW_FROM_FLOAT) + unusual;
+    }
+    AstCost cost = 0;
+    if ((ast_scalar_class(source) == AST_CLASS_UNSIGNED) !=
+        (ast_scalar_class(to) == AST_CLASS_UNSIGNED))
+        cost += cost_of(FLAW_SIGNEDNESS);
+    if (to == AST_BOOL)
+        return cost + 2 * cost_of(FLAW_NARROWING);
+
+    bool is_same_size = ast_scalars[source].precision == ast_scalars[to].precision;
+    if (is_same_size && cost != 0)
+        return cost;
+    if (to < source)
+        return cost + cost_of(FLAW_NARROWING);
+    return cost + cost_of(FLAW_WIDENING) +
+           (ast_scalars[to].bits == 32 ? 0 : cost_of(FLAW_SPELLING));
+}
+
+static AstCost shape_cost(const AstType *from, const AstType *to)
+{
+    if (from->kind == to->kind && from->rows == to->rows && from->columns == to->columns)
+        return 0;
+    if (from->leaf_count == 1)
+        return cost_of(to->leaf_count == 1 ? FLAW_SPELLING : FLAW_SPLAT);
+    if (to->leaf_count == 1)
+        return cost_of(FLAW_TRUNCATION) + cost_of(FLAW_SPELLING);
+    if (from->kind == AST_TYPE_MATRIX && to->kind == AST_TYPE_MATRIX) {
+        bool fits = from->rows >= to->rows && from->columns >= to->columns;
+        return fits ? cost_of(FLAW_TRUNCATION) : AST_NO_CONVERSION;
+    }
+    if (from->leaf_count == to->leaf_count)
+        return cost_of(FLAW_SPELLING);
+    if (from->leaf_count > to->leaf_count && is_line(from) && is_line(to))
+        return cost_of(FLAW_TRUNCATION);
+    return AST_NO_CONVERSION;
+}
+
+static AstCost numeric_cost(const AstType *from, const AstType *to)
+{
+    if (to->enum_name || from->is_scoped_enum)
+        return AST_NO_CONVERSION;
+    AstCost shape = shape_cost(from, to);
+    if (shape == AST_NO_CONVERSION)
+        return shape;
+    return shape + scalar_cost(from->scalar, to->scalar) +
+           (from->enum_name ? cost_of(FLAW_SPELLING) : 0);
+}
+
+bool ast_type_derives_from(const AstType *type, const AstType *base)
+{
+    while (type->kind == AST_TYPE_STRUCT) {
+        const AstStruct *record = type->record;
+        for (uint32_t i = 0; i < record->interfaces.count; i++) {
+            if (record->interfaces.items[i] == base)
+                return true;
+        }
+        if (record->fields.count == 0 || !record->fields.items[0]->is_base)
+            break;
+        type = record->fields.items[0]->type;
+        if (type == base)
+            return true;
+    }
+    return false;
+}
+
+static bool objects_convert(const AstType *from, const AstType *to)
+{
+    if (from->object.kind == AST_OBJECT_UNRESOLVED)
+        return true;
+    if (from->object.kind != AST_OBJECT_SAMPLER || to->object.kind != AST_OBJECT_SAMPLER)
+        return false;
+    return from->object.dimension == AST_DIM_NONE || to->object.dimension == AST_DIM_NONE;
+}
+
+static bool leaves_match(const AstType *from, const AstType *to, bool is_exact)
+{
+    if (from->leaf_count < to->leaf_count || from->leaf_count > AST_MAX_LEAVES)
+        return false;
+    if (!is_exact && !from->has_objects && !to->has_objects)
+        return true;
+    for (uint32_t i = 0; i < to->leaf_count; i++) {
+        const AstType *a = ast_type_leaf(from, i);
+        const AstType *b = ast_type_leaf(to, i);
+        if (!ast_type_is_numeric(a) || !ast_type_is_numeric(b)) {
+            if (a != b)
+                return false;
+        } else if (is_exact && ast_scalar_concrete(a->scalar) != b->scalar) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static bool is_flattenable(const AstType *type)
+{
+    return type->kind <= AST_TYPE_STRUCT;
+}
+
+// fxc looks at the components of an aggregate, and not at its name or structure.
+static bool flattens_implicitly(const AstUnit *unit, const AstType *from, const AstType *to)
+{
+    if (unit->env->options->dialect != DIALECT_FXC)
+        return false;
+    if (to->kind == AST_TYPE_STRUCT && to->record->is_interface)
+        return false;
+    return from->leaf_count == to->leaf_count && from->leaf_count != 0 &&
+           leaves_match(from, to, true);
+}
+
+AstCost ast_conversion_cost(const AstUnit *unit, const AstType *from, const AstType *to)
+{
+    from = from->plain;
+    to = to->plain;
+    if (from == to || ast_type_is_error(from) || ast_type_is_error(to))
+        return 0;
+    if (ast_type_is_numeric(from) && ast_type_is_numeric(to))
+        return numeric_cost(from, to);
+    if (from->kind == AST_TYPE_OBJECT && to->kind == AST_TYPE_OBJECT)
+        return objects_convert(from, to) ? cost_of(FLAW_SPELLING) : AST_NO_CONVERSION;
+    if (ast_type_has_contents(from) && from->element == to)
+        return cost_of(FLAW_SPELLING);
+    if (ast_type_derives_from(from, to))
+        return cost_of(FLAW_WIDENING) * (1 + min_u32(from->depth - to->depth, BITS_PER_FLAW));
+    if (is_flattenable(from) && is_flattenable(to) && flattens_implicitly(unit, from, to))
+        return cost_of(FLAW_FLATTENING);
+    return AST_NO_CONVERSION;
+}
+
+bool ast_converts_explicitly(const AstUnit *unit, const AstType *from, const AstType *to)
+{
+    if (to->kind == AST_TYPE_VOID || ast_converts_implicitly(unit, from, to))
+        return true;
+    if (ast_type_is_numeric(from) && ast_type_is_numeric(to))
+        return shape_cost(from, to) != AST_NO_CONVERSION;
+    if (ast_type_has_contents(from))
+        from = from->element;
+    if (!is_flattenable(from) || !is_flattenable(to) || to->leaf_count > AST_MAX_LEAVES)
+        return false;
+    if (ast_type_is_numeric(from) && from->leaf_count == 1)
+        return !to->has_objects || unit->env->options->dialect == DIALECT_DXC;
+    return leaves_match(from, to, false);
+}
