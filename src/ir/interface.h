@@ -1,0 +1,155 @@
+// What a shader shows to the outside: its globals and its entry points, as the source gave them.
+// Offsets, registers and locations are assigned from these, in layout/.
+#ifndef REFRACT_IR_INTERFACE_H
+#define REFRACT_IR_INTERFACE_H
+
+#include "base/options.h"
+#include "ir/type.h"
+
+typedef struct IrFunction IrFunction;
+
+typedef enum IrSystemValue {
+#define SYSTEM_VALUE(id, semantic) IR_SV_##id,
+#include "ir/system_values.def"
+#undef SYSTEM_VALUE
+    IR_SV_COUNT
+} IrSystemValue;
+
+// Empty if it has none.
+const char *ir_system_value_semantic(IrSystemValue value);
+
+// A number that the source may leave out.
+typedef struct IrOptional {
+    bool is_given;
+    uint32_t value;
+} IrOptional;
+
+enum {
+    IR_INTERPOLATE_FLAT = 1 << 0,
+    IR_INTERPOLATE_NO_PERSPECTIVE = 1 << 1,
+    IR_INTERPOLATE_CENTROID = 1 << 2,
+    IR_INTERPOLATE_SAMPLE = 1 << 3,
+};
+
+// One input or output. Structs are taken apart, so its type is a scalar, a vector, a matrix or an
+// array of those, as declared; a back end converts where its own type for a system value differs.
+typedef struct IrVarying {
+    Atom semantic; // As spelled, without its index.
+    uint32_t semantic_index;
+    IrSystemValue system_value;
+    uint32_t interpolation; // As declared. Back ends make integers flat.
+    uint32_t stream;
+    bool is_arrayed; // The type has one more, outermost, dimension: the vertex or the primitive.
+    bool is_per_patch;
+    bool is_per_primitive;
+    IrOptional location;    // vk::location
+    IrOptional blend_index; // vk::index
+} IrVarying;
+
+typedef enum IrResourceRole {
+    IR_ROLE_DECLARED,
+    IR_ROLE_CBUFFER_BLOCK,      // `cbuffer` or `tbuffer`: the source sees its members as globals.
+    IR_ROLE_LOOSE_UNIFORMS,     // $Globals
+    IR_ROLE_UNIFORM_PARAMETERS, // $Params
+    IR_ROLE_PUSH_CONSTANTS,
+    IR_ROLE_SHADER_RECORD,
+    IR_ROLE_RESOURCE_HEAP, // An unbounded array: the heap, seen as one type.
+    IR_ROLE_SAMPLER_HEAP,
+    IR_ROLE_COMPANION_TEXTURE, // The texture that tex2D implies behind `sampler`.
+} IrResourceRole;
+
+// A global that is a resource or an array of them. Resources in structs are globals of their own.
+typedef struct IrBindingRequest {
+    IrResourceRole role;
+    char register_class; // b, s, t or u, if a register is given.
+    IrOptional register_number;
+    IrOptional space;
+    IrOptional binding; // vk::binding
+    IrOptional set;
+    IrOptional counter_binding;  // vk::counter_binding
+    IrOptional attachment_index; // vk::input_attachment_index
+    Atom image_format;           // vk::image_format, as spelled.
+    bool is_combined;            // vk::combinedImageSampler
+    bool is_coherent;
+    bool is_unorm;
+    bool is_snorm;
+    IrRef sampler; // The global that a companion texture belongs to.
+} IrBindingRequest;
+
+// A reference to a global is a pointer to it.
+typedef struct IrGlobal {
+    Atom name;
+    SourceLoc loc;
+    IrType type; // Of what it holds.
+    IrSpace space;
+    bool row_major; // Of its matrices, or those that are a buffer's elements.
+    bool is_precise;
+    IrRef initializer;      // A constant, for IR_SPACE_CONSTANT.
+    IrOptional constant_id; // Makes it a specialisation constant.
+    Atom element_type_name; // Of a structured buffer, as IrMember.type_name.
+    IrVarying varying;
+    IrBindingRequest binding;
+    IrAnnotations annotations;
+} IrGlobal;
+
+typedef enum IrPrimitive {
+    IR_PRIMITIVE_NONE,
+    IR_PRIMITIVE_POINT,
+    IR_PRIMITIVE_LINE,
+    IR_PRIMITIVE_TRIANGLE,
+    IR_PRIMITIVE_LINE_ADJACENT,
+    IR_PRIMITIVE_TRIANGLE_ADJACENT,
+    IR_PRIMITIVE_TRIANGLE_CW,
+    IR_PRIMITIVE_TRIANGLE_CCW,
+    IR_PRIMITIVE_PATCH,
+} IrPrimitive;
+
+typedef enum IrDomain {
+    IR_DOMAIN_NONE,
+    IR_DOMAIN_ISOLINE,
+    IR_DOMAIN_TRIANGLE,
+    IR_DOMAIN_QUAD,
+} IrDomain;
+
+typedef enum IrPartitioning {
+    IR_PARTITIONING_NONE,
+    IR_PARTITIONING_INTEGER,
+    IR_PARTITIONING_POW2,
+    IR_PARTITIONING_FRACTIONAL_ODD,
+    IR_PARTITIONING_FRACTIONAL_EVEN,
+} IrPartitioning;
+
+typedef VEC(IrRef) IrRefVec;
+
+typedef struct IrEntryPoint {
+    Atom name;
+    SourceLoc loc;
+    Stage stage;
+    // Takes and returns nothing: it reads and writes the globals below. A hull shader's runs once
+    // for each control point, and writes that point's element of the arrayed outputs.
+    IrFunction *function;
+    // A hull shader's runs once for the patch, after all of those, and may read their outputs.
+    IrFunction *patch_function;
+    // In order of declaration, used or not.
+    IrRefVec inputs;
+    IrRefVec outputs;
+
+    uint32_t group_size[3];
+    uint32_t wave_size;
+    bool early_depth_stencil;
+    bool post_depth_coverage;
+    IrPrimitive input_primitive;
+    IrPrimitive output_primitive;
+    uint32_t stream_mask;     // The streams that a geometry shader declares.
+    uint32_t input_vertices;  // Of the primitive or patch.
+    uint32_t output_vertices; // Control points, or the most that a geometry or mesh shader emits.
+    uint32_t output_primitives;
+    uint32_t instance_count;
+    IrDomain domain;
+    IrPartitioning partitioning;
+    float max_tess_factor; // Zero if not given.
+    Atom root_signature;   // The attribute's text.
+    SourceLoc root_signature_loc;
+} IrEntryPoint;
+
+#endif

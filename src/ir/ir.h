@@ -1,0 +1,209 @@
+// The IR: modules, functions, instructions and references. ops.def says what instructions mean.
+//
+// A function is one array of instructions, and a value is an index into it. There are no use
+// lists: a pass copies the function through the builder (rewrite.h).
+#ifndef REFRACT_IR_IR_H
+#define REFRACT_IR_IR_H
+
+#include "base/env.h"
+#include "base/map.h"
+#include "ir/interface.h"
+#include "ir/op.h"
+
+// An IrRef is an operand. Its top two bits say what the rest indexes.
+typedef enum IrRefKind {
+    IR_REF_INSTRUCTION,
+    IR_REF_CONSTANT,
+    IR_REF_GLOBAL,
+    IR_REF_LITERAL, // A small number that is part of the instruction, and has no type.
+} IrRefKind;
+
+enum {
+    IR_NONE = 0,
+    IR_REF_KIND_SHIFT = 30
+};
+
+static inline IrRef ir_make_ref(IrRefKind kind, uint32_t index)
+{
+    return (IrRef)kind << IR_REF_KIND_SHIFT | index;
+}
+
+static inline IrRefKind ir_ref_kind(IrRef ref)
+{
+    return (IrRefKind)(ref >> IR_REF_KIND_SHIFT);
+}
+
+// For a literal, this is its value.
+static inline uint32_t ir_ref_index(IrRef ref)
+{
+    return ref & ((1u << IR_REF_KIND_SHIFT) - 1);
+}
+
+static inline IrRef ir_literal(uint32_t value)
+{
+    return ir_make_ref(IR_REF_LITERAL, value);
+}
+
+static inline bool ir_is_inst(IrRef ref)
+{
+    return ref != IR_NONE && ir_ref_kind(ref) == IR_REF_INSTRUCTION;
+}
+
+static inline bool ir_is_constant(IrRef ref)
+{
+    return ir_ref_kind(ref) == IR_REF_CONSTANT;
+}
+
+static inline bool ir_is_global(IrRef ref)
+{
+    return ir_ref_kind(ref) == IR_REF_GLOBAL;
+}
+
+typedef struct IrInst {
+    uint32_t op : 8;
+    uint32_t count : 24;
+    uint32_t flags : 10;
+    // The source variable that held the value, if the module keeps names. A loop has here the n of
+    // [unroll(n)].
+    uint32_t name : ATOM_BITS;
+    IrType type;
+    SourceLoc loc;
+    const IrRef *args;
+} IrInst;
+
+// The storage of a function's instructions. The module recycles it.
+typedef struct IrCode {
+    VEC(IrInst) insts; // Index 0 is a NOP, so that IR_NONE names no value.
+    IrRef *operands;
+    uint32_t operands_used;
+    uint32_t operands_capacity;
+} IrCode;
+
+// The FUNCTION instruction. Its END is the last instruction.
+enum {
+    IR_FUNCTION_REGION = 1
+};
+
+struct IrFunction {
+    IrModule *module;
+    uint32_t index; // In the module; what a CALL names.
+    Atom name;
+    SourceLoc loc;
+    IrType result_type;
+    IrCode code;
+    IrOpSet ops;    // Holds at least the ops that occur.
+    IrOpSet banned; // Lowered for good: the builder expands them and never forms them.
+    // Set once precise has been propagated. Until then, only exact rules apply.
+    bool allows_inexact;
+};
+
+typedef enum IrConstantKind {
+    IR_CONSTANT_NUMERIC,   // `bits` has each component of a scalar or vector.
+    IR_CONSTANT_AGGREGATE, // `parts` has each part.
+    IR_CONSTANT_ZERO,      // An aggregate that is all zero.
+    IR_CONSTANT_UNDEFINED, // Any value will do. Where one is needed, it is zero.
+} IrConstantKind;
+
+typedef struct IrConstant {
+    IrType type;
+    IrConstantKind kind;
+    const uint64_t *bits; // Zero above each component's size. True is 1.
+    const IrRef *parts;
+} IrConstant;
+
+struct IrModule {
+    Env *env;
+    VEC(IrCompoundType *) types;
+    VEC(IrConstant) constants;
+    VEC(IrGlobal *) globals; // Resources stand in order of declaration, used or not.
+    VEC(IrFunction *) functions;
+    VEC(IrEntryPoint *) entry_points;
+    bool keeps_names;
+
+    WordMap type_index;
+    WordMap constant_index;
+    Map scalar_index;
+    Map table_index; // From a constant to the global that holds it.
+    VEC(IrCode) spare_code;
+    struct IrBuilderState *spare_builders;
+};
+
+IrModule *ir_module_create(Env *env);
+IrFunction *ir_add_function(IrModule *module, Atom name, IrType result_type, SourceLoc loc);
+IrRef ir_add_global(IrModule *module, const IrGlobal *global);
+IrEntryPoint *ir_add_entry_point(IrModule *module, Atom name, Stage stage, SourceLoc loc);
+
+static inline IrGlobal *ir_global(const IrModule *module, IrRef ref)
+{
+    return module->globals.items[ir_ref_index(ref)];
+}
+
+static inline const IrConstant *ir_constant(const IrModule *module, IrRef ref)
+{
+    return &module->constants.items[ir_ref_index(ref)];
+}
+
+// Instructions are numbered from 1 to below this.
+static inline uint32_t ir_inst_count(const IrFunction *fn)
+{
+    return fn->code.insts.count;
+}
+
+// The instruction that defines `ref`. For anything else, a NOP: matching patterns needs no test.
+static inline const IrInst *ir_inst(const IrFunction *fn, IrRef ref)
+{
+    return &fn->code.insts.items[ir_ref_kind(ref) == IR_REF_INSTRUCTION ? ref : IR_NONE];
+}
+
+static inline IrType ir_type_of(const IrFunction *fn, IrRef ref)
+{
+    switch (ir_ref_kind(ref)) {
+    case IR_REF_INSTRUCTION:
+        return fn->code.insts.items[ref].type;
+    case IR_REF_CONSTANT:
+        return ir_constant(fn->module, ref)->type;
+    case IR_REF_GLOBAL:
+        return ir_pointer_type(ir_global(fn->module, ref)->space, ir_global(fn->module, ref)->type);
+    default:
+        return IR_VOID;
+    }
+}
+
+static inline bool ir_has_op(const IrFunction *fn, IrOp op)
+{
+    return ir_op_set_has(&fn->ops, op);
+}
+
+// One component of a scalar or vector value.
+typedef struct IrLane {
+    IrRef source;
+    uint32_t component;
+} IrLane;
+
+static inline IrLane ir_vector_lane(const IrInst *vector, uint32_t lane)
+{
+    return (IrLane){vector->args[lane], ir_ref_index(vector->args[vector->count / 2 + lane])};
+}
+
+// Where a component of `value` comes from, looking through VECTOR and EXTRACT.
+IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component);
+
+// The effect of this instruction, which for loads depends on what they read.
+IrEffect ir_effect(const IrFunction *fn, const IrInst *inst);
+
+// What a chain of ACCESS starts from: a variable, a global, a parameter or a buffer's pointer.
+IrRef ir_pointer_root(const IrFunction *fn, IrRef pointer);
+
+// The global behind a resolved handle, or behind a pointer into a buffer or a global. Else IR_NONE.
+IrRef ir_root_global(const IrFunction *fn, IrRef handle_or_pointer);
+
+// For each instruction, how many operands name it.
+uint32_t *ir_count_uses(const IrFunction *fn, Arena *arena);
+
+// For an opener, ELSE or CASE: the next ELSE, CASE or END of its region. For END: its opener.
+IrRef *ir_link_regions(const IrFunction *fn, Arena *arena);
+
+// Sets `used[i]` for each global i that the entry point's code names.
+void ir_mark_used_globals(const IrEntryPoint *entry, bool *used);
+
+#endif

@@ -1,0 +1,15 @@
+// The IR as text, for dumps and for the tests of passes. docs/ir.md describes the form.
+#ifndef REFRACT_IR_TEXT_H
+#define REFRACT_IR_TEXT_H
+
+#include "ir/ir.h"
+
+void ir_print_type(Buffer *out, const IrModule *module, IrType type);
+void ir_print_function(Buffer *out, const IrFunction *fn);
+// The types, globals and functions.
+void ir_print_module(Buffer *out, const IrModule *module);
+
+// Takes the instructions as they are, without folding. Reports a fatal error for bad text.
+IrModule *ir_parse_module(Env *env, const char *text);
+
+#endif

@@ -1,0 +1,41 @@
+// Lowerings that targets share. A back end runs those it needs, each through IR_PASS, then
+// opt_dead_code, and lower_exits last of all.
+#ifndef REFRACT_LOWER_LOWER_H
+#define REFRACT_LOWER_LOWER_H
+
+#include "ir/ir.h"
+
+// Spells these ops in simpler ones, for good. ir/expand.c has the ops that can be listed: all
+// arithmetic, geometry and matrix ops that some machine lacks, EXTRACT_AT and INSERT_AT, and
+// SAMPLE_POSITION. A product of matrices becomes dot products or multiply-adds, whichever needs no
+// transposing, so lower buffers first.
+void lower_ops(IrFunction *fn, const IrOp *ops, uint32_t count);
+
+// Splits loads and stores of arrays and structs, and of matrices if asked, into those of their
+// parts. `spaces` has the bit 1 << space set for each space to treat. When all are treated and the
+// matrix ops are lowered, dead code removal leaves no aggregate value.
+void lower_aggregates(IrFunction *fn, uint32_t spaces, bool splits_matrices);
+
+// Puts each array or matrix value that is indexed at run time into memory.
+void lower_indexing(IrFunction *fn);
+
+typedef struct ExitRules {
+    // The target's `continue` goes to a part at the end of the loop, as in SPIR-V.
+    bool has_continue_block;
+    // A return may stand anywhere. Otherwise it stands only at the end of the function.
+    bool has_early_return;
+} ExitRules;
+
+// Leaves only the jumps of a structured language. Each EXIT is then one of:
+// - the end of an arm: its region is the innermost one
+// - a break: its region is the innermost LOOP or SWITCH
+// - a continue: its region is a block with IR_FLAG_CONTINUE, which stands directly in the
+//   innermost LOOP. What follows that block is straight code, and REPEAT
+// - a return
+// No other BLOCK remains. A LOOP without REPEAT runs once, and is there to be broken out of.
+// Long chains of `else if` and of early exits do not nest.
+//
+// Run no pass afterwards: the builder would undo this.
+void lower_exits(IrFunction *fn, const ExitRules *rules);
+
+#endif

@@ -1,0 +1,37 @@
+// The optimiser.
+#ifndef REFRACT_OPT_OPT_H
+#define REFRACT_OPT_OPT_H
+
+#include "ir/ir.h"
+
+// Optimises the functions of every entry point, and reports what no target could compile:
+// recursion, a loop that must be unrolled and cannot be, a handle that is not one binding.
+//
+// At every optimisation level it leaves in those functions:
+// - no CALL, PRECISE or NON_UNIFORM, and no use of a private global
+// - HANDLE as the only source of handles, with none in variables, aggregates or region results
+// - variables only for ray queries and for arrays and matrices that are indexed at run time
+// - EXTRACT_AT only on vectors; constant tables are globals in IR_SPACE_CONSTANT
+// - no instruction without an effect or a use
+void opt_program(IrModule *module);
+
+// The passes, each in the file of its name. Back ends may run them again after their lowerings.
+void opt_inline(IrFunction *fn);
+void opt_localize(IrFunction *fn);
+bool opt_promote(IrFunction *fn);
+void opt_dead_code(IrFunction *fn);
+void opt_narrow(IrFunction *fn);
+void opt_resolve(IrFunction *fn);
+void opt_precise(IrFunction *fn);
+
+typedef struct UnrollRules {
+    uint32_t budget;  // The instructions that a loop with no attribute may grow to.
+    bool unrolls_all; // The target has no loops.
+} UnrollRules;
+
+bool opt_unroll(IrFunction *fn, const UnrollRules *rules);
+
+// Turns branches that hold at most `budget` instructions, or ask for it, into selects.
+void opt_flatten(IrFunction *fn, uint32_t budget);
+
+#endif
