@@ -1,0 +1,12 @@
+// Generates IR from a checked syntax tree.
+#ifndef REFRACT_FRONT_IRGEN_IRGEN_H
+#define REFRACT_FRONT_IRGEN_IRGEN_H
+
+#include "front/ast/ast.h"
+#include "ir/ir.h"
+
+// Returns a module with the unit's resources, its entry points and the functions that those reach,
+// or NULL after reporting errors.
+IrModule *irgen_module(AstUnit *unit);
+
+#endif
