@@ -1,0 +1,14 @@
+// The SPIR-V back end. docs/vulkan.md describes what it emits.
+#ifndef REFRACT_BACK_SPIRV_SPIRV_H
+#define REFRACT_BACK_SPIRV_SPIRV_H
+
+#include "ir/ir.h"
+
+// Lowers the optimised module in place and writes all its entry points as one SPIR-V module, in
+// env->arena. What Vulkan cannot express is reported as an error, and the bytes are then of no use.
+Bytes spirv_compile(IrModule *module);
+
+// Lists a module that spirv_compile wrote, in the syntax of the SPIR-V assembler.
+void spirv_print_listing(Buffer *out, Env *env, Bytes code);
+
+#endif
