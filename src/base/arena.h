@@ -26,10 +26,15 @@ enum {
 
 void *arena_alloc_slow(Arena *arena, size_t size);
 
+static inline size_t arena_round_size(size_t size)
+{
+    return (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+}
+
 // Returns uninitialised memory.
 static inline void *arena_alloc(Arena *arena, size_t size)
 {
-    size = (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    size = arena_round_size(size);
     if (size >= (size_t)(arena->end - arena->next))
         return arena_alloc_slow(arena, size);
     void *memory = arena->next;
@@ -37,14 +42,19 @@ static inline void *arena_alloc(Arena *arena, size_t size)
     return memory;
 }
 
+void *arena_alloc_array(Arena *arena, size_t count, size_t item_size);
 void *arena_alloc_zeroed(Arena *arena, size_t count, size_t item_size);
 void *arena_copy(Arena *arena, const void *data, size_t size);
 char *arena_copy_text(Arena *arena, const char *text, size_t length);
 char *arena_format(Arena *arena, const char *format, ...) PRINTF_LIKE(2, 3);
 
+// Makes a block of `size` bytes bigger, in place if it can, and keeps its first `used` bytes.
+void *arena_grow(Arena *arena, void *memory, size_t size, size_t used, size_t new_size);
+
 // Frees everything allocated since the mark was taken.
 ArenaMark arena_mark(const Arena *arena);
 void arena_release(Arena *arena, ArenaMark mark);
+void arena_release_all(Arena *arena);
 
 // Both return zeroed memory.
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc_zeroed(arena, 1, sizeof(Type)))

@@ -14,9 +14,13 @@ typedef struct Buffer {
     size_t capacity;
 } Buffer;
 
+// Makes room for `extra` more bytes, and returns where they go. The caller adds to `size`.
+char *buffer_reserve(Buffer *buffer, size_t extra);
+
 void buffer_append(Buffer *buffer, const void *data, size_t size);
 void buffer_append_char(Buffer *buffer, char c);
 void buffer_append_text(Buffer *buffer, const char *text);
+void buffer_append_decimal(Buffer *buffer, uint64_t value);
 void buffer_format(Buffer *buffer, const char *format, ...) PRINTF_LIKE(2, 3);
 void buffer_format_list(Buffer *buffer, const char *format, va_list arguments) PRINTF_LIKE(2, 0);
 

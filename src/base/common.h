@@ -11,8 +11,12 @@
 #if defined(__GNUC__)
 #define PRINTF_LIKE(format_index, first_index)                                                     \
     __attribute__((format(printf, format_index, first_index)))
+#define ALWAYS_INLINE inline __attribute__((always_inline))
+#define NEVER_INLINE __attribute__((noinline))
 #else
 #define PRINTF_LIKE(format_index, first_index)
+#define ALWAYS_INLINE inline
+#define NEVER_INLINE
 #endif
 
 // An interned string; see atom.h. Equal texts have equal atoms.

@@ -2,7 +2,7 @@
 #ifndef REFRACT_BASE_DIAG_H
 #define REFRACT_BASE_DIAG_H
 
-#include "base/common.h"
+#include "base/arena.h"
 
 typedef enum DiagId {
 #define DIAG(id, name, fxc_code) DIAG_##id,
@@ -12,6 +12,7 @@ typedef enum DiagId {
 } DiagId;
 
 typedef struct Diagnostics Diagnostics;
+typedef struct WarningRule WarningRule;
 
 // These return, so that one run can report several errors.
 void diag_error(Env *env, SourceLoc loc, DiagId id, const char *format, ...) PRINTF_LIKE(4, 5);
@@ -30,5 +31,36 @@ _Noreturn void diag_fatal(Env *env, SourceLoc loc, DiagId id, const char *format
     PRINTF_LIKE(4, 5);
 _Noreturn void diag_limit(Env *env, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
 _Noreturn void diag_internal(Env *env, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
+
+typedef enum Severity {
+    SEVERITY_IGNORED,
+    SEVERITY_NOTE,
+    SEVERITY_WARNING,
+    SEVERITY_ERROR,
+} Severity;
+
+typedef struct Diagnostic {
+    Severity severity;
+    DiagId id;
+    SourceLoc loc;
+    const char *message;
+} Diagnostic;
+
+// What has been reported, in order.
+uint32_t diag_count(const Env *env);
+const Diagnostic *diag_at(const Env *env, uint32_t index);
+
+const char *diag_name(DiagId id);
+uint32_t diag_fxc_code(DiagId id);
+
+// What a pragma says about one warning. Each links to the rules that held before it.
+struct WarningRule {
+    const WarningRule *earlier;
+    const char *name; // NULL if the pragma gave fxc's code.
+    uint32_t fxc_code;
+    Severity severity;
+};
+
+Diagnostics *diag_create(Arena *arena);
 
 #endif

@@ -7,8 +7,9 @@
 #include "base/buffer.h"
 #include "base/diag.h"
 #include "base/options.h"
+#include "base/source.h"
 
-typedef struct SourceSet SourceSet;
+typedef struct PhaseTime PhaseTime;
 
 struct Env {
     Arena *arena;   // Lives as long as the compile.
@@ -18,10 +19,13 @@ struct Env {
     SourceSet *sources;
     Diagnostics *diagnostics;
     Buffer log; // Dumps and timings.
+    PhaseTime *phases;
 };
 
 // Brackets a phase or pass for --time. Phases of one name add up.
 uint64_t phase_begin(const Env *env);
 void phase_end(Env *env, const char *name, uint64_t begin);
+// Appends the table of times to the log.
+void phase_report(Env *env);
 
 #endif

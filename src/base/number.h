@@ -8,6 +8,9 @@
 uint64_t float_to_bits(double value, uint32_t width);
 double float_from_bits(uint64_t bits, uint32_t width);
 
+// Of a decimal or hexadecimal digit. Any other character gives UINT32_MAX.
+uint32_t digit_value(char c);
+
 // Reads an unsigned decimal or hexadecimal float, correctly rounded. Returns the length read.
 size_t float_parse(const char *text, size_t length, double *value);
 

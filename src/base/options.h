@@ -175,6 +175,7 @@ typedef struct Options {
     bool warnings_are_errors;
     bool no_warnings;
     TextVec disabled_warnings;
+    TextVec fatal_warnings; // -Werror=NAME
 
     TextVec dump_after;
     TextVec skipped_passes;
@@ -185,5 +186,8 @@ typedef struct Options {
     Direct3DOptions direct3d;
     Limits limits;
 } Options;
+
+// As for `-spirv -T cs_6_0`.
+Options options_default(void);
 
 #endif

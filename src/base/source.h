@@ -5,12 +5,15 @@
 #ifndef REFRACT_BASE_SOURCE_H
 #define REFRACT_BASE_SOURCE_H
 
-#include "base/common.h"
+#include "base/arena.h"
+#include "base/diag.h"
 
 enum {
     // Zero bytes after a file's text, so that a scanner may read whole vectors.
     SOURCE_PADDING = 32
 };
+
+typedef struct SourceSet SourceSet;
 
 // Immutable, so that compiles can share it.
 typedef struct SourceFile {
@@ -45,5 +48,24 @@ bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion)
 // The distinct files that the compile has read, in order. The main file is the first.
 uint32_t source_file_count(const Env *env);
 const SourceFile *source_file(const Env *env, uint32_t index);
+
+// The rest is for the preprocessor.
+
+SourceSet *source_set_create(Arena *arena);
+
+// Returns the file's index. Adding a file again gives the same one.
+uint32_t source_add_file(Env *env, const SourceFile *file);
+
+// Returns the location of the file's first byte.
+SourceLoc source_begin_reading(Env *env, const SourceFile *file, SourceLoc included_from);
+
+// Gives `size` new locations to the macro body at `spelling`, and returns the first.
+SourceLoc source_begin_expansion(Env *env, const SourceExpansion *expansion, uint32_t size);
+
+// These two hold from `loc` to the end of that reading, and must come in source order.
+// The line after the one of `loc` gets the number `line`. A NULL name keeps the present one.
+void source_set_line(Env *env, SourceLoc loc, uint32_t line, const char *file_name);
+void source_set_warning_rules(Env *env, SourceLoc loc, const WarningRule *rules);
+const WarningRule *source_warning_rules(const Env *env, SourceLoc loc);
 
 #endif

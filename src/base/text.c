@@ -1,3 +1,4 @@
+// Helpers for plain text.
 #include "base/atom.h"
 
 static int to_lower(char c)

@@ -1,0 +1,98 @@
+// Pages come in powers of two, with one free list for each size.
+#include "base/pool.h"
+
+#include <stdlib.h>
+
+#include "base/task.h"
+
+#if defined(__SANITIZE_ADDRESS__)
+#include <sanitizer/asan_interface.h>
+#else
+#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
+#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
+#endif
+
+enum {
+    MAX_FREE_BYTES = 64 << 20
+};
+
+static void *default_allocate(void *user, size_t size)
+{
+    (void)user;
+    return malloc(size);
+}
+
+static void default_release(void *user, void *memory, size_t size)
+{
+    (void)user;
+    (void)size;
+    free(memory);
+}
+
+Allocator allocator_default(void)
+{
+    return (Allocator){default_allocate, default_release, NULL};
+}
+
+void pool_init(PagePool *pool, Allocator allocator)
+{
+    *pool = (PagePool){.allocator = allocator};
+}
+
+void pool_finish(PagePool *pool)
+{
+    for (uint32_t i = 0; i < POOL_SIZE_CLASSES; i++) {
+        while (pool->free_pages[i]) {
+            ArenaPage *page = pool->free_pages[i];
+            pool->free_pages[i] = page->next;
+            ASAN_UNPOISON_MEMORY_REGION(page, page->size);
+            pool->allocator.release(pool->allocator.user, page, page->size);
+        }
+    }
+    pool->free_bytes = 0;
+}
+
+// POOL_SIZE_CLASSES if no page is big enough.
+static uint32_t size_class_of(size_t size)
+{
+    uint32_t size_class = 0;
+    while (size_class < POOL_SIZE_CLASSES && (size_t)POOL_SMALLEST_PAGE << size_class < size)
+        size_class++;
+    return size_class;
+}
+
+ArenaPage *pool_take(PagePool *pool, size_t size)
+{
+    uint32_t size_class = size_class_of(size);
+    size = (size_t)POOL_SMALLEST_PAGE << size_class;
+    if (size_class == POOL_SIZE_CLASSES || pool->used_bytes + size > pool->used_limit)
+        task_end(pool->env, OUTCOME_MEMORY_LIMIT);
+
+    ArenaPage *page = pool->free_pages[size_class];
+    if (page) {
+        pool->free_pages[size_class] = page->next;
+        pool->free_bytes -= size;
+        ASAN_UNPOISON_MEMORY_REGION(page, size);
+    } else {
+        page = pool->allocator.allocate(pool->allocator.user, size);
+        if (!page)
+            task_end(pool->env, OUTCOME_OUT_OF_MEMORY);
+        page->size = size;
+    }
+    pool->used_bytes += size;
+    return page;
+}
+
+void pool_give_back(PagePool *pool, ArenaPage *page)
+{
+    pool->used_bytes -= page->size;
+    if (pool->free_bytes + page->size > MAX_FREE_BYTES) {
+        pool->allocator.release(pool->allocator.user, page, page->size);
+        return;
+    }
+    uint32_t size_class = size_class_of(page->size);
+    page->next = pool->free_pages[size_class];
+    pool->free_pages[size_class] = page;
+    pool->free_bytes += page->size;
+    ASAN_POISON_MEMORY_REGION(page + 1, page->size - sizeof *page);
+}

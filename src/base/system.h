@@ -1,0 +1,30 @@
+// All that the core asks of the operating system. It only ever reads.
+#ifndef REFRACT_BASE_SYSTEM_H
+#define REFRACT_BASE_SYSTEM_H
+
+#include "base/arena.h"
+
+// Equal for two paths of one file.
+typedef struct FileIdentity {
+    uint64_t device;
+    uint64_t number;
+} FileIdentity;
+
+typedef struct FileContents {
+    char *data; // With room for SOURCE_PADDING more bytes.
+    size_t size;
+    FileIdentity identity;
+} FileContents;
+
+bool system_file_exists(const char *path);
+
+// Returns false if the path is no file, or cannot be read.
+bool system_read_file(Arena *arena, const char *path, FileContents *contents);
+
+// Changes the case of letters in `path` until it names a file. Returns false if none does.
+bool system_correct_case(char *path);
+
+// From an arbitrary start.
+uint64_t system_nanoseconds(void);
+
+#endif

@@ -1,0 +1,54 @@
+// A task owns an Env and runs functions under it. Every API call is one.
+//
+//     Task task;
+//     task_init(&task, NULL);
+//     task.options.validate = true;
+//     Outcome outcome = task_run(&task, function, user);
+//     ... diag_at(&task.env, i), task.env.log, whatever is in the arena ...
+//     task_finish(&task);
+#ifndef REFRACT_BASE_TASK_H
+#define REFRACT_BASE_TASK_H
+
+#include <setjmp.h>
+
+#include "base/env.h"
+#include "base/pool.h"
+
+typedef enum Outcome {
+    OUTCOME_OK,
+    OUTCOME_ERROR, // An error was reported.
+    OUTCOME_LIMIT,
+    OUTCOME_INTERNAL_ERROR,
+    // These two leave no diagnostic, which would need memory.
+    OUTCOME_MEMORY_LIMIT,
+    OUTCOME_OUT_OF_MEMORY,
+} Outcome;
+
+// Must not move between task_init and task_finish.
+typedef struct Task {
+    Env env; // First, so that an Env leads to its task.
+    Options options;
+    Arena arena;
+    Arena scratch;
+    PagePool own_pool;
+    size_t bytes_of_others; // What the pool had given out before this task.
+    Outcome outcome;
+    jmp_buf exit;
+} Task;
+
+typedef void TaskFunction(Env *env, void *user);
+
+// Allocates nothing. A NULL pool means malloc. The options are options_default().
+void task_init(Task *task, PagePool *pool);
+void task_finish(Task *task);
+
+// May be called again, but not from inside the function.
+Outcome task_run(Task *task, TaskFunction *function, void *user);
+
+// Makes task_run return.
+_Noreturn void task_end(Env *env, Outcome outcome);
+
+// For a function that changes the options, as the argument parser does.
+Options *task_options(Env *env);
+
+#endif
