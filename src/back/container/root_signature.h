@@ -1,0 +1,11 @@
+// Direct3D 12 root signatures, from HLSL's text form to the RTS0 part.
+#ifndef REFRACT_BACK_CONTAINER_ROOT_SIGNATURE_H
+#define REFRACT_BACK_CONTAINER_ROOT_SIGNATURE_H
+
+#include "back/container/container.h"
+
+// `model` is MODEL(1, 0) or MODEL(1, 1). Reports errors at `loc`, and then returns no data.
+// For the rootsig profiles: a container that holds only the root signature.
+Bytes root_signature_compile(Env *env, const char *text, SourceLoc loc, uint32_t model);
+
+#endif

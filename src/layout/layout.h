@@ -1,0 +1,65 @@
+// Where the parts of a value lie in memory: a tree of offsets and strides that mirrors its type.
+#ifndef REFRACT_LAYOUT_LAYOUT_H
+#define REFRACT_LAYOUT_LAYOUT_H
+
+#include "ir/ir.h"
+
+typedef enum LayoutRule {
+    LAYOUT_D3D_CBUFFER,
+    LAYOUT_D3D_STRUCTURED,
+    LAYOUT_D3D9_REGISTERS, // Every scalar, vector, row or column has a register to itself.
+    LAYOUT_STD140,
+    LAYOUT_STD430,
+    // A vector is aligned only as its scalar is, unless it would then straddle 16 bytes.
+    LAYOUT_RELAXED_STD140,
+    LAYOUT_RELAXED_STD430,
+    LAYOUT_SCALAR,
+} LayoutRule;
+
+enum {
+    LAYOUT_REGISTER_SIZE = 16
+};
+
+// Of a member of $Globals below model 4 that no code reads, and that so has no register.
+#define LAYOUT_UNPLACED UINT32_MAX
+
+typedef struct Layout Layout;
+
+typedef struct LayoutMember {
+    uint32_t offset;
+    const Layout *layout;
+} LayoutMember;
+
+// All figures are bytes. A boolean takes four.
+struct Layout {
+    IrType type;
+    // Up to the end of the last part. Under Direct3D's cbuffer rule it has no padding at the end,
+    // so what follows may lie within the last stride of an array or a matrix.
+    uint32_t size;
+    uint32_t alignment;
+    // From one component, row or element to the next. The rows of a column-major matrix are one
+    // scalar apart, and their components one column.
+    uint32_t stride;
+    const Layout *element;       // The component, row or element.
+    const LayoutMember *members; // Of a struct, in order of declaration, which offsets need not be.
+    // Of a matrix, or of the matrices of an array: from row to row, or from column to column.
+    uint32_t matrix_stride;
+    bool row_major;
+};
+
+// `row_major` is for a matrix or an array of them; members say it themselves. Reports members that
+// the source places badly. The tree lives in the module's arena.
+const Layout *layout_of_type(const IrModule *module, IrType type, LayoutRule rule, bool row_major);
+
+// The same for an array of `element` without a bound.
+const Layout *layout_of_elements(const IrModule *module, IrType element, LayoutRule rule,
+                                 bool row_major);
+
+static inline LayoutMember layout_part(const Layout *layout, uint32_t index)
+{
+    if (layout->members)
+        return layout->members[index];
+    return (LayoutMember){index * layout->stride, layout->element};
+}
+
+#endif

@@ -1,0 +1,62 @@
+// Where each resource, buffer member, input and output of a program is bound. It is decided once,
+// after optimisation and before lowering; back ends and reflection only read it.
+#ifndef REFRACT_LAYOUT_PROGRAM_H
+#define REFRACT_LAYOUT_PROGRAM_H
+
+#include "layout/layout.h"
+
+// A binding in a descriptor set, or a register in a space.
+typedef struct Slot {
+    uint32_t number;
+    uint32_t space;
+} Slot;
+
+// What is known of one global. Most of it concerns resources.
+typedef struct Binding {
+    bool is_used; // By the optimised code. Holds for any global.
+    // It has a slot. Push constants and shader records have none, and under fxc's rules neither
+    // have unused resources.
+    bool is_bound;
+    char register_class; // b, s, t or u
+    Slot slot;
+    uint32_t count; // Of resources: 1 for no array, 0 for no bound.
+    // Under fxc's rules: the elements up to the last that is used, which are the registers taken.
+    uint32_t used_count;
+    uint32_t range_id; // The N of TN, UN, SN or CBN in model 5.1.
+
+    bool has_counter;  // It is an append or consume buffer, or the code uses its counter.
+    Slot counter_slot; // On Vulkan.
+
+    // What BUFFER_POINTER points to: a struct, or the array of a structured buffer, whose `stride`
+    // is that of the buffer and whose `type` is IR_VOID.
+    const Layout *layout;
+    LayoutRule rule;
+    const bool *used_members; // Of a constant or texture buffer.
+
+    // Of an input or output that has a Vulkan location.
+    bool has_location;
+    uint32_t location;
+} Binding;
+
+typedef struct ProgramLayout {
+    const IrModule *module;
+    Binding *bindings; // By the index of the global.
+    uint32_t global_count;
+} ProgramLayout;
+
+// For all the module's entry points, by the target and flags of its options. Reports conflicts.
+const ProgramLayout *layout_program(const IrModule *module);
+
+// `global` must be older than the layout.
+static inline const Binding *layout_binding(const ProgramLayout *program, IrRef global)
+{
+    return &program->bindings[ir_ref_index(global)];
+}
+
+// The resource type of a global that is a resource or an array of them. Otherwise NULL.
+const IrResourceType *layout_resource_of(const IrModule *module, const IrGlobal *global);
+
+// The Vulkan locations that a value of this type takes.
+uint32_t layout_location_count(const IrModule *module, IrType type);
+
+#endif

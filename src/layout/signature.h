@@ -1,0 +1,52 @@
+// Direct3D's signatures: the registers and components of inputs and outputs, as fxc packs them.
+#ifndef REFRACT_LAYOUT_SIGNATURE_H
+#define REFRACT_LAYOUT_SIGNATURE_H
+
+#include "ir/ir.h"
+
+// Of an element that has a register of its own kind, as oDepth and oMask.
+#define SIGNATURE_NO_REGISTER UINT32_MAX
+
+// One scalar or vector in one register. An array has an element for each of its own, and a matrix
+// one for each column, or for each row if its global is row-major.
+typedef struct SignatureElement {
+    IrRef global;
+    uint32_t part; // Counts the global's elements, without the dimension of vertices.
+    Atom semantic;
+    uint32_t semantic_index;
+    IrSystemValue system_value; // IR_SV_NONE where this stage gives the semantic no meaning.
+    IrType scalar;
+    uint32_t interpolation; // IR_INTERPOLATE flags in effect, for a pixel shader's input.
+    uint32_t stream;
+    uint32_t register_index;
+    uint32_t first_component;
+    uint32_t mask; // The components of the register that it takes.
+    // For the back end to fill in: the components of the register that the code reads or writes.
+    uint32_t used_mask;
+} SignatureElement;
+
+typedef struct Signature {
+    // In order of declaration, so that those of one global stand together.
+    VEC(SignatureElement) elements;
+    uint32_t register_count;
+} Signature;
+
+// Inputs that have registers of their own kind (thread and instance ids, vPrim, vDomain, vCoverage
+// and the like) have no element, except that a geometry shader's SV_PrimitiveID has one.
+typedef struct Signatures {
+    Signature inputs;
+    Signature outputs;
+    Signature patch_constants; // A hull shader's outputs, or a domain shader's inputs.
+    Map first_elements;
+} Signatures;
+
+// Reports what does not fit.
+Signatures *layout_signatures(const IrModule *module, const IrEntryPoint *entry);
+
+// The first of a global's elements, or NULL if it has none.
+SignatureElement *signature_find(const Signatures *signatures, IrRef global);
+
+// The D3D_NAME that bytecode gives to an element, in declarations too. Zero for no system value.
+uint32_t signature_system_name(const SignatureElement *element, IrDomain domain);
+
+#endif

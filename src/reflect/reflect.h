@@ -1,0 +1,15 @@
+// Reflection: what a compiled program shows to its host, in the terms of the source. The model is
+// that of the public header, and is the same for every target.
+#ifndef REFRACT_REFLECT_REFLECT_H
+#define REFRACT_REFLECT_REFLECT_H
+
+#include "layout/program.h"
+
+typedef struct refract_reflection refract_reflection;
+
+// Everything that the result points to, text included, is allocated in `arena`.
+const refract_reflection *reflect_program(const ProgramLayout *program, Arena *arena);
+
+void reflect_write_json(Buffer *out, const refract_reflection *reflection);
+
+#endif
