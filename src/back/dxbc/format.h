@@ -1,0 +1,377 @@
+// The token format of shader models 4 and 5: its numbers, and instructions in decoded form.
+#ifndef REFRACT_BACK_DXBC_FORMAT_H
+#define REFRACT_BACK_DXBC_FORMAT_H
+
+#include "base/buffer.h"
+#include "base/options.h"
+
+typedef enum DxbcOpcode {
+#define OPCODE(id, number, ...) DXBC_##id = (number),
+#include "back/dxbc/opcodes.def"
+#undef OPCODE
+    DXBC_OPCODE_LIMIT
+} DxbcOpcode;
+
+typedef enum DxbcClass {
+    DXBC_CLASS_OTHER,
+    DXBC_CLASS_FLOAT,
+    DXBC_CLASS_INT,
+    DXBC_CLASS_UINT,
+    DXBC_CLASS_CONVERSION,
+    DXBC_CLASS_MOV,
+    DXBC_CLASS_MOVC,
+    DXBC_CLASS_STATIC_FLOW,
+    DXBC_CLASS_DYNAMIC_FLOW,
+    DXBC_CLASS_SAMPLE,
+    DXBC_CLASS_SAMPLE_BIAS,
+    DXBC_CLASS_SAMPLE_COMPARE,
+    DXBC_CLASS_SAMPLE_GRADIENT,
+    DXBC_CLASS_LOAD,
+    DXBC_CLASS_STORE,
+    DXBC_CLASS_ATOMIC,
+    DXBC_CLASS_BARRIER,
+    DXBC_CLASS_EMIT,
+    DXBC_CLASS_CUT,
+    // The rest are not executed.
+    DXBC_CLASS_DECLARATION,
+    DXBC_CLASS_INTERFACE, // Declares an input or an output.
+    DXBC_CLASS_PHASE,
+    DXBC_CLASS_DATA,
+    DXBC_CLASS_COUNT
+} DxbcClass;
+
+enum {
+    DXBC_TRAIT_LANES = 1 << 0,     // Each component of the result depends on that of the sources.
+    DXBC_TRAIT_TESTS = 1 << 1,     // Has a _z and an _nz form.
+    DXBC_TRAIT_OFFSETS = 1 << 2,   // May carry immediate texel offsets.
+    DXBC_TRAIT_DOUBLES = 1 << 3,   // Needs the global flag for doubles.
+    DXBC_TRAIT_EXTENSION = 1 << 4, // Needs a global flag of Direct3D 11.1.
+    DXBC_TRAIT_TILED = 1 << 5,     // Needs tiled resources.
+};
+
+typedef struct DxbcOpcodeInfo {
+    char name[36];
+    char operands[10]; // The letters are explained in opcodes.def.
+    uint8_t since;
+    uint8_t stages; // A bit for each Stage.
+    uint8_t opcode_class;
+    uint8_t traits;
+} DxbcOpcodeInfo;
+
+// NULL if the number is no opcode.
+const DxbcOpcodeInfo *dxbc_opcode_info(uint32_t opcode);
+
+static inline bool dxbc_role_is_written(char role)
+{
+    return role >= 'A' && role <= 'Z';
+}
+
+// The fields of an opcode token between the opcode and the length, in their places.
+enum {
+    DXBC_CONTROL_SHIFT = 11,
+    DXBC_CONTROL_MASK = 0x00fff800,
+    DXBC_SATURATE = 1 << 13,
+    DXBC_TEST_NONZERO = 1 << 18,
+    DXBC_PRECISE_SHIFT = 19,
+    DXBC_RESINFO_RECIPROCAL = 1 << 11,
+    DXBC_RESINFO_UINT = 2 << 11,
+    DXBC_SAMPLEINFO_UINT = 1 << 11,
+    DXBC_SYNC_THREADS = 1 << 11,
+    DXBC_SYNC_SHARED = 1 << 12,
+    DXBC_SYNC_UAV_GROUP = 1 << 13,
+    DXBC_SYNC_UAV_GLOBAL = 1 << 14,
+    DXBC_DYNAMICALLY_INDEXED = 1 << 11,
+    DXBC_SAMPLER_COMPARISON = 1 << 11,
+    DXBC_DIMENSION_MASK = 0x1f << 11,
+    DXBC_SAMPLE_COUNT_SHIFT = 16,
+    DXBC_UAV_COHERENT = 1 << 16,
+    DXBC_UAV_ORDERED = 1 << 17,
+    DXBC_UAV_COUNTER = 1 << 23,
+    DXBC_DATA_CONSTANTS = 3 << 11, // The class of custom data that is the immediate buffer.
+};
+
+enum {
+    DXBC_GLOBAL_REFACTORING = 1 << 11,
+    DXBC_GLOBAL_DOUBLES = 1 << 12,
+    DXBC_GLOBAL_EARLY_DEPTH = 1 << 13,
+    DXBC_GLOBAL_RAW_BUFFERS = 1 << 14,
+    DXBC_GLOBAL_SKIP_OPTIMIZATION = 1 << 15,
+    DXBC_GLOBAL_MIN_PRECISION = 1 << 16,
+    DXBC_GLOBAL_DOUBLE_EXTENSIONS = 1 << 17,
+    DXBC_GLOBAL_SHADER_EXTENSIONS = 1 << 18,
+    DXBC_GLOBAL_ALL_RESOURCES_BOUND = 1 << 19,
+};
+
+typedef enum DxbcFile {
+    DXBC_FILE_TEMP,
+    DXBC_FILE_INPUT,
+    DXBC_FILE_OUTPUT,
+    DXBC_FILE_INDEXABLE,
+    DXBC_FILE_IMMEDIATE,
+    DXBC_FILE_IMMEDIATE64,
+    DXBC_FILE_SAMPLER,
+    DXBC_FILE_RESOURCE,
+    DXBC_FILE_CONSTANT_BUFFER,
+    DXBC_FILE_IMMEDIATE_BUFFER,
+    DXBC_FILE_LABEL,
+    DXBC_FILE_PRIMITIVE_ID,
+    DXBC_FILE_DEPTH,
+    DXBC_FILE_NULL,
+    DXBC_FILE_RASTERIZER,
+    DXBC_FILE_OUTPUT_COVERAGE,
+    DXBC_FILE_STREAM,
+    DXBC_FILE_FUNCTION_BODY,
+    DXBC_FILE_FUNCTION_TABLE,
+    DXBC_FILE_INTERFACE,
+    DXBC_FILE_FUNCTION_INPUT,
+    DXBC_FILE_FUNCTION_OUTPUT,
+    DXBC_FILE_CONTROL_POINT_ID,
+    DXBC_FILE_FORK_INSTANCE,
+    DXBC_FILE_JOIN_INSTANCE,
+    DXBC_FILE_INPUT_CONTROL_POINT,
+    DXBC_FILE_OUTPUT_CONTROL_POINT,
+    DXBC_FILE_PATCH_CONSTANT,
+    DXBC_FILE_DOMAIN_POINT,
+    DXBC_FILE_THIS,
+    DXBC_FILE_UAV,
+    DXBC_FILE_SHARED,
+    DXBC_FILE_THREAD_ID,
+    DXBC_FILE_GROUP_ID,
+    DXBC_FILE_THREAD_IN_GROUP,
+    DXBC_FILE_INPUT_COVERAGE,
+    DXBC_FILE_FLAT_THREAD_IN_GROUP,
+    DXBC_FILE_GS_INSTANCE,
+    DXBC_FILE_DEPTH_GREATER_EQUAL,
+    DXBC_FILE_DEPTH_LESS_EQUAL,
+    DXBC_FILE_CYCLE_COUNTER,
+    DXBC_FILE_STENCIL_REF,
+    DXBC_FILE_INNER_COVERAGE,
+    DXBC_FILE_COUNT
+} DxbcFile;
+
+typedef enum DxbcAccess {
+    DXBC_ACCESS_NONE, // Not data: a resource, a label.
+    DXBC_ACCESS_READ = 1,
+    DXBC_ACCESS_WRITE = 2,
+} DxbcAccess;
+
+typedef struct DxbcFileInfo {
+    char name[27];
+    uint8_t access;
+    uint8_t stages;
+    uint8_t since;
+} DxbcFileInfo;
+
+const DxbcFileInfo *dxbc_file_info(DxbcFile file);
+
+static inline bool dxbc_file_is_binding(uint32_t file)
+{
+    return file == DXBC_FILE_SAMPLER || file == DXBC_FILE_RESOURCE || file == DXBC_FILE_UAV ||
+           file == DXBC_FILE_CONSTANT_BUFFER;
+}
+
+// How an operand names its components.
+typedef enum DxbcSelection {
+    DXBC_SELECT_NOTHING, // It has none.
+    DXBC_SELECT_SCALAR,  // It has just one.
+    DXBC_SELECT_MASK,
+    DXBC_SELECT_SWIZZLE,
+    DXBC_SELECT_ONE,
+} DxbcSelection;
+
+enum {
+    DXBC_NEGATE = 1,
+    DXBC_ABSOLUTE = 2,
+    DXBC_MASK_ALL = 0xf,
+    DXBC_SWIZZLE_IDENTITY = 0xe4,
+};
+
+typedef enum DxbcPrecision {
+    DXBC_PRECISION_FULL = 0,
+    DXBC_PRECISION_FLOAT16 = 1,
+    DXBC_PRECISION_FLOAT10 = 2,
+    DXBC_PRECISION_INT16 = 4,
+    DXBC_PRECISION_UINT16 = 5,
+} DxbcPrecision;
+
+typedef enum DxbcDimension {
+    DXBC_DIMENSION_UNKNOWN,
+    DXBC_DIMENSION_BUFFER,
+    DXBC_DIMENSION_1D,
+    DXBC_DIMENSION_2D,
+    DXBC_DIMENSION_2D_MS,
+    DXBC_DIMENSION_3D,
+    DXBC_DIMENSION_CUBE,
+    DXBC_DIMENSION_1D_ARRAY,
+    DXBC_DIMENSION_2D_ARRAY,
+    DXBC_DIMENSION_2D_MS_ARRAY,
+    DXBC_DIMENSION_CUBE_ARRAY,
+    DXBC_DIMENSION_RAW,
+    DXBC_DIMENSION_STRUCTURED,
+} DxbcDimension;
+
+typedef enum DxbcReturnType {
+    DXBC_RETURN_UNORM = 1,
+    DXBC_RETURN_SNORM,
+    DXBC_RETURN_SINT,
+    DXBC_RETURN_UINT,
+    DXBC_RETURN_FLOAT,
+    DXBC_RETURN_MIXED,
+    DXBC_RETURN_DOUBLE,
+    DXBC_RETURN_CONTINUED,
+    DXBC_RETURN_UNUSED,
+} DxbcReturnType;
+
+typedef enum DxbcInterpolation {
+    DXBC_INTERPOLATE_CONSTANT = 1,
+    DXBC_INTERPOLATE_LINEAR,
+    DXBC_INTERPOLATE_CENTROID,
+    DXBC_INTERPOLATE_NOPERSPECTIVE,
+    DXBC_INTERPOLATE_NOPERSPECTIVE_CENTROID,
+    DXBC_INTERPOLATE_SAMPLE,
+    DXBC_INTERPOLATE_NOPERSPECTIVE_SAMPLE,
+} DxbcInterpolation;
+
+typedef enum DxbcName {
+    DXBC_NAME_NONE,
+    DXBC_NAME_POSITION,
+    DXBC_NAME_CLIP_DISTANCE,
+    DXBC_NAME_CULL_DISTANCE,
+    DXBC_NAME_RENDER_TARGET_INDEX,
+    DXBC_NAME_VIEWPORT_INDEX,
+    DXBC_NAME_VERTEX_ID,
+    DXBC_NAME_PRIMITIVE_ID,
+    DXBC_NAME_INSTANCE_ID,
+    DXBC_NAME_IS_FRONT_FACE,
+    DXBC_NAME_SAMPLE_INDEX,
+    DXBC_NAME_QUAD_EDGE = 11,   // Four of them.
+    DXBC_NAME_QUAD_INSIDE = 15, // Two.
+    DXBC_NAME_TRIANGLE_EDGE = 17,
+    DXBC_NAME_TRIANGLE_INSIDE = 20,
+    DXBC_NAME_LINE_DETAIL,
+    DXBC_NAME_LINE_DENSITY,
+} DxbcName;
+
+enum {
+    DXBC_PRIMITIVE_POINT = 1,
+    DXBC_PRIMITIVE_LINE = 2,
+    DXBC_PRIMITIVE_TRIANGLE = 3,
+    DXBC_PRIMITIVE_LINE_ADJACENT = 6,
+    DXBC_PRIMITIVE_TRIANGLE_ADJACENT = 7,
+    DXBC_PRIMITIVE_PATCH = 7, // Plus the number of control points.
+    DXBC_TOPOLOGY_POINTS = 1,
+    DXBC_TOPOLOGY_LINE_STRIP = 3,
+    DXBC_TOPOLOGY_TRIANGLE_STRIP = 5,
+};
+
+// The limits of the machine.
+enum {
+    DXBC_MAX_NESTING = 64,
+    DXBC_MAX_TEMPS = 4096, // Plain and indexable together.
+    DXBC_MAX_CONSTANT_ROWS = 4096,
+    DXBC_MAX_CONSTANT_BUFFERS = 14,
+    DXBC_MAX_SAMPLERS = 16,
+    DXBC_MAX_RESOURCES = 128,
+    DXBC_MAX_UAVS = 64,
+    DXBC_MAX_UAVS_11_0 = 8,
+    DXBC_MAX_STAGE_REGISTERS = 32,
+    DXBC_MAX_STAGE_REGISTERS_4_0 = 16,
+    DXBC_MAX_RENDER_TARGETS = 8,
+    DXBC_MAX_STREAMS = 4,
+    DXBC_MAX_CONTROL_POINTS = 32,
+    DXBC_MAX_GS_INSTANCES = 32,
+    DXBC_MAX_GS_SCALARS = 1024,
+    DXBC_MAX_STRIDE = 2048,
+    DXBC_MAX_SHARED_BYTES = 32768,
+    DXBC_MAX_SHARED_BYTES_4 = 16384,
+    DXBC_MAX_THREADS = 1024,
+    DXBC_MAX_THREADS_4 = 768,
+    DXBC_MAX_THREADS_Z = 64,
+    DXBC_MIN_TEXEL_OFFSET = -8,
+    DXBC_MAX_TEXEL_OFFSET = 7,
+};
+
+enum {
+    DXBC_MAX_INDICES = 3,
+    DXBC_MAX_OPERANDS = 8,
+    DXBC_MAX_RELATIVES = 16, // Registers inside the indices of one instruction.
+};
+
+typedef struct DxbcOperand DxbcOperand;
+
+typedef struct DxbcIndex {
+    uint32_t offset;
+    const DxbcOperand *relative; // Added to the offset, or NULL.
+} DxbcIndex;
+
+struct DxbcOperand {
+    uint8_t file;
+    uint8_t selection;
+    uint8_t components; // The mask, the swizzle or the one component.
+    uint8_t modifiers;
+    uint8_t precision;
+    bool is_non_uniform;
+    uint8_t index_count;
+    DxbcIndex index[DXBC_MAX_INDICES];
+    uint32_t value[4]; // Of an immediate.
+};
+
+typedef struct DxbcInst {
+    DxbcOpcode opcode;
+    uint32_t controls;
+    bool has_offsets;
+    int8_t offsets[3];
+    // Model 5.0 repeats a resource's declaration in the instructions that read it.
+    uint8_t dimension;
+    uint16_t stride;
+    uint16_t return_types; // Four bits for each component.
+    uint32_t operand_count;
+    DxbcOperand operands[DXBC_MAX_OPERANDS];
+    Bytes words; // What follows the operands.
+} DxbcInst;
+
+static inline uint32_t dxbc_word_count(const DxbcInst *inst)
+{
+    return (uint32_t)(inst->words.size / 4);
+}
+
+// Zero past the end.
+uint32_t dxbc_word(const DxbcInst *inst, uint32_t index);
+
+// The one field that most declarations keep among their controls.
+static inline uint32_t dxbc_control_value(const DxbcInst *inst)
+{
+    return inst->controls >> DXBC_CONTROL_SHIFT;
+}
+
+static inline DxbcDimension dxbc_declared_dimension(const DxbcInst *inst)
+{
+    return (DxbcDimension)((inst->controls & DXBC_DIMENSION_MASK) >> DXBC_CONTROL_SHIFT);
+}
+
+// The components that an operand names, as a mask.
+uint32_t dxbc_operand_mask(const DxbcOperand *operand);
+
+// Writing. `out` must be empty at the start.
+void dxbc_encode_begin(Buffer *out, Stage stage, uint32_t model);
+void dxbc_encode(Buffer *out, const DxbcInst *inst);
+void dxbc_encode_end(Buffer *out);
+
+// Reading, which is safe on any bytes.
+typedef struct DxbcReader {
+    Bytes code;
+    size_t at;
+    size_t end; // Of the instruction being read.
+    Stage stage;
+    uint32_t model;
+    const char *error; // Why reading stopped early, or NULL.
+    uint32_t relative_count;
+    DxbcOperand relatives[DXBC_MAX_RELATIVES];
+} DxbcReader;
+
+// `code` is the contents of a SHDR or SHEX part.
+bool dxbc_read_begin(DxbcReader *reader, Bytes code);
+// Returns false at the end or on an error. The instruction holds until the next call.
+bool dxbc_read(DxbcReader *reader, DxbcInst *inst);
+
+#endif
