@@ -94,7 +94,7 @@ static void decode_utf16(Buffer *out, const uint8_t *bytes, size_t size, bool is
     }
 }
 
-const SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t size)
+SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t size)
 {
     static const char utf8_mark[] = "\xEF\xBB\xBF";
     memset(data + size, 0, SOURCE_PADDING);
@@ -123,7 +123,7 @@ const SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, 
         data[--size] = 0;
 
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    *file = (SourceFile){name, data, (uint32_t)size};
+    *file = (SourceFile){name, data, (uint32_t)size, ATOM_NONE};
     return file;
 }
 

@@ -9,7 +9,7 @@ const SourceFile *source_file_from_bytes(Arena *arena, const char *name, const v
                                          size_t size);
 
 // Keeps both. `data` has room for SOURCE_PADDING more bytes.
-const SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t size);
+SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t size);
 
 // The length of the well-formed UTF-8 character at `text`, or 0. The text is zero-terminated.
 uint32_t utf8_character_length(const char *text);

@@ -166,6 +166,7 @@ typedef struct Options {
     bool legacy_resource_reservation;
     bool skip_unreachable_bodies;
     TextVec defines; // NAME or NAME=VALUE
+    TextVec undefines;
     TextVec include_folders;
 
     uint32_t optimization_level; // 0 to 3

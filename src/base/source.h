@@ -20,6 +20,7 @@ typedef struct SourceFile {
     const char *name;
     const char *text; // UTF-8 without a byte order mark.
     uint32_t size;
+    Atom identity; // Equal for all paths of one file. ATOM_NONE if the text is not from a file.
 } SourceFile;
 
 typedef struct SourcePlace {

@@ -3,12 +3,23 @@
 #define REFRACT_FRONT_PP_PP_H
 
 #include "base/source.h"
+#include "front/pp/files.h"
 #include "front/pp/token.h"
 
 typedef struct Preprocessor Preprocessor;
 
 // Starts with the predefined macros and those of the options.
 Preprocessor *pp_create(Env *env);
+
+// Without this, the preprocessor reads files into a cache of its own.
+void pp_use_file_cache(Preprocessor *pp, FileCache *cache);
+
+// Returns NULL if there is no such file. Files of one name count as the same for #pragma once.
+typedef const SourceFile *IncludeHandler(Env *env, void *user, const char *name,
+                                         const char *includer, bool is_system);
+
+// Replaces the search of the file system.
+void pp_use_include_handler(Preprocessor *pp, IncludeHandler *handler, void *user);
 
 // The tokens live as long as the compile.
 TokenList pp_run(Preprocessor *pp, const SourceFile *file);

@@ -1,0 +1,268 @@
+// Tells the directives apart, and obeys the conditional and the small ones.
+#include <string.h>
+
+#include "base/number.h"
+#include "front/pp/internal.h"
+#include "front/pp/scan.h"
+
+// The most frequent first.
+typedef enum Directive {
+    DIRECTIVE_DEFINE,
+    DIRECTIVE_ENDIF,
+    DIRECTIVE_IF,
+    DIRECTIVE_IFDEF,
+    DIRECTIVE_IFNDEF,
+    DIRECTIVE_ELSE,
+    DIRECTIVE_ELIF,
+    DIRECTIVE_INCLUDE,
+    DIRECTIVE_UNDEF,
+    DIRECTIVE_PRAGMA,
+    DIRECTIVE_LINE,
+    DIRECTIVE_ERROR,
+    DIRECTIVE_WARNING,
+    DIRECTIVE_EMPTY,
+    DIRECTIVE_UNKNOWN,
+} Directive;
+
+enum {
+    NAME_SIZE = 8
+};
+
+static const char directive_names[][NAME_SIZE] = {
+    "define",  "endif", "if",     "ifdef", "ifndef", "else",    "elif",
+    "include", "undef", "pragma", "line",  "error",  "warning",
+};
+
+static Directive read_directive(Lexer *lexer)
+{
+    lexer_skip_blanks(lexer);
+    const char *start = lexer->cursor;
+    // Other preprocessors write `# 12 "file"`.
+    if (is_digit(*start))
+        return DIRECTIVE_LINE;
+    if (start == lexer->end || is_line_end(*start))
+        return DIRECTIVE_EMPTY;
+    lexer->cursor = scan_identifier(start);
+    size_t length = (size_t)(lexer->cursor - start);
+    if (length >= NAME_SIZE)
+        return DIRECTIVE_UNKNOWN;
+    char name[NAME_SIZE];
+    memcpy(name, start, NAME_SIZE);
+    memset(name + length, 0, NAME_SIZE - length);
+    for (Directive directive = 0; directive < COUNT_OF(directive_names); directive++) {
+        if (memcmp(name, directive_names[directive], NAME_SIZE) == 0)
+            return directive;
+    }
+    return DIRECTIVE_UNKNOWN;
+}
+
+bool pp_read_macro_name(Preprocessor *pp, OpenFile *open, Token *name)
+{
+    SourceLoc loc = pp_cursor_loc(open);
+    if (lexer_next(&open->lexer, name)) {
+        name->loc += open->start;
+        loc = name->loc;
+        if (name->kind == TOKEN_IDENTIFIER)
+            return true;
+    }
+    diag_error(pp->env, loc, DIAG_DIRECTIVE, "expected a macro name");
+    return false;
+}
+
+// The X of `!defined X` or `!defined(X)`, or ATOM_NONE.
+static Atom guard_in_condition(const Preprocessor *pp, const TokenVec *line)
+{
+    const Token *tokens = line->items;
+    bool has_parentheses = line->count == 5 && tokens[2].kind == TOKEN_LEFT_PAREN;
+    if ((line->count != 3 && !has_parentheses) || tokens[0].kind != TOKEN_BANG ||
+        !pp_is_word(pp, tokens[1], "defined"))
+        return ATOM_NONE;
+    return tokens[2 + has_parentheses].atom;
+}
+
+// `*guard` receives the macro whose absence is all that the condition tests, if there is one.
+static bool read_condition(Preprocessor *pp, Directive directive, SourceLoc loc, Atom *guard)
+{
+    *guard = ATOM_NONE;
+    if (directive == DIRECTIVE_IFDEF || directive == DIRECTIVE_IFNDEF) {
+        Token name;
+        if (!pp_read_macro_name(pp, pp_open_file(pp), &name))
+            return false;
+        if (directive == DIRECTIVE_IFNDEF)
+            *guard = name.atom;
+        return pp_is_defined(pp, name.atom) == (directive == DIRECTIVE_IFDEF);
+    }
+    TokenVec *line = pp_read_line(pp);
+    *guard = guard_in_condition(pp, line);
+    bool is_true = pp_evaluate_condition(pp, span_of(line), loc);
+    pp_give_back_buffer(pp, line);
+    return is_true;
+}
+
+static bool obey_if(Preprocessor *pp, Directive directive, SourceLoc loc)
+{
+    Atom guard;
+    bool is_true = read_condition(pp, directive, loc, &guard);
+    OpenFile *open = pp_open_file(pp);
+    if (pp->conditionals.count == open->first_conditional)
+        open->guard = guard;
+    VEC_PUSH(pp->arena, &pp->conditionals, (Conditional){.loc = loc, .was_taken = is_true});
+    return is_true;
+}
+
+// Obeys #elif, #else or #endif. Returns whether the lines after it count.
+static bool continue_conditional(Preprocessor *pp, Directive directive, SourceLoc loc,
+                                 bool is_active)
+{
+    OpenFile *open = pp_open_file(pp);
+    bool is_open = pp->conditionals.count > open->first_conditional;
+    if (is_open && directive == DIRECTIVE_ENDIF) {
+        pp->conditionals.count--;
+        return true;
+    }
+    if (!is_open || VEC_LAST(&pp->conditionals).has_else) {
+        const char *fault = is_open ? "after #else" : "without #if";
+        pp_report_mistake(pp, loc, DIAG_DIRECTIVE,
+                          arena_format(pp->arena, "#%s %s", directive_names[directive], fault));
+        return is_active;
+    }
+
+    if (pp->conditionals.count == open->first_conditional + 1)
+        open->guard = ATOM_NONE;
+    Conditional *conditional = &VEC_LAST(&pp->conditionals);
+    conditional->has_else = directive == DIRECTIVE_ELSE;
+    if (conditional->was_taken)
+        return false;
+    Atom guard;
+    conditional->was_taken = conditional->has_else || read_condition(pp, directive, loc, &guard);
+    return conditional->was_taken;
+}
+
+static bool opens_conditional(Directive directive)
+{
+    return directive >= DIRECTIVE_IF && directive <= DIRECTIVE_IFNDEF;
+}
+
+static bool continues_conditional(Directive directive)
+{
+    return directive == DIRECTIVE_ENDIF || directive == DIRECTIVE_ELSE ||
+           directive == DIRECTIVE_ELIF;
+}
+
+// Ends in the line of the directive after which lines count again.
+static void skip_false_groups(Preprocessor *pp)
+{
+    OpenFile *open = pp_open_file(pp);
+    for (uint32_t depth = 0; lexer_skip_to_directive(&open->lexer);) {
+        SourceLoc loc = pp_cursor_loc(open) - 1;
+        Directive directive = read_directive(&open->lexer);
+        if (opens_conditional(directive))
+            depth++;
+        else if (depth)
+            depth -= directive == DIRECTIVE_ENDIF;
+        else if (continues_conditional(directive) &&
+                 continue_conditional(pp, directive, loc, false))
+            return;
+    }
+}
+
+static bool parse_line_number(const Preprocessor *pp, Token token, uint32_t *line)
+{
+    if (token.kind != TOKEN_NUMBER)
+        return false;
+    uint64_t value = 0;
+    for (const char *digit = atom_text(pp->env, token.atom); *digit; digit++) {
+        value = value * 10 + digit_value(*digit);
+        if (!is_digit(*digit) || value > INT32_MAX)
+            return false;
+    }
+    *line = (uint32_t)value;
+    return true;
+}
+
+static void obey_line(Preprocessor *pp, SourceLoc loc)
+{
+    TokenVec *tokens = pp_read_expanded_line(pp);
+    uint32_t line;
+    bool has_name = tokens->count > 1;
+    if (!tokens->count || !parse_line_number(pp, tokens->items[0], &line) ||
+        (has_name && tokens->items[1].kind != TOKEN_STRING)) {
+        diag_error(pp->env, loc, DIAG_DIRECTIVE,
+                   "#line takes a line number and optionally a file name in quotes");
+    } else {
+        Buffer name = {.arena = pp->arena};
+        if (has_name)
+            pp_append_path_text(pp, tokens->items[1], &name);
+        source_set_line(pp->env, pp_cursor_loc(pp_open_file(pp)), line,
+                        has_name ? buffer_text(&name) : NULL);
+    }
+    pp_give_back_buffer(pp, tokens);
+}
+
+static void obey_message(Preprocessor *pp, Directive directive, SourceLoc loc)
+{
+    TokenVec *tokens = pp_read_line(pp);
+    Buffer message = {.arena = pp->arena};
+    pp_append_spellings(pp, span_of(tokens), &message);
+    pp_give_back_buffer(pp, tokens);
+    if (!message.size)
+        buffer_format(&message, "#%s", directive_names[directive]);
+    if (directive == DIRECTIVE_ERROR)
+        diag_error(pp->env, loc, DIAG_USER_ERROR, "%s", buffer_text(&message));
+    else
+        diag_warning(pp->env, loc, DIAG_USER_WARNING, "%s", buffer_text(&message));
+}
+
+static void obey_plain_directive(Preprocessor *pp, Directive directive, SourceLoc loc,
+                                 TokenVec *out)
+{
+    Token name;
+    switch (directive) {
+    case DIRECTIVE_DEFINE:
+        pp_define(pp, pp_open_file(pp));
+        break;
+    case DIRECTIVE_UNDEF:
+        if (pp_read_macro_name(pp, pp_open_file(pp), &name))
+            pp_undefine(pp, name.atom);
+        break;
+    case DIRECTIVE_PRAGMA: {
+        TokenVec *tokens = pp_read_line(pp);
+        pp_obey_pragma(pp, span_of(tokens), loc, out);
+        pp_give_back_buffer(pp, tokens);
+        break;
+    }
+    case DIRECTIVE_LINE:
+        obey_line(pp, loc);
+        break;
+    case DIRECTIVE_ERROR:
+    case DIRECTIVE_WARNING:
+        obey_message(pp, directive, loc);
+        break;
+    case DIRECTIVE_UNKNOWN:
+        pp_report_mistake(pp, loc, DIAG_DIRECTIVE, "unknown preprocessing directive");
+        break;
+    default:
+        break;
+    }
+}
+
+void pp_obey_directive(Preprocessor *pp, TokenVec *out)
+{
+    OpenFile *open = pp_open_file(pp);
+    SourceLoc loc = pp_cursor_loc(open) - 1;
+    Directive directive = read_directive(&open->lexer);
+    if (directive == DIRECTIVE_INCLUDE) {
+        pp_include(pp);
+        return;
+    }
+    bool is_active = true;
+    if (opens_conditional(directive))
+        is_active = obey_if(pp, directive, loc);
+    else if (continues_conditional(directive))
+        is_active = continue_conditional(pp, directive, loc, true);
+    else
+        obey_plain_directive(pp, directive, loc, out);
+    if (!is_active)
+        skip_false_groups(pp);
+    lexer_skip_line(&open->lexer);
+}

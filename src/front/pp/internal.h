@@ -1,0 +1,226 @@
+// What the files of the preprocessor share.
+//
+// Tokens come from a stack of frames. The bottom one holds a run of lines from the open file, and
+// reader.c refills it, obeying the directives between runs. Each macro being expanded has a frame
+// above that. expand.c copies from the top frame to the output until it meets a macro's name.
+#ifndef REFRACT_FRONT_PP_INTERNAL_H
+#define REFRACT_FRONT_PP_INTERNAL_H
+
+#include "base/env.h"
+#include "front/pp/lexer.h"
+#include "front/pp/pp.h"
+
+// Kinds of token that no parser sees.
+enum {
+    TOKEN_PARAMETER = TOKEN_KIND_COUNT, // In a macro's body. The atom is the parameter's index.
+    TOKEN_STRINGIFY,                    // Likewise, with `#` before it.
+    TOKEN_PASTE,                        // `##` in a macro's body.
+    TOKEN_PRAGMA,                       // For -P. The atom is the text after `#pragma`.
+};
+
+typedef enum MacroKind {
+    MACRO_OBJECT,
+    MACRO_FUNCTION,
+    MACRO_LINE,
+    MACRO_FILE,
+    MACRO_COUNTER,
+    MACRO_PRAGMA,
+    MACRO_DEFINED,
+    MACRO_HAS_INCLUDE,
+} MacroKind;
+
+// Most macros of a large project are never used, so a body is lexed only at its first use.
+typedef struct Macro {
+    const SourceFile *file; // NULL for a predefined macro.
+    const Atom *parameters;
+    const Token *body; // NULL until it is lexed. Locations are offsets from `body_offset`.
+    uint32_t body_count;
+    uint32_t body_offset;
+    SourceLoc file_start;
+    SourceLoc loc;
+    uint16_t parameter_count;
+    uint8_t kind; // MacroKind
+    bool is_variadic : 1;
+    bool has_paste : 1;
+    bool is_expanding : 1;
+} Macro;
+
+typedef struct Frame {
+    const Token *next;
+    const Token *end;
+    SourceLoc shift;  // Added to each token's location.
+    bool is_floor;    // Reading ends with this frame.
+    Macro *macro;     // Is expanding until the frame is left.
+    TokenVec *buffer; // Given back when the frame is left.
+} Frame;
+
+// The ranges of a macro argument's tokens in the two buffers of its call.
+typedef struct Argument {
+    uint32_t start;
+    uint32_t count;
+    uint32_t expanded_start;
+    uint32_t expanded_count;
+    bool is_expanded;
+} Argument;
+
+typedef struct Conditional {
+    SourceLoc loc;
+    bool was_taken;
+    bool has_else;
+} Conditional;
+
+typedef struct OpenFile {
+    const SourceFile *file;
+    Lexer lexer;
+    LexerStop stop;
+    SourceLoc start;
+    uint32_t first_conditional;
+    // The file is guarded if all it has at the top level is one `#ifndef guard` without `#else`.
+    uint32_t top_level_items;
+    Atom guard;
+} OpenFile;
+
+typedef struct SavedMacro {
+    uint32_t number;
+    uint32_t earlier; // The index plus one of the next saved macro of this name.
+} SavedMacro;
+
+struct Preprocessor {
+    Env *env;
+    Arena *arena;
+    FileCache *cache;
+    IncludeHandler *include_handler;
+    void *include_user;
+    bool is_writing_text;
+
+    U32Vec macro_numbers; // By atom: an index into `macros`, or zero.
+    VEC(Macro *) macros;
+    VEC(SavedMacro) saved_macros;
+    Map last_saved_macro; // By atom: an index into `saved_macros`, plus one.
+    uint32_t counter;
+
+    VEC(Frame) frames;
+    VEC(Argument) arguments;
+    VEC(TokenVec *) spare_buffers;
+    Buffer spelling; // For one token that is being made.
+    uint64_t expansion_work;
+    uint32_t depth; // Of arguments within arguments.
+    bool is_in_condition;
+
+    VEC(OpenFile) files;
+    VEC(Conditional) conditionals;
+    Map guards; // From a file's identity to its guard, or to GUARD_ONCE.
+    TokenVec run;
+    uint64_t bytes_read;
+
+    const WarningRule *warning_rules;
+    VEC(const WarningRule *) saved_warning_rules;
+};
+
+#define GUARD_ONCE UINT32_MAX
+
+// A run of tokens that something else owns.
+typedef struct TokenSpan {
+    const Token *items;
+    uint32_t count;
+} TokenSpan;
+
+static inline TokenSpan span_of(const TokenVec *tokens)
+{
+    return (TokenSpan){tokens->items, tokens->count};
+}
+
+static inline OpenFile *pp_open_file(Preprocessor *pp)
+{
+    return &VEC_LAST(&pp->files);
+}
+
+static inline SourceLoc pp_cursor_loc(const OpenFile *open)
+{
+    return open->start + (SourceLoc)(open->lexer.cursor - open->lexer.text);
+}
+
+static inline Macro *pp_find_macro(const Preprocessor *pp, Atom name)
+{
+    return pp->macros.items[name < pp->macro_numbers.count ? pp->macro_numbers.items[name] : 0];
+}
+
+// pp.c
+TokenVec *pp_take_buffer(Preprocessor *pp);
+void pp_give_back_buffer(Preprocessor *pp, TokenVec *buffer);
+bool pp_is_word(const Preprocessor *pp, Token token, const char *word);
+// Reports a mistake that fxc's preprocessor, run by itself, lets pass.
+void pp_report_mistake(Preprocessor *pp, SourceLoc loc, DiagId id, const char *message);
+
+// spelling.c
+Token pp_make_number(Preprocessor *pp, uint32_t value, SourceLoc loc);
+Token pp_make_string(Preprocessor *pp, const char *text, SourceLoc loc);
+Token pp_stringify(Preprocessor *pp, TokenSpan tokens, SourceLoc loc);
+// Replaces the last token of `out` with what it and `right` spell together.
+void pp_paste(Preprocessor *pp, TokenVec *out, Token right);
+void pp_append_spellings(const Preprocessor *pp, TokenSpan tokens, Buffer *out);
+// Resolves only `\\` and `\"`, so that a Windows path may be written with single backslashes.
+void pp_append_path_text(const Preprocessor *pp, Token string, Buffer *out);
+// Appends the tokens of `pp->spelling`, all at `loc`.
+void pp_lex_spelling(Preprocessor *pp, SourceLoc loc, TokenVec *out);
+
+// macro.c
+void pp_cover_atoms(Preprocessor *pp);
+void pp_add_macro(Preprocessor *pp, Atom name, const Macro *macro);
+bool pp_is_defined(const Preprocessor *pp, Atom name);
+// The lexer is at the macro's name, and is left in its line.
+void pp_define(Preprocessor *pp, OpenFile *open);
+void pp_undefine(Preprocessor *pp, Atom name);
+void pp_lex_body(Preprocessor *pp, Macro *macro);
+void pp_save_macro(Preprocessor *pp, Atom name);
+void pp_restore_macro(Preprocessor *pp, Atom name);
+
+// predefined.c
+void pp_predefine(Preprocessor *pp);
+// Returns false if the name is to stay as it is.
+bool pp_expand_builtin(Preprocessor *pp, MacroKind kind, Token name, TokenVec *out);
+
+// expand.c
+// Both append to `out`. The first reads the open files to their end.
+void pp_expand_input(Preprocessor *pp, TokenVec *out);
+void pp_expand_span(Preprocessor *pp, TokenSpan tokens, TokenVec *out);
+// Reads without expanding. Gives TOKEN_END at the floor.
+Token pp_read_token(Preprocessor *pp);
+bool pp_accept_token(Preprocessor *pp, TokenKind kind);
+void pp_count_work(Preprocessor *pp, uint32_t token_count, SourceLoc loc);
+
+// call.c
+// Reads the arguments of a function-like macro, whose `(` has been read, and appends the body
+// with those put in. For an object-like macro it only pastes. Returns false after a mistake.
+bool pp_call_macro(Preprocessor *pp, const Macro *macro, Token name, SourceLoc shift,
+                   TokenVec *out);
+
+// reader.c
+void pp_enter_file(Preprocessor *pp, const SourceFile *file, SourceLoc included_from);
+// Puts the next tokens into the bottom frame. Returns false at the end of the main file.
+bool pp_refill(Preprocessor *pp);
+Atom pp_file_identity(Preprocessor *pp, const SourceFile *file);
+// The rest of the directive's line, as it stands or with its macros expanded.
+TokenVec *pp_read_line(Preprocessor *pp);
+TokenVec *pp_read_expanded_line(Preprocessor *pp);
+
+// directive.c
+// The lexer is past the `#`. Any token that results is appended to `out`.
+void pp_obey_directive(Preprocessor *pp, TokenVec *out);
+// Reads the macro name that a directive needs, or reports its absence and returns false.
+bool pp_read_macro_name(Preprocessor *pp, OpenFile *open, Token *name);
+
+// condition.c
+bool pp_evaluate_condition(Preprocessor *pp, TokenSpan tokens, SourceLoc directive);
+
+// include.c
+void pp_include(Preprocessor *pp);
+bool pp_has_include(Preprocessor *pp, TokenSpan tokens, SourceLoc loc);
+
+// pragma.c
+void pp_obey_pragma(Preprocessor *pp, TokenSpan tokens, SourceLoc loc, TokenVec *out);
+
+// print.c
+void pp_print(Preprocessor *pp, TokenList tokens, Buffer *out);
+
+#endif

@@ -1,0 +1,136 @@
+// The stack of open files, which feeds the bottom frame with runs of tokens.
+#include "front/pp/internal.h"
+
+enum {
+    // Includes that multiply can keep a compile busy without making a single token.
+    BYTES_PER_TOKEN_ALLOWED = 32,
+    BYTES_PER_INCLUDE = 256,
+};
+
+typedef struct CachedRun {
+    TokenSpan tokens;
+    const char *end;
+    LexerStop stop;
+} CachedRun;
+
+Atom pp_file_identity(Preprocessor *pp, const SourceFile *file)
+{
+    return file->identity ? file->identity : atom_from_text(pp->env, file->name);
+}
+
+void pp_enter_file(Preprocessor *pp, const SourceFile *file, SourceLoc included_from)
+{
+    Env *env = pp->env;
+    const Limits *limits = &env->options->limits;
+    if (pp->files.count > limits->include_depth)
+        diag_limit(env, included_from, "includes are nested more than %u deep",
+                   limits->include_depth);
+    pp->bytes_read += file->size + BYTES_PER_INCLUDE;
+    if (pp->bytes_read > (uint64_t)limits->tokens * BYTES_PER_TOKEN_ALLOWED)
+        diag_limit(env, included_from, "the included text is too long for the limit of %u tokens",
+                   limits->tokens);
+
+    source_add_file(env, file);
+    OpenFile open = {
+        .file = file,
+        .lexer = lexer_start(env, file->text, file->size),
+        .start = source_begin_reading(env, file, included_from),
+        .first_conditional = pp->conditionals.count,
+    };
+    VEC_PUSH(pp->arena, &pp->files, open);
+    source_set_warning_rules(env, open.start, pp->warning_rules);
+}
+
+static void leave_file(Preprocessor *pp)
+{
+    const OpenFile *open = &VEC_POP(&pp->files);
+    if (open->lexer.open_comment) {
+        SourceLoc loc = open->start + (SourceLoc)(open->lexer.open_comment - open->lexer.text);
+        pp_report_mistake(pp, loc, DIAG_UNTERMINATED, "unterminated comment");
+    }
+    while (pp->conditionals.count > open->first_conditional) {
+        SourceLoc loc = VEC_POP(&pp->conditionals).loc;
+        pp_report_mistake(pp, loc, DIAG_UNTERMINATED, "unterminated #if: there is no #endif");
+    }
+    if (open->guard && open->top_level_items == 1) {
+        Atom identity = pp_file_identity(pp, open->file);
+        if (!map_get(&pp->guards, identity))
+            map_put(pp->arena, &pp->guards, identity, open->guard);
+    }
+    if (pp->files.count)
+        source_set_warning_rules(pp->env, pp_cursor_loc(pp_open_file(pp)), pp->warning_rules);
+}
+
+static TokenSpan read_run(Preprocessor *pp, OpenFile *open)
+{
+    FileCache *cache = pp->cache;
+    Lexer *lexer = &open->lexer;
+    bool is_shared = cache->keeps_tokens && open->file->identity;
+    uint64_t key = (uint64_t)(uintptr_t)lexer->cursor * 2 + lexer->has_loose_splices;
+    CachedRun *run = is_shared ? map_get_pointer(&cache->runs, key) : NULL;
+    if (run) {
+        lexer->cursor = run->end;
+        open->stop = run->stop;
+        return run->tokens;
+    }
+
+    open->stop = lexer_read_run(lexer, &pp->run);
+    if (is_shared && !lexer->open_comment) {
+        run = arena_alloc(cache->arena, sizeof *run);
+        *run = (CachedRun){span_of(&pp->run), lexer->cursor, open->stop};
+        run->tokens.items = arena_copy(cache->arena, pp->run.items, pp->run.count * sizeof(Token));
+        map_put_pointer(cache->arena, &cache->runs, key, run);
+    }
+    return span_of(&pp->run);
+}
+
+bool pp_refill(Preprocessor *pp)
+{
+    while (pp->files.count) {
+        OpenFile *open = pp_open_file(pp);
+        bool is_top_level = pp->conditionals.count == open->first_conditional;
+        TokenSpan tokens = {0};
+        SourceLoc shift = 0;
+        if (open->stop == LEXER_AT_END) {
+            leave_file(pp);
+        } else if (open->stop == LEXER_AT_DIRECTIVE) {
+            open->top_level_items += is_top_level;
+            open->stop = LEXER_AT_LINE_START;
+            pp->run.count = 0;
+            pp_obey_directive(pp, &pp->run);
+            tokens = span_of(&pp->run);
+        } else {
+            tokens = read_run(pp, open);
+            shift = open->start;
+            open->top_level_items += is_top_level && tokens.count;
+        }
+        if (tokens.count) {
+            Frame *frame = &pp->frames.items[0];
+            frame->next = tokens.items;
+            frame->end = tokens.items + tokens.count;
+            frame->shift = shift;
+            return true;
+        }
+    }
+    return false;
+}
+
+TokenVec *pp_read_line(Preprocessor *pp)
+{
+    OpenFile *open = pp_open_file(pp);
+    TokenVec *line = pp_take_buffer(pp);
+    for (Token token; lexer_next(&open->lexer, &token);) {
+        token.loc += open->start;
+        VEC_PUSH(pp->arena, line, token);
+    }
+    return line;
+}
+
+TokenVec *pp_read_expanded_line(Preprocessor *pp)
+{
+    TokenVec *line = pp_read_line(pp);
+    TokenVec *expanded = pp_take_buffer(pp);
+    pp_expand_span(pp, span_of(line), expanded);
+    pp_give_back_buffer(pp, line);
+    return expanded;
+}

@@ -1,0 +1,153 @@
+// Passes over comments, macro bodies and false conditional groups, looking only at the few
+// characters that can matter there. Most bytes of a large project are read by nothing else.
+#include "front/pp/lexer.h"
+
+#include <string.h>
+
+#include "front/pp/scan.h"
+
+static const char *skip_line_end(const char *at)
+{
+    return at + 1 + (at[0] == '\r' && at[1] == '\n');
+}
+
+const char *lexer_skip_splice(const Lexer *lexer, const char *at)
+{
+    if (*at != '\\')
+        return at;
+    const char *next = at + 1;
+    while (lexer->has_loose_splices && is_blank(*next))
+        next++;
+    return is_line_end(*next) ? skip_line_end(next) : at;
+}
+
+static bool is_spliced(const Lexer *lexer, const char *line_end)
+{
+    const char *at = line_end;
+    if (*at == '\n' && at > lexer->text && at[-1] == '\r')
+        at--;
+    while (lexer->has_loose_splices && at > lexer->text && is_blank(at[-1]))
+        at--;
+    return at > lexer->text && at[-1] == '\\';
+}
+
+static const char *skip_line_comment(const Lexer *lexer, const char *at)
+{
+    for (;; at = skip_line_end(at)) {
+        at = scan_find(at, '\n', '\r', '\r', '\r');
+        if (at == lexer->end || (*at && !is_spliced(lexer, at)))
+            return at;
+    }
+}
+
+static const char *skip_block_comment(Lexer *lexer, const char *start)
+{
+    for (const char *at = start + strlen("/**"); at < lexer->end; at++) {
+        at = scan_find(at, '/', '/', '/', '/');
+        if (*at && at[-1] == '*')
+            return at + 1;
+    }
+    lexer->open_comment = start;
+    return lexer->end;
+}
+
+const char *lexer_skip_comment(Lexer *lexer, const char *at)
+{
+    if (at[0] == '/' && at[1] == '/')
+        return skip_line_comment(lexer, at);
+    if (at[0] == '/' && at[1] == '*')
+        return skip_block_comment(lexer, at);
+    return at;
+}
+
+const char *lexer_skip_quoted(const Lexer *lexer, const char *at, bool *is_closed)
+{
+    char quote = *at++;
+    for (;;) {
+        at = scan_find(at, quote, '\\', '\n', '\r');
+        *is_closed = *at == quote;
+        if (*at != '\\')
+            return at + *is_closed;
+        const char *after_splice = lexer_skip_splice(lexer, at);
+        at = after_splice != at ? after_splice : at + 1 + (at[1] != 0);
+    }
+}
+
+// Passes what starts with a slash or a double quote, or else one character.
+static const char *skip_one(Lexer *lexer, const char *at)
+{
+    bool is_closed;
+    if (*at == '"' && !(at > lexer->text && at[-1] == '\'' && at[1] == '\''))
+        return lexer_skip_quoted(lexer, at, &is_closed);
+    const char *after_comment = lexer_skip_comment(lexer, at);
+    return after_comment != at ? after_comment : at + 1;
+}
+
+bool lexer_skip_blanks(Lexer *lexer)
+{
+    // Text pasted together from files or from a web page holds these.
+    static const char byte_order_mark[] = "\xEF\xBB\xBF";
+    static const char no_break_space[] = "\xC2\xA0";
+
+    bool has_space = false;
+    for (const char *at = lexer->cursor, *next;; at = next) {
+        if (is_blank(*at) || (!*at && at < lexer->end))
+            next = at + 1;
+        else if (*at == '/')
+            next = lexer_skip_comment(lexer, at);
+        else if (*at == '\\')
+            next = lexer_skip_splice(lexer, at);
+        else if (memcmp(at, no_break_space, strlen(no_break_space)) == 0)
+            next = at + strlen(no_break_space);
+        else if (memcmp(at, byte_order_mark, strlen(byte_order_mark)) == 0)
+            next = at + strlen(byte_order_mark);
+        else
+            next = at;
+        if (next == at) {
+            lexer->cursor = at;
+            return has_space;
+        }
+        has_space |= *at != '\\';
+    }
+}
+
+void lexer_skip_line(Lexer *lexer)
+{
+    const char *at = lexer->cursor;
+    for (;;) {
+        at = scan_find(at, '\n', '\r', '/', '"');
+        if (at == lexer->end || (is_line_end(*at) && !is_spliced(lexer, at)))
+            break;
+        at = is_line_end(*at) ? skip_line_end(at) : skip_one(lexer, at);
+    }
+    lexer->cursor = at;
+}
+
+// `comment_end` is the end of the last comment that was the first thing on its line.
+static bool is_first_on_line(const Lexer *lexer, const char *at, const char *comment_end)
+{
+    while (at > lexer->text && is_blank(at[-1]))
+        at--;
+    return at == lexer->text || at == comment_end ||
+           (is_line_end(at[-1]) && !is_spliced(lexer, at - 1));
+}
+
+bool lexer_skip_to_directive(Lexer *lexer)
+{
+    const char *comment_end = NULL;
+    for (const char *at = lexer->cursor;;) {
+        at = scan_find(at, '#', '/', '"', '"');
+        if (at == lexer->end) {
+            lexer->cursor = at;
+            return false;
+        }
+        if (*at == '#' && is_first_on_line(lexer, at, comment_end)) {
+            lexer->cursor = at + 1;
+            return true;
+        }
+        bool leads_line = at[0] == '/' && at[1] == '*' && is_first_on_line(lexer, at, comment_end);
+        at = skip_one(lexer, at);
+        if (leads_line)
+            comment_end = at;
+    }
+}
