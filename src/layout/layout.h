@@ -47,13 +47,23 @@ struct Layout {
     bool row_major;
 };
 
-// `row_major` is for a matrix or an array of them; members say it themselves. Reports members that
-// the source places badly. The tree lives in the module's arena.
+// Shares the trees of equal types. Start with `LayoutCache cache = {.module = module}`.
+typedef struct LayoutCache {
+    const IrModule *module;
+    Map layouts;
+} LayoutCache;
+
+// `row_major` is for a matrix or an array of them; members say it themselves. Members may overlap
+// if the source places them so. The tree lives as long as the module.
+const Layout *layout_cached(LayoutCache *cache, IrType type, LayoutRule rule, bool row_major);
 const Layout *layout_of_type(const IrModule *module, IrType type, LayoutRule rule, bool row_major);
 
-// The same for an array of `element` without a bound.
-const Layout *layout_of_elements(const IrModule *module, IrType element, LayoutRule rule,
+// An array of `element` without a bound. Its `type` is IR_VOID.
+const Layout *layout_of_elements(LayoutCache *cache, IrType element, LayoutRule rule,
                                  bool row_major);
+
+// Whether it is a scalar, a vector, or a matrix that is stored as one vector.
+bool layout_is_one_vector(const Layout *layout);
 
 static inline LayoutMember layout_part(const Layout *layout, uint32_t index)
 {

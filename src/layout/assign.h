@@ -1,0 +1,58 @@
+// The steps of layout_program, and what they share.
+#ifndef REFRACT_LAYOUT_ASSIGN_H
+#define REFRACT_LAYOUT_ASSIGN_H
+
+#include "layout/program.h"
+
+// A global that is a resource or an array of them.
+typedef struct Resource {
+    const IrGlobal *global;
+    const IrResourceType *type;
+    Binding *binding;
+    struct Resource *sampler; // Of a texture: the first that it is sampled with.
+    bool *used_members;
+} Resource;
+
+typedef struct Assignment {
+    Env *env;
+    const Options *options;
+    const IrModule *module;
+    Binding *bindings;       // By the index of the global.
+    Resource **by_global;    // Likewise, and NULL for other globals.
+    VEC(Resource) resources; // In order of declaration.
+    LayoutCache cache;
+} Assignment;
+
+static inline Resource *assignment_resource(const Assignment *assignment, IrRef global)
+{
+    return ir_is_global(global) ? assignment->by_global[ir_ref_index(global)] : NULL;
+}
+
+static inline const char *resource_name(const Assignment *assignment, const Resource *resource)
+{
+    return atom_text(assignment->env, resource->global->name);
+}
+
+// Push constants and shader records are not bound through descriptors.
+static inline bool resource_takes_slot(const Resource *resource)
+{
+    IrResourceRole role = resource->global->binding.role;
+    return role != IR_ROLE_PUSH_CONSTANTS && role != IR_ROLE_SHADER_RECORD;
+}
+
+// Which globals, array elements, members and counters the code uses.
+void layout_find_uses(Assignment *assignment);
+
+// Reports members that packoffset or a register puts where they cannot be.
+void layout_check_members(const Assignment *assignment, const Resource *buffer);
+
+// Replaces the layout of a buffer with fxc's choice of Direct3D 9 registers.
+void layout_assign_constant_registers(Assignment *assignment, Resource *buffer);
+
+void layout_assign_registers(Assignment *assignment);
+// Turns those registers into Vulkan bindings.
+void layout_shift_registers(Assignment *assignment);
+void layout_assign_vulkan_bindings(Assignment *assignment);
+void layout_assign_locations(Assignment *assignment, const IrEntryPoint *entry);
+
+#endif

@@ -1,0 +1,229 @@
+// The packing rules. One walk serves them all, and a table holds what sets them apart.
+#include "layout/layout.h"
+
+enum {
+    LARGEST_SIZE = INT32_MAX,
+    WORD_SIZE = 4
+};
+
+typedef struct RuleTraits {
+    bool aligns_vectors;      // To their size, with three components counted as four.
+    bool relaxes_vectors;     // But not as members.
+    bool forbids_straddling;  // A vector does not cross from one register into the next.
+    bool aligns_aggregates;   // Arrays, structs and matrices start a register.
+    bool leaves_tails;        // What follows an aggregate may use its last padding.
+    bool keeps_thin_matrices; // One of a single row or column is not simply a vector.
+} RuleTraits;
+
+static const RuleTraits rule_traits[] = {
+    [LAYOUT_D3D_CBUFFER] = {.forbids_straddling = true,
+                            .aligns_aggregates = true,
+                            .leaves_tails = true,
+                            .keeps_thin_matrices = true},
+    [LAYOUT_D3D_STRUCTURED] = {0},
+    [LAYOUT_D3D9_REGISTERS] = {.aligns_aggregates = true,
+                               .leaves_tails = true,
+                               .keeps_thin_matrices = true},
+    [LAYOUT_STD140] = {.aligns_vectors = true, .aligns_aggregates = true},
+    [LAYOUT_STD430] = {.aligns_vectors = true},
+    [LAYOUT_RELAXED_STD140] = {.aligns_vectors = true,
+                               .relaxes_vectors = true,
+                               .forbids_straddling = true,
+                               .aligns_aggregates = true},
+    [LAYOUT_RELAXED_STD430] = {.aligns_vectors = true,
+                               .relaxes_vectors = true,
+                               .forbids_straddling = true},
+    [LAYOUT_SCALAR] = {0},
+};
+
+static uint32_t checked_size(const LayoutCache *cache, uint64_t size, SourceLoc loc)
+{
+    if (size > LARGEST_SIZE)
+        diag_limit(cache->module->env, loc, "a type in a buffer takes more than 2 GiB");
+    return (uint32_t)size;
+}
+
+static uint32_t scalar_size(IrType numeric, LayoutRule rule)
+{
+    return rule == LAYOUT_D3D9_REGISTERS ? WORD_SIZE : ir_bit_size(numeric) / 8;
+}
+
+static uint32_t aggregate_alignment(uint32_t alignment, LayoutRule rule)
+{
+    return rule_traits[rule].aligns_aggregates ? max_u32(alignment, LAYOUT_REGISTER_SIZE)
+                                               : alignment;
+}
+
+bool layout_is_one_vector(const Layout *layout)
+{
+    if (!ir_is_matrix(layout->type))
+        return ir_is_numeric(layout->type);
+    return (layout->row_major ? ir_rows(layout->type) : ir_width(layout->type)) == 1;
+}
+
+static void lay_out_vector(LayoutCache *cache, Layout *layout, LayoutRule rule)
+{
+    uint32_t width = ir_width(layout->type);
+    layout->stride = scalar_size(layout->type, rule);
+    layout->size = width * layout->stride;
+    layout->alignment = layout->stride;
+    if (rule == LAYOUT_D3D9_REGISTERS)
+        layout->alignment = LAYOUT_REGISTER_SIZE;
+    else if (rule_traits[rule].aligns_vectors)
+        layout->alignment *= width > 2 ? 4 : width;
+    if (width > 1)
+        layout->element = layout_cached(cache, ir_scalar_of(layout->type), rule, false);
+}
+
+// Sets the size and alignment of `count` items in a row, and returns their stride.
+static uint32_t lay_out_sequence(LayoutCache *cache, Layout *layout, const Layout *item,
+                                 uint32_t count, LayoutRule rule)
+{
+    layout->alignment = aggregate_alignment(item->alignment, rule);
+    uint32_t stride = round_up_u32(item->size, layout->alignment);
+    uint64_t size = (uint64_t)stride * count;
+    if (count > 0 && rule_traits[rule].leaves_tails)
+        size -= stride - item->size;
+    layout->size = checked_size(cache, size, LOC_NONE);
+    return stride;
+}
+
+static void lay_out_matrix(LayoutCache *cache, Layout *layout, LayoutRule rule, bool row_major)
+{
+    uint32_t rows = ir_rows(layout->type);
+    uint32_t columns = ir_width(layout->type);
+    if (!rule_traits[rule].keeps_thin_matrices && (rows == 1 || columns == 1))
+        row_major = rows == 1;
+    layout->row_major = row_major;
+
+    IrType stored_type = ir_vector_type(ir_scalar_of(layout->type), row_major ? columns : rows);
+    const Layout *stored = layout_cached(cache, stored_type, rule, false);
+    layout->matrix_stride =
+        lay_out_sequence(cache, layout, stored, row_major ? rows : columns, rule);
+    if (layout_is_one_vector(layout)) {
+        layout->size = stored->size;
+        layout->alignment = stored->alignment;
+    }
+    if (row_major) {
+        layout->stride = layout->matrix_stride;
+        layout->element = stored;
+        return;
+    }
+    Layout *row = ARENA_NEW(cache->module->env->arena, Layout);
+    *row = *layout_cached(cache, ir_row_type(layout->type), rule, false);
+    row->size = (columns - 1) * layout->matrix_stride + stored->stride;
+    if (columns > 1)
+        row->stride = layout->matrix_stride;
+    layout->stride = stored->stride;
+    layout->element = row;
+}
+
+static void lay_out_array(LayoutCache *cache, Layout *layout, const Layout *element, uint32_t count,
+                          LayoutRule rule)
+{
+    layout->element = element;
+    layout->stride = lay_out_sequence(cache, layout, element, count, rule);
+    layout->matrix_stride = element->matrix_stride;
+    layout->row_major = element->row_major;
+}
+
+// The first offset from `end` on where a member may stand.
+static uint32_t next_offset(const LayoutCache *cache, uint32_t end, const Layout *member,
+                            LayoutRule rule)
+{
+    const RuleTraits *traits = &rule_traits[rule];
+    if (member->size == 0 && traits->leaves_tails &&
+        cache->module->env->options->dialect == DIALECT_DXC)
+        return end; // Only fxc starts a register for an empty struct.
+    if (!layout_is_one_vector(member))
+        return round_up_u32(end, member->alignment);
+
+    uint32_t component_size = scalar_size(member->type, rule);
+    bool is_relaxed = traits->relaxes_vectors && component_size <= WORD_SIZE;
+    uint32_t offset = round_up_u32(end, is_relaxed ? component_size : member->alignment);
+    if (traits->forbids_straddling &&
+        offset % LAYOUT_REGISTER_SIZE + member->size > LAYOUT_REGISTER_SIZE)
+        offset = round_up_u32(offset, LAYOUT_REGISTER_SIZE);
+    return offset;
+}
+
+static bool is_pinned(const IrMember *member)
+{
+    return member->placement == IR_PLACED_BY_PACKOFFSET ||
+           member->placement == IR_PLACED_BY_REGISTER;
+}
+
+// Members with packoffset or a register go first, and the others follow the last of them.
+static void lay_out_struct(LayoutCache *cache, Layout *layout, const IrCompoundType *type,
+                           LayoutRule rule)
+{
+    const Env *env = cache->module->env;
+    LayoutMember *members = ARENA_ARRAY(env->arena, LayoutMember, type->count);
+    uint32_t alignment = 1;
+    uint32_t size = 0;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const IrMember *member = &type->members[i];
+        const Layout *part = layout_cached(cache, member->type, rule, member->row_major);
+        members[i] = (LayoutMember){member->offset, part};
+        alignment = max_u32(alignment, part->alignment);
+        if (is_pinned(member)) {
+            uint64_t end = (uint64_t)member->offset + part->size;
+            size = max_u32(size, checked_size(cache, end, member->loc));
+        }
+    }
+    uint32_t end = size;
+    for (uint32_t i = 0; i < type->count; i++) {
+        const IrMember *member = &type->members[i];
+        if (is_pinned(member))
+            continue;
+        if (member->placement != IR_PLACED_BY_VK_OFFSET || env->options->target != TARGET_SPIRV)
+            members[i].offset = next_offset(cache, end, members[i].layout, rule);
+        end =
+            checked_size(cache, (uint64_t)members[i].offset + members[i].layout->size, member->loc);
+        size = max_u32(size, end);
+    }
+    layout->members = members;
+    layout->alignment = aggregate_alignment(alignment, rule);
+    layout->size = rule_traits[rule].leaves_tails ? size : round_up_u32(size, layout->alignment);
+}
+
+const Layout *layout_cached(LayoutCache *cache, IrType type, LayoutRule rule, bool row_major)
+{
+    Arena *arena = cache->module->env->arena;
+    IrTypeKind kind = ir_type_kind(cache->module, type);
+    row_major = row_major && (kind == IR_TYPE_MATRIX || kind == IR_TYPE_ARRAY);
+    uint64_t key = map_pair_key(type, (uint32_t)rule * 2 + row_major);
+    Layout *layout = map_get_pointer(&cache->layouts, key);
+    if (layout)
+        return layout;
+
+    layout = ARENA_NEW(arena, Layout);
+    *layout = (Layout){.type = type, .alignment = 1};
+    if (kind == IR_TYPE_SCALAR || kind == IR_TYPE_VECTOR) {
+        lay_out_vector(cache, layout, rule);
+    } else if (kind == IR_TYPE_MATRIX) {
+        lay_out_matrix(cache, layout, rule, row_major);
+    } else if (kind == IR_TYPE_STRUCT) {
+        lay_out_struct(cache, layout, ir_compound(cache->module, type), rule);
+    } else if (kind == IR_TYPE_ARRAY) {
+        const IrCompoundType *array = ir_compound(cache->module, type);
+        const Layout *element = layout_cached(cache, array->element, rule, row_major);
+        lay_out_array(cache, layout, element, array->count, rule);
+    }
+    map_put_pointer(arena, &cache->layouts, key, layout);
+    return layout;
+}
+
+const Layout *layout_of_type(const IrModule *module, IrType type, LayoutRule rule, bool row_major)
+{
+    LayoutCache cache = {.module = module};
+    return layout_cached(&cache, type, rule, row_major);
+}
+
+const Layout *layout_of_elements(LayoutCache *cache, IrType element, LayoutRule rule,
+                                 bool row_major)
+{
+    Layout *layout = ARENA_NEW(cache->module->env->arena, Layout);
+    lay_out_array(cache, layout, layout_cached(cache, element, rule, row_major), 0, rule);
+    return layout;
+}

@@ -1,0 +1,131 @@
+// Chooses the rules that the target and the flags ask for, and runs the steps of assignment.
+#include "layout/assign.h"
+
+const IrResourceType *layout_resource_of(const IrModule *module, const IrGlobal *global)
+{
+    if (global->space != IR_SPACE_RESOURCE)
+        return NULL;
+    IrType element = ir_innermost_element(module, global->type);
+    return ir_type_kind(module, element) == IR_TYPE_RESOURCE ? ir_resource(module, element) : NULL;
+}
+
+static char register_class_of(const IrResourceType *type)
+{
+    if (type->kind == IR_RESOURCE_SAMPLER)
+        return 's';
+    if (type->kind == IR_RESOURCE_CONSTANT_BUFFER)
+        return 'b';
+    return type->flags & IR_RESOURCE_WRITABLE ? 'u' : 't';
+}
+
+static bool holds_members(const IrResourceType *type)
+{
+    return type->kind == IR_RESOURCE_CONSTANT_BUFFER || type->kind == IR_RESOURCE_TEXTURE_BUFFER;
+}
+
+static void collect_resources(Assignment *assignment)
+{
+    const IrModule *module = assignment->module;
+    Arena *scratch = assignment->env->scratch;
+    // Reserved at once, since resources are pointed to.
+    VEC_RESERVE(scratch, &assignment->resources, module->globals.count);
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        const IrGlobal *global = module->globals.items[i];
+        const IrResourceType *type = layout_resource_of(module, global);
+        if (!type)
+            continue;
+        Resource resource = {.global = global, .type = type, .binding = &assignment->bindings[i]};
+        if (holds_members(type))
+            resource.used_members =
+                ARENA_ARRAY(assignment->env->arena, bool, ir_part_count(module, type->element));
+        resource.binding->used_members = resource.used_members;
+        resource.binding->register_class = register_class_of(type);
+        resource.binding->count = ir_flat_length(module, global->type);
+        resource.binding->has_counter = type->flags & (IR_RESOURCE_APPEND | IR_RESOURCE_CONSUME);
+        VEC_PUSH(scratch, &assignment->resources, resource);
+        assignment->by_global[i] = &VEC_LAST(&assignment->resources);
+    }
+}
+
+static LayoutRule rule_for(const Options *options, const Resource *resource)
+{
+    if (resource->type->kind == IR_RESOURCE_RAW_BUFFER)
+        return LAYOUT_D3D_STRUCTURED;
+    if (options->profile.model < MODEL(4, 0) &&
+        resource->global->binding.role == IR_ROLE_LOOSE_UNIFORMS)
+        return LAYOUT_D3D9_REGISTERS;
+
+    bool is_uniform_block =
+        resource->type->kind == IR_RESOURCE_CONSTANT_BUFFER && resource_takes_slot(resource);
+    switch (options->target == TARGET_SPIRV ? options->vulkan.layout : VULKAN_LAYOUT_DX) {
+    case VULKAN_LAYOUT_DX:
+        return is_uniform_block || resource->type->kind == IR_RESOURCE_TEXTURE_BUFFER ||
+                       (options->target != TARGET_SPIRV && holds_members(resource->type))
+                   ? LAYOUT_D3D_CBUFFER
+                   : LAYOUT_D3D_STRUCTURED;
+    case VULKAN_LAYOUT_GL:
+        return is_uniform_block ? LAYOUT_STD140 : LAYOUT_STD430;
+    case VULKAN_LAYOUT_SCALAR:
+        return LAYOUT_SCALAR;
+    default:
+        return is_uniform_block ? LAYOUT_RELAXED_STD140 : LAYOUT_RELAXED_STD430;
+    }
+}
+
+static void lay_out_contents(Assignment *assignment, Resource *resource)
+{
+    Binding *binding = resource->binding;
+    IrType element = resource->type->element;
+    bool row_major = resource->global->row_major;
+    binding->rule = rule_for(assignment->options, resource);
+    if (resource->type->kind == IR_RESOURCE_STRUCTURED_BUFFER) {
+        binding->layout = layout_of_elements(&assignment->cache, element, binding->rule, row_major);
+    } else if (holds_members(resource->type)) {
+        binding->layout = layout_cached(&assignment->cache, element, binding->rule, row_major);
+        if (binding->rule == LAYOUT_D3D9_REGISTERS)
+            layout_assign_constant_registers(assignment, resource);
+        else if (binding->layout->members)
+            layout_check_members(assignment, resource);
+    }
+}
+
+static void assign_slots(Assignment *assignment)
+{
+    const Options *options = assignment->options;
+    if (options->target != TARGET_SPIRV) {
+        layout_assign_registers(assignment);
+        return;
+    }
+    if (options->vulkan.fxc_bindings) {
+        layout_assign_registers(assignment);
+        layout_shift_registers(assignment);
+    } else {
+        layout_assign_vulkan_bindings(assignment);
+    }
+    for (uint32_t i = 0; i < assignment->module->entry_points.count; i++)
+        layout_assign_locations(assignment, assignment->module->entry_points.items[i]);
+}
+
+const ProgramLayout *layout_program(const IrModule *module)
+{
+    Env *env = module->env;
+    ArenaMark mark = arena_mark(env->scratch);
+    Assignment assignment = {
+        .env = env,
+        .options = env->options,
+        .module = module,
+        .bindings = ARENA_ARRAY(env->arena, Binding, module->globals.count),
+        .by_global = ARENA_ARRAY(env->scratch, Resource *, module->globals.count),
+        .cache = {.module = module},
+    };
+    collect_resources(&assignment);
+    layout_find_uses(&assignment);
+    for (uint32_t i = 0; i < assignment.resources.count; i++)
+        lay_out_contents(&assignment, &assignment.resources.items[i]);
+    assign_slots(&assignment);
+    arena_release(env->scratch, mark);
+
+    ProgramLayout *program = ARENA_NEW(env->arena, ProgramLayout);
+    *program = (ProgramLayout){module, assignment.bindings, module->globals.count};
+    return program;
+}
