@@ -2,11 +2,11 @@
 #ifndef REFRACT_BACK_SPIRV_SPIRV_H
 #define REFRACT_BACK_SPIRV_SPIRV_H
 
-#include "ir/ir.h"
+#include "layout/program.h"
 
 // Lowers the optimised module in place and writes all its entry points as one SPIR-V module, in
 // env->arena. What Vulkan cannot express is reported as an error, and the bytes are then of no use.
-Bytes spirv_compile(IrModule *module);
+Bytes spirv_compile(IrModule *module, const ProgramLayout *layout);
 
 // Lists a module that spirv_compile wrote, in the syntax of the SPIR-V assembler.
 void spirv_print_listing(Buffer *out, Env *env, Bytes code);
