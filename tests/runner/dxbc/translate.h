@@ -1,0 +1,15 @@
+// The exact route for Direct3D bytecode: vkd3d's translator, named by $VKD3D_COMPILER, then Vulkan.
+#ifndef RUNNER_DXBC_TRANSLATE_H
+#define RUNNER_DXBC_TRANSLATE_H
+
+#include "spirv/module.h"
+
+bool translate_is_available(void);
+// Returns what the translator says against reading `container`, or NULL.
+const char *translate_find_fault(GBytes *container);
+// The module has Direct3D's registers, and a vertex shader's inputs have their semantics.
+// Returns NULL after a failure.
+Module *translate_shader(const Shader *shader);
+bool translate_and_run(const Work *work);
+
+#endif

@@ -1,0 +1,201 @@
+// Calls the library, or another compiler's command to check the runner and the tests themselves.
+#include "harness/compile.h"
+
+#include "harness/process.h"
+#include "harness/report.h"
+#include "harness/scratch.h"
+#include "refract.h"
+
+#include <string.h>
+
+static char *extra_flags;
+static char *save_folder;
+static char *other_compiler;
+
+const GOptionEntry compile_options[] = {
+    {"flags", 'f', 0, G_OPTION_ARG_STRING, &extra_flags, "Add FLAGS to every compile", "FLAGS"},
+    {"save", 's', 0, G_OPTION_ARG_FILENAME, &save_folder,
+     "Write each shader, with its command line and its code, to FOLDER", "FOLDER"},
+    {"compiler", 0, 0, G_OPTION_ARG_FILENAME, &other_compiler,
+     "Compile with PROGRAM, which takes the same arguments, in place of the library", "PROGRAM"},
+    G_OPTION_ENTRY_NULL,
+};
+
+typedef struct Compilation {
+    const char *name; // Of the source file.
+    const char *command;
+    GBytes *output;  // NULL if there is none.
+    bool is_refusal; // The compiler found fault with the source, rather than with itself.
+    const char *messages;
+} Compilation;
+
+void compile_add_words(GPtrArray *arguments, const char *words)
+{
+    for (char **word = scratch_split(words, " "); *word; word++)
+        if (**word)
+            g_ptr_array_add(arguments, *word);
+}
+
+static void call_library(Compilation *compilation, const char *text, const GPtrArray *arguments,
+                         refract_output_kind kind)
+{
+    static refract_context *context;
+    if (!context)
+        context = refract_context_create(NULL);
+
+    refract_options options = {
+        .struct_size = sizeof(options),
+        .source_name = compilation->name,
+        .source = text,
+        .source_size = strlen(text),
+        .arguments = (const char *const *)arguments->pdata,
+        .argument_count = arguments->len,
+    };
+    refract_result *result;
+    refract_status status = refract_compile(context, &options, &result);
+    const refract_output *output = refract_result_output(result, kind);
+    if (output)
+        compilation->output = scratch_bytes(output->data, output->size);
+    compilation->is_refusal = status == REFRACT_COMPILE_ERROR || status == REFRACT_LIMIT_EXCEEDED;
+    compilation->messages = scratch_printf("%s", refract_result_messages(result));
+    refract_result_destroy(result);
+    if (output && status != REFRACT_OK)
+        report_abort("a failed compile has output\n%s", compilation->command);
+}
+
+static void call_program(Compilation *compilation, const char *text, const GPtrArray *arguments,
+                         refract_output_kind kind)
+{
+    const char *input = process_temporary_path("shader.hlsl");
+    const char *output = process_temporary_path("shader.out");
+    process_write_file(input, scratch_bytes(text, strlen(text)));
+
+    GPtrArray *command = scratch_list();
+    g_ptr_array_add(command, other_compiler);
+    g_ptr_array_add(command, (char *)input);
+    g_ptr_array_extend(command, (GPtrArray *)arguments, NULL, NULL);
+    g_ptr_array_add(command, kind == REFRACT_OUTPUT_PREPROCESSED ? "-Fi" : "-Fo");
+    g_ptr_array_add(command, (char *)output);
+    g_ptr_array_add(command, NULL);
+    int status = process_run((const char *const *)command->pdata, &compilation->messages);
+    if (status == 0)
+        compilation->output = process_read_file(output);
+    compilation->is_refusal = status > 0;
+}
+
+static const char *command_line(const GPtrArray *arguments, const char *file)
+{
+    GString *command = scratch_string();
+    g_string_append(command, other_compiler ? other_compiler : "refract");
+    FOR_EACH (const char, argument, arguments)
+        g_string_append_printf(command, " %s", argument);
+    g_string_append_printf(command, " %s", file);
+    return command->str;
+}
+
+static Compilation compile(const Target *target, const Source *source, refract_output_kind kind)
+{
+    GPtrArray *arguments = scratch_list();
+    g_ptr_array_extend(arguments, source->arguments, NULL, NULL);
+    compile_add_words(arguments, target->arguments[source->convention]);
+    compile_add_words(arguments, extra_flags ? extra_flags : "");
+    if (kind == REFRACT_OUTPUT_PREPROCESSED)
+        compile_add_words(arguments, "-P");
+
+    const char *stem = source->label;
+    if (save_folder)
+        stem = scratch_printf("%s/%s", save_folder, stem);
+    Compilation compilation = {.name = scratch_printf("%s.hlsl", stem)};
+    compilation.command = command_line(arguments, compilation.name);
+    if (save_folder) {
+        // Before the compile, which may crash. The command goes last, to keep the line numbers.
+        const char *saved = scratch_printf("%s\n// %s\n", source->text, compilation.command);
+        g_mkdir_with_parents(save_folder, 0777);
+        process_write_file(compilation.name, scratch_bytes(saved, strlen(saved)));
+    }
+
+    report_activity("compiling: %s", compilation.command);
+    if (other_compiler)
+        call_program(&compilation, source->text, arguments, kind);
+    else
+        call_library(&compilation, source->text, arguments, kind);
+    if (save_folder && compilation.output && kind == REFRACT_OUTPUT_OBJECT)
+        process_write_file(scratch_printf("%s.%s", stem, target->name), compilation.output);
+    return compilation;
+}
+
+static const char *first_error(const char *messages)
+{
+    const char *error = strstr(messages, "error");
+    error = error ? error : messages;
+    return scratch_printf("%.*s", (int)strcspn(error, "\n"), error);
+}
+
+static bool check_accepted(const Compilation *compilation)
+{
+    if (!compilation->output)
+        return report_fail("%s\n%s\n%s", first_error(compilation->messages), compilation->command,
+                           compilation->messages);
+    report_pass();
+    return true;
+}
+
+static void check_rejected(const Compilation *compilation)
+{
+    if (compilation->output)
+        report_fail("accepted, but must be rejected\n%s", compilation->command);
+    else if (!compilation->is_refusal || !*compilation->messages)
+        report_fail("not rejected cleanly: %s\n%s\n%s", first_error(compilation->messages),
+                    compilation->command, compilation->messages);
+    else
+        report_pass();
+}
+
+// Many shaders give the same code, and a validator is a process of its own.
+static const char *find_fault(const Target *target, GBytes *code)
+{
+    static GHashTable *valid;
+    if (!valid)
+        valid = g_hash_table_new(g_bytes_hash, g_bytes_equal);
+    if (g_hash_table_contains(valid, code))
+        return NULL;
+    report_activity("validating");
+    const char *fault = target->find_fault(code);
+    if (!fault)
+        g_hash_table_add(valid, g_bytes_ref(code));
+    return fault;
+}
+
+GBytes *compile_accepted(const Target *target, const Source *source)
+{
+    Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
+    if (!check_accepted(&compilation))
+        return NULL;
+    const char *fault = find_fault(target, compilation.output);
+    if (fault) {
+        report_fail("invalid code: %s\n%s", g_strchomp(scratch_printf("%s", fault)),
+                    compilation.command);
+        return NULL;
+    }
+    return compilation.output;
+}
+
+void compile_rejected(const Target *target, const Source *source)
+{
+    Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
+    check_rejected(&compilation);
+}
+
+const char *compile_preprocessed(const Target *target, const Source *source, bool must_succeed)
+{
+    Compilation compilation = compile(target, source, REFRACT_OUTPUT_PREPROCESSED);
+    if (!must_succeed) {
+        check_rejected(&compilation);
+        return NULL;
+    }
+    if (!check_accepted(&compilation))
+        return NULL;
+    gsize size;
+    const char *text = g_bytes_get_data(compilation.output, &size);
+    return scratch_printf("%.*s", (int)size, size ? text : "");
+}

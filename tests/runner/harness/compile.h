@@ -1,0 +1,29 @@
+// Compiles the shaders of a test and judges the outcome.
+#ifndef RUNNER_HARNESS_COMPILE_H
+#define RUNNER_HARNESS_COMPILE_H
+
+#include "targets/target.h"
+
+// The options --flags, --save and --compiler.
+extern const GOptionEntry compile_options[];
+
+typedef struct Source {
+    const char *label; // Names the shader in messages and saved files.
+    const char *text;
+    GPtrArray *arguments; // Without those that select the target.
+    Convention convention;
+} Source;
+
+// Each of these counts as one check of the test.
+
+// Returns the validated code, or NULL after a failure.
+GBytes *compile_accepted(const Target *target, const Source *source);
+// The compiler must refuse the shader, with a message and without code.
+void compile_rejected(const Target *target, const Source *source);
+// Returns the preprocessed text, or NULL if there is none.
+const char *compile_preprocessed(const Target *target, const Source *source, bool must_succeed);
+
+// Appends the blank-separated `words` to a list of arguments.
+void compile_add_words(GPtrArray *arguments, const char *words);
+
+#endif

@@ -1,0 +1,100 @@
+// Starts other programs and keeps their temporary files in one folder.
+#include "harness/process.h"
+
+#include "harness/report.h"
+#include "harness/scratch.h"
+
+#include <fcntl.h>
+#include <glib/gstdio.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+extern char **environ;
+
+static char *temporary_folder;
+
+static void select_installed_tools(void)
+{
+    const char *drivers = TOOLS_FOLDER "/share/vulkan/icd.d";
+    g_autoptr(GDir) folder = g_dir_open(drivers, 0, NULL);
+    const char *name = folder ? g_dir_read_name(folder) : NULL;
+    if (!name)
+        return;
+    g_autofree char *driver = g_build_filename(drivers, name, NULL);
+    g_autofree char *path = g_strconcat(TOOLS_FOLDER "/bin:", g_getenv("PATH"), NULL);
+    g_setenv("VK_ICD_FILENAMES", driver, FALSE);
+    g_setenv("PATH", path, TRUE);
+}
+
+void process_set_up(void)
+{
+    g_autoptr(GError) error = NULL;
+    temporary_folder = g_dir_make_tmp("refract-XXXXXX", &error);
+    if (!temporary_folder) {
+        g_printerr("%s\n", error->message);
+        exit(2);
+    }
+    select_installed_tools();
+    // Waves of 8 lanes on every host, and no driver threads: the workers fill the cores.
+    g_setenv("LP_NATIVE_VECTOR_WIDTH", "256", FALSE);
+    g_setenv("LP_NUM_THREADS", "0", FALSE);
+    g_setenv("XDG_RUNTIME_DIR", temporary_folder, FALSE);
+}
+
+void process_clean_up(void)
+{
+    g_autoptr(GDir) folder = g_dir_open(temporary_folder, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = g_build_filename(temporary_folder, name, NULL);
+        g_remove(path);
+    }
+    g_rmdir(temporary_folder);
+    g_clear_pointer(&temporary_folder, g_free);
+}
+
+const char *process_temporary_path(const char *name)
+{
+    const char *path = scratch_printf("%s/%d-%s", temporary_folder, (int)getpid(), name);
+    g_remove(path);
+    return path;
+}
+
+GBytes *process_read_file(const char *path)
+{
+    char *data;
+    gsize size;
+    if (!g_file_get_contents(path, &data, &size, NULL))
+        report_abort("cannot read %s", path);
+    return scratch_keep(g_bytes_new_take(data, size), (GDestroyNotify)g_bytes_unref);
+}
+
+void process_write_file(const char *path, GBytes *contents)
+{
+    gsize size;
+    const char *data = g_bytes_get_data(contents, &size);
+    if (!g_file_set_contents_full(path, data, (gssize)size, G_FILE_SET_CONTENTS_NONE, 0666, NULL))
+        report_abort("cannot write %s", path);
+}
+
+// GLib's g_spawn_sync would fork, which is slow once the driver is loaded.
+int process_run(const char *const *command, const char **output)
+{
+    const char *log = process_temporary_path("log");
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log, O_WRONLY | O_CREAT, 0600);
+    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    pid_t process;
+    int error = posix_spawnp(&process, command[0], &actions, NULL, (char *const *)command, environ);
+    posix_spawn_file_actions_destroy(&actions);
+    if (error)
+        report_abort("cannot run %s: %s", command[0], g_strerror(error));
+
+    int status = 0;
+    waitpid(process, &status, 0);
+    const char *printed = g_bytes_get_data(process_read_file(log), NULL);
+    *output = printed ? printed : "";
+    return WIFEXITED(status) ? WEXITSTATUS(status) : -1;
+}

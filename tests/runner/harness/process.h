@@ -1,0 +1,23 @@
+// Other programs, and the files that pass between them and us.
+#ifndef RUNNER_HARNESS_PROCESS_H
+#define RUNNER_HARNESS_PROCESS_H
+
+#include <glib.h>
+#include <stdbool.h>
+
+// Selects the tools that `make test` installed, and makes the folder for temporary files.
+void process_set_up(void);
+void process_clean_up(void);
+
+// The path of a temporary file of this worker. No such file exists yet.
+const char *process_temporary_path(const char *name);
+
+// These abort the test if they cannot do their job. The bytes are followed by a zero.
+GBytes *process_read_file(const char *path);
+void process_write_file(const char *path, GBytes *contents);
+
+// `command` ends with NULL. Returns the exit status, or -1 after a signal. `*output` is what the
+// program printed on both streams.
+int process_run(const char *const *command, const char **output);
+
+#endif

@@ -1,0 +1,233 @@
+// Splits a file into sections and plays them, once for each family of models.
+#include "shader_test/shader_test.h"
+
+#include "harness/process.h"
+#include "shader_test/script.h"
+
+#include <string.h>
+
+static const ModelRange all_models = {MODEL(2, 0), MODEL(6, 9)};
+static const ModelRange families[] = {
+    {MODEL(2, 0), MODEL(3, 0)},
+    {MODEL(4, 0), MODEL(5, 1)},
+    {MODEL(6, 0), MODEL(6, 9)},
+};
+
+static GPtrArray *read_sections(const char *path)
+{
+    const char *contents = g_bytes_get_data(process_read_file(path), NULL);
+    GPtrArray *sections = scratch_list();
+    Section *section = NULL;
+    char **texts = scratch_split(contents ? contents : "", "\n");
+    for (unsigned i = 0; texts[i]; i++) {
+        Line line = {texts[i], i + 1};
+        texts[i][strcspn(texts[i], "\r")] = '\0';
+        if (line.text[0] == '[') {
+            section = SCRATCH_NEW(Section, 1);
+            *section = (Section){{line.text + 1, line.number}, scratch_list()};
+            g_ptr_array_add(sections, section);
+        } else if (section && line.text[0] && line.text[0] != '%') {
+            g_ptr_array_add(section->lines, scratch_copy(&line, sizeof(line)));
+        }
+    }
+    return sections;
+}
+
+static ModelRange intersect(ModelRange a, ModelRange b)
+{
+    return (ModelRange){MAX(a.lowest, b.lowest), MIN(a.highest, b.highest)};
+}
+
+static bool is_empty(ModelRange range)
+{
+    return range.lowest > range.highest;
+}
+
+ModelRange script_models(const Script *script)
+{
+    return intersect(script->family, script->required.models);
+}
+
+void script_place(const Script *script, unsigned line)
+{
+    uint32_t model = script_models(script).lowest;
+    report_place("line %u, model %u.%u", line, model / 10, model % 10);
+}
+
+static void read_options(Requirements *required, const char *text)
+{
+    scan_word(&text, "none");
+    required->row_major = scan_word(&text, "row-major");
+    required->column_major = scan_word(&text, "column-major");
+    required->backward_compatible = scan_word(&text, "backcompat");
+    required->unbounded_arrays = scan_word(&text, "unbounded-descriptor-arrays");
+}
+
+static void read_capability(Script *script, const char *text)
+{
+    static const struct {
+        const char *name;
+        Feature feature;
+    } capabilities[] = {
+        {"float64", FEATURE_FLOAT64},
+        {"int64", FEATURE_INT64},
+        {"native-16-bit", FEATURE_FLOAT16},
+        {"wave-ops", FEATURE_WAVE_OPERATIONS},
+        {"rov", FEATURE_ORDERED_VIEWS},
+        {"geometry-shader", FEATURE_GEOMETRY_SHADERS},
+        {"tessellation-shader", FEATURE_TESSELLATION},
+        {"rt-vp-array-index", FEATURE_EARLY_LAYER_INDEX},
+        {"depth-bounds", FEATURE_DEPTH_BOUNDS},
+        {"format", FEATURE_TYPED_UAV_LOADS},
+    };
+    Requirements *required = &script->required;
+    const char *line = text;
+    if (scan_word(&text, "clip-planes") || scan_word(&text, "fog") ||
+        scan_word(&text, "point-size")) {
+        required->unmet = "Direct3D 9's fixed-function state";
+        return;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
+        if (!scan_word(&text, capabilities[i].name))
+            continue;
+        Feature feature = capabilities[i].feature;
+        required->native_16_bit |= feature == FEATURE_FLOAT16;
+        if (!is_empty(script_models(script)) && !script->target->has_feature(feature))
+            required->unmet = scratch_printf("the driver lacks %s", line);
+        return;
+    }
+    report_abort("malformed test: unknown requirement '%s'", line);
+}
+
+static void read_requirements(Script *script, const Section *section)
+{
+    Requirements *required = &script->required;
+    *required = (Requirements){.models = all_models};
+    FOR_EACH (const Line, line, section->lines) {
+        const char *text = line->text;
+        if (scan_mark(&text, "shader model >="))
+            required->models.lowest = scan_model(&text);
+        else if (scan_mark(&text, "shader model <"))
+            required->models.highest = scan_model(&text) - 1;
+        else if (scan_mark(&text, "options:"))
+            read_options(required, text);
+        else
+            read_capability(script, text);
+    }
+}
+
+static ShaderText *read_shader_text(const Section *section, const char *qualifiers)
+{
+    GString *text = scratch_string();
+    FOR_EACH (const Line, line, section->lines)
+        g_string_append_printf(text, "%s\n", line->text);
+    ShaderText *shader = SCRATCH_NEW(ShaderText, 1);
+    *shader = (ShaderText){
+        .stage = SHADER_PIXEL,
+        .line = section->header.number,
+        .text = strstr(qualifiers, "-hex") ? NULL : text->str,
+        .qualifiers = qualifiers,
+    };
+    return shader;
+}
+
+// Returns false if the section holds no shader.
+static bool read_shader(Script *script, const Section *section)
+{
+    static const char *const headers[SHADER_STAGE_COUNT] = {
+        [SHADER_VERTEX] = "vertex shader", [SHADER_HULL] = "hull shader",
+        [SHADER_DOMAIN] = "domain shader", [SHADER_GEOMETRY] = "geometry shader",
+        [SHADER_PIXEL] = "pixel shader",   [SHADER_COMPUTE] = "compute shader",
+    };
+    const char *header = section->header.text;
+    for (ShaderStage stage = 0; stage < SHADER_STAGE_COUNT; stage++) {
+        if (!headers[stage] || !scan_word(&header, headers[stage]))
+            continue;
+        ShaderText *shader = read_shader_text(section, header);
+        shader->stage = stage;
+        script->latest_shader = script->shaders[stage] = shader;
+        if (is_empty(script_models(script)))
+            return true;
+        if (shader->text)
+            shader_check(script, shader);
+        else
+            report_skip("hex bytecode");
+        return true;
+    }
+    return false;
+}
+
+static void run_test(Script *script, const Section *section)
+{
+    ModelRange models = script_models(script);
+    if (is_empty(models))
+        return;
+    if (script->required.unmet) {
+        report_skip("%s", script->required.unmet);
+        return;
+    }
+    if (script->latest_shader && shader_is_rejected(script, script->latest_shader, models.lowest))
+        return;
+    FOR_EACH (const Line, line, section->lines) {
+        script_place(script, line->number);
+        command_run(script, line->text);
+    }
+}
+
+static void play_section(Script *script, const Section *section, bool is_first_pass)
+{
+    const char *header = section->header.text;
+    bool applies = !is_empty(script_models(script));
+    script_place(script, section->header.number);
+    if (scan_word(&header, "require")) {
+        read_requirements(script, section);
+    } else if (scan_word(&header, "test")) {
+        run_test(script, section);
+    } else if (scan_word(&header, "preproc")) {
+        if (is_first_pass)
+            shader_check_preprocessing(script, read_shader_text(section, header));
+    } else if (scan_word(&header, "effect")) {
+        if (applies)
+            report_skip("effects, whose binaries this target does not write");
+    } else if (!read_shader(script, section) &&
+               !resources_read_section(script, section, applies && !script->required.unmet)) {
+        report_abort("malformed test: unknown section [%s", header);
+    }
+}
+
+static Script *create_script(const char *path, const Target *target, ModelRange family)
+{
+    char *name = scratch_keep(g_path_get_basename(path), g_free);
+    *strrchr(name, '.') = '\0';
+    Script *script = SCRATCH_NEW(Script, 1);
+    script->target = target;
+    script->name = name;
+    script->family = family;
+    script->required.models = all_models;
+    script->compiled =
+        scratch_keep(g_hash_table_new(g_str_hash, g_str_equal), (GDestroyNotify)g_hash_table_unref);
+    script->uniforms = scratch_array(sizeof(uint32_t));
+    script->draw = work_create(CONVENTION_DIRECT3D)->draw;
+    script->draw.is_front_clockwise = true;
+    script->draw.depth_test = COMPARE_ALWAYS;
+    script->has_results = true;
+    return script;
+}
+
+void shader_test_run(const char *path, const Target *target, uint32_t family)
+{
+    const GPtrArray *sections = read_sections(path);
+    ModelRange supported = {target->lowest_model, target->highest_model};
+    bool is_first_pass = true;
+    for (size_t i = 0; i < G_N_ELEMENTS(families); i++) {
+        ModelRange models = intersect(families[i], supported);
+        if (is_empty(models) || (family && families[i].lowest != MODEL(family, 0)))
+            continue;
+        Script *script = create_script(path, target, models);
+        FOR_EACH (const Section, section, sections)
+            play_section(script, section, is_first_pass);
+        is_first_pass = false;
+    }
+    if (report_is_empty())
+        report_skip("outside the range of models of this run");
+}

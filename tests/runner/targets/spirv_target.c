@@ -1,0 +1,65 @@
+// SPIR-V, checked by spirv-val and run on Vulkan.
+#include "harness/process.h"
+#include "harness/scratch.h"
+#include "spirv/link.h"
+#include "targets/target.h"
+#include "vulkan/runner.h"
+
+// With --fxc-bindings, the thousands of a binding give its register class.
+#define REGISTER_SHIFTS "-fvk-s-shift 1000 all -fvk-u-shift 2000 all -fvk-t-shift 3000 all"
+static const char register_classes[] = {'b', 's', 'u', 't'};
+enum {
+    REGISTERS_PER_CLASS = 1000
+};
+
+static const char *find_fault(GBytes *code)
+{
+    const char *path = process_temporary_path("module.spv");
+    process_write_file(path, code);
+    const char *command[] = {
+        "spirv-val", "--target-env", "vulkan1.3", "--scalar-block-layout", path, NULL,
+    };
+    const char *output;
+    return process_run(command, &output) ? output : NULL;
+}
+
+static void recover_registers(const Module *module)
+{
+    FOR_EACH (Descriptor, descriptor, module->descriptors) {
+        uint32_t class =
+            MIN(descriptor->binding / REGISTERS_PER_CLASS, sizeof(register_classes) - 1);
+        descriptor->register_class = register_classes[class];
+        descriptor->number = descriptor->binding - class * REGISTERS_PER_CLASS;
+        descriptor->space = descriptor->set;
+    }
+}
+
+static bool run(const Work *work)
+{
+    GPtrArray *modules = scratch_list();
+    FOR_EACH (const Shader, shader, work->shaders)
+        g_ptr_array_add(modules, module_read(shader, shader->code));
+    if (work->convention == CONVENTION_DIRECT3D) {
+        FOR_EACH (const Module, module, modules)
+            recover_registers(module);
+        link_by_semantic(modules);
+    }
+    return vulkan_run(work, modules);
+}
+
+const Target spirv_target = {
+    .name = "spirv",
+    .lowest_model = MODEL(2, 0),
+    .highest_model = MODEL(6, 9),
+    .arguments =
+        {
+            [CONVENTION_DIRECT3D] = "-spirv -fspv-target-env=vulkan1.3 -fspv-reflect "
+                                    "-fvk-use-dx-layout -fvk-use-dx-position-w "
+                                    "--fxc-bindings " REGISTER_SHIFTS,
+            [CONVENTION_VULKAN] = "-spirv -fspv-target-env=vulkan1.3",
+        },
+    .find_fault = find_fault,
+    .has_feature = vulkan_has_feature,
+    .has_extension = vulkan_has_extension,
+    .run = run,
+};

@@ -1,0 +1,54 @@
+// A kind of output, with the way to check it and the device that runs it.
+#ifndef RUNNER_TARGETS_TARGET_H
+#define RUNNER_TARGETS_TARGET_H
+
+#include "targets/work.h"
+
+// Shader models are written as tens and units: 51 is 5.1.
+#define MODEL(major, minor) ((major)*10u + (minor))
+
+typedef enum Feature {
+    FEATURE_FLOAT16,
+    FEATURE_FLOAT64,
+    FEATURE_INT16,
+    FEATURE_INT64,
+    FEATURE_INT64_SHARED_ATOMICS,
+    FEATURE_INT64_BUFFER_ATOMICS,
+    FEATURE_INT64_IMAGE_ATOMICS,
+    FEATURE_WAVE_OPERATIONS,
+    FEATURE_ORDERED_VIEWS,
+    FEATURE_GEOMETRY_SHADERS,
+    FEATURE_TESSELLATION,
+    FEATURE_EARLY_LAYER_INDEX, // Layer and viewport indices from before the geometry stage.
+    FEATURE_DEPTH_BOUNDS,
+    FEATURE_TYPED_UAV_LOADS,
+    FEATURE_MESH_SHADERS,
+    FEATURE_RAY_QUERIES,
+    FEATURE_RAY_PIPELINES,
+    // Not abilities, but drivers whose faults the tests know.
+    FEATURE_IS_LLVMPIPE,
+    FEATURE_IS_OLD_MESA, // Before 23.3.
+} Feature;
+
+// A target opens its device when it is first asked about it or given work.
+typedef struct Target {
+    const char *name;
+    uint32_t lowest_model, highest_model;
+    // The compiler's arguments for each convention, or NULL if the target cannot follow it.
+    const char *arguments[CONVENTION_COUNT];
+    // Returns what the validator says against `code`, or NULL.
+    const char *(*find_fault)(GBytes *code);
+    bool (*has_feature)(Feature feature);
+    // Takes the name of a Vulkan extension. Needed only for Vulkan's convention.
+    bool (*has_extension)(const char *name);
+    // Returns false after reporting a failure.
+    bool (*run)(const Work *work);
+} Target;
+
+extern const Target spirv_target;
+extern const Target dxbc_target;
+
+// Returns NULL if there is no such target.
+const Target *target_find(const char *name);
+
+#endif
