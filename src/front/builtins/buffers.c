@@ -1,0 +1,90 @@
+// Expansions of the methods of structured and byte-address buffers, and of atomics.
+#include "front/builtins/expand.h"
+
+static IrRef element_pointer(const Expansion *call, IrRef index)
+{
+    return ir_access(call->b, ir_buffer_pointer(call->b, call->args[0]), index);
+}
+
+// A Load's arguments are the buffer, the place and perhaps a status.
+static IrRef load(const Expansion *call, IrRef pointer)
+{
+    if (call->count > 2)
+        return expand_error(call, DIAG_UNSUPPORTED,
+                            "with a status is not supported on this buffer");
+    return ir_load(call->b, pointer);
+}
+
+IrRef expand_load_element(const Expansion *call)
+{
+    return load(call, element_pointer(call, call->args[1]));
+}
+
+IrRef expand_append(const Expansion *call)
+{
+    IrRef index = IR_EMIT(call->b, OP_COUNTER_INCREMENT, IR_U32, call->args[0]);
+    ir_store(call->b, element_pointer(call, index), call->args[1]);
+    return IR_NONE;
+}
+
+IrRef expand_consume(const Expansion *call)
+{
+    IrRef index = IR_EMIT(call->b, OP_COUNTER_DECREMENT, IR_U32, call->args[0]);
+    return ir_load(call->b, element_pointer(call, index));
+}
+
+static IrRef bytes_pointer(const Expansion *call, IrType pointee)
+{
+    return ir_raw_pointer(call->b, call->args[0], call->args[1], pointee);
+}
+
+IrRef expand_load_bytes(const Expansion *call)
+{
+    return load(call, bytes_pointer(call, call->result));
+}
+
+IrRef expand_store_bytes(const Expansion *call)
+{
+    ir_store(call->b, bytes_pointer(call, expand_argument_type(call, 2)), call->args[2]);
+    return IR_NONE;
+}
+
+IrRef expand_buffer_dimensions(const Expansion *call)
+{
+    expand_store(call, 1, IR_EMIT(call->b, OP_BUFFER_LENGTH, IR_U32, call->args[0]));
+    if (call->count > 2)
+        expand_store(call, 2, IR_EMIT(call->b, OP_BUFFER_STRIDE, IR_U32, call->args[0]));
+    return IR_NONE;
+}
+
+// From `first` on, the arguments are [comparand], value, [out original]. All have the size of the
+// destination, and are taken as its bits.
+static IrRef emit_atomic(const Expansion *call, IrRef pointer, uint32_t first)
+{
+    IrBuilder *b = call->b;
+    IrType type = ir_pointee(ir_value_type(b, pointer));
+    uint32_t next = first;
+    IrRef comparand = IR_NONE;
+    if (call->row->detail == IR_COMBINE_COMPARE_EXCHANGE)
+        comparand = ir_bitcast(b, call->args[next++], type);
+    IrRef value = ir_bitcast(b, call->args[next++], type);
+    IrRef original =
+        IR_EMIT(b, OP_ATOMIC, type, pointer, ir_literal(call->row->detail), value, comparand);
+    if (next < call->count) {
+        IrType wanted = ir_pointee(expand_argument_type(call, next));
+        ir_store(b, call->args[next], ir_bitcast(b, original, wanted));
+    }
+    return IR_NONE;
+}
+
+IrRef expand_atomic(const Expansion *call)
+{
+    return emit_atomic(call, call->args[0], 1);
+}
+
+// The bytes have no type, so the operand says whether a minimum or maximum is signed.
+IrRef expand_atomic_on_bytes(const Expansion *call)
+{
+    IrType operand = expand_argument_type(call, 2);
+    return emit_atomic(call, bytes_pointer(call, ir_is_float(operand) ? IR_U32 : operand), 2);
+}

@@ -1,0 +1,49 @@
+// What the expansions share. An expansion writes one builtin as IR, once for all targets.
+#ifndef REFRACT_FRONT_BUILTINS_EXPAND_H
+#define REFRACT_FRONT_BUILTINS_EXPAND_H
+
+#include "front/builtins/emit.h"
+#include "front/builtins/table.h"
+
+// One call, with its arguments as builtin_emit describes. If the builtin works per component, none
+// is a matrix: it is expanded for each row.
+typedef struct Expansion {
+    IrBuilder *b;
+    const BuiltinRow *row;
+    uint32_t id;
+    IrType result; // The value that comes back is converted to its scalar type.
+    const IrRef *args;
+    uint32_t count;
+} Expansion;
+
+#define EXPANSION(name) IrRef expand_##name(const Expansion *call);
+#include "front/builtins/expansions.def"
+#undef EXPANSION
+
+// The literal of OP_QUAD_SWAP.
+enum {
+    QUAD_ACROSS_X,
+    QUAD_ACROSS_Y,
+    QUAD_ACROSS_DIAGONAL,
+};
+
+static inline IrType expand_argument_type(const Expansion *call, uint32_t index)
+{
+    return ir_value_type(call->b, call->args[index]);
+}
+
+static inline const Options *expand_options(const Expansion *call)
+{
+    return call->b->module->env->options;
+}
+
+// Reports "'name' <problem>", and gives a value to go on with.
+IrRef expand_error(const Expansion *call, DiagId id, const char *problem);
+
+// Stores to the `out` argument at `index`, converting to its scalar type.
+void expand_store(const Expansion *call, uint32_t index, IrRef value);
+
+// Whether the argument is a constant, which is then given in `value`.
+bool expand_constant(const Expansion *call, uint32_t index, uint32_t *value);
+
+#endif

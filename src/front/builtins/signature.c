@@ -1,0 +1,412 @@
+// The typing rules of builtins, which differ from those of operators: vectors and matrices do not
+// mix, a float1 is not repeated, and matrices meet in the corner that they all have.
+#include "front/builtins/signature.h"
+
+typedef struct Shape {
+    AstTypeKind kind;
+    uint32_t rows;
+    uint32_t columns;
+} Shape;
+
+typedef struct Binder {
+    AstUnit *unit;
+    const Options *options;
+    const BuiltinCall *call;
+    const BuiltinRow *row;
+    AstScalar scalar;       // Of T.
+    Shape shape;            // Of T.
+    const AstType *deduced; // For ELEMENT_DATA or ELEMENT_OBJECT.
+} Binder;
+
+static const Shape scalar_shape = {AST_TYPE_SCALAR, 1, 1};
+
+static Shape vector_shape(uint32_t size)
+{
+    return (Shape){AST_TYPE_VECTOR, 1, size};
+}
+
+static Shape scalar_or_vector_shape(uint32_t size)
+{
+    return size == 1 ? scalar_shape : vector_shape(size);
+}
+
+static Shape matrix_shape(uint32_t rows, uint32_t columns)
+{
+    return (Shape){AST_TYPE_MATRIX, rows, columns};
+}
+
+static Shape shape_of(const AstType *type)
+{
+    return (Shape){(AstTypeKind)type->kind, type->rows, type->columns};
+}
+
+static bool is_numeric_pattern(BuiltinPattern pattern)
+{
+    return pattern_element(pattern) < ELEMENT_VOID;
+}
+
+// The scalar type of T
+
+static AstScalar unsigned_scalar(AstScalar scalar)
+{
+    switch (scalar) {
+    case AST_MIN12INT:
+    case AST_MIN16INT:
+    case AST_MIN16UINT:
+        return AST_MIN16UINT;
+    case AST_INT16:
+    case AST_UINT16:
+        return AST_UINT16;
+    case AST_INT64:
+    case AST_UINT64:
+        return AST_UINT64;
+    default:
+        return AST_UINT;
+    }
+}
+
+static AstScalar full_precision_scalar(AstScalar scalar)
+{
+    if (ast_scalar_is_float(scalar))
+        return AST_FLOAT;
+    return ast_scalar_class(scalar) == AST_CLASS_SIGNED ? AST_INT : AST_UINT;
+}
+
+static bool is_atomic_integer(AstScalar scalar)
+{
+    return scalar >= AST_INT && scalar <= AST_UINT64;
+}
+
+// What T is when the inputs meet in `common`, or AST_SCALAR_COUNT if they are refused.
+static AstScalar allowed_scalar(BuiltinScalars allowed, AstScalar common)
+{
+    AstScalar scalar = ast_scalar_concrete(common);
+    bool is_float = ast_scalar_is_float(scalar);
+    uint32_t bits = ast_scalars[scalar].bits;
+    switch (allowed) {
+    case SCALARS_ANY:
+        return scalar;
+    case SCALARS_NUMBERS:
+        return scalar == AST_BOOL ? AST_INT : scalar;
+    case SCALARS_FLOATS:
+        return is_float && scalar != AST_DOUBLE ? scalar : AST_FLOAT;
+    case SCALARS_REALS:
+        return is_float ? scalar : AST_FLOAT;
+    case SCALARS_INTEGERS:
+        return ast_scalar_is_integer(scalar) ? scalar : AST_INT;
+    case SCALARS_UNSIGNED:
+        return unsigned_scalar(scalar);
+    case SCALARS_DOUBLES:
+        return scalar == AST_DOUBLE || ast_scalar_is_literal(common) ? AST_DOUBLE
+                                                                     : AST_SCALAR_COUNT;
+    case SCALARS_16_BITS:
+        if (ast_scalar_is_literal(common))
+            return is_float ? AST_FLOAT16 : AST_UINT16;
+        return bits == 16 ? scalar : AST_SCALAR_COUNT;
+    case SCALARS_32_BITS:
+        return bits == 32 && scalar != AST_BOOL ? full_precision_scalar(scalar) : AST_SCALAR_COUNT;
+    case SCALARS_ATOMIC:
+        return is_atomic_integer(scalar) ? scalar : AST_SCALAR_COUNT;
+    case SCALARS_ATOMIC_OR_FLOAT:
+        return is_atomic_integer(scalar) || scalar == AST_FLOAT ? scalar : AST_SCALAR_COUNT;
+    case SCALARS_ONLY_FLOAT:
+        return scalar == AST_FLOAT ? scalar : AST_SCALAR_COUNT;
+    }
+    return AST_SCALAR_COUNT;
+}
+
+// The shape of T
+
+static bool meet_shape(Binder *binder, const AstType *type)
+{
+    if (type->kind == AST_TYPE_SCALAR)
+        return true;
+    if (!(binder->row->rules & (type->kind == AST_TYPE_VECTOR ? RULE_VECTORS : RULE_MATRICES)))
+        return false;
+    Shape *shape = &binder->shape;
+    if (shape->kind == AST_TYPE_SCALAR)
+        *shape = shape_of(type);
+    shape->rows = min_u32(shape->rows, type->rows);
+    shape->columns = min_u32(shape->columns, type->columns);
+    if (binder->row->rules & RULE_SQUARE)
+        shape->rows = shape->columns = min_u32(shape->rows, shape->columns);
+    return shape->kind == type->kind;
+}
+
+static bool deduce_common_type(Binder *binder, const BuiltinPattern *patterns)
+{
+    AstScalar common = AST_SCALAR_COUNT;
+    for (uint32_t i = 0; i < binder->call->argument_count; i++) {
+        const AstType *type = binder->call->arguments[i]->type;
+        if (!is_numeric_pattern(patterns[i]))
+            continue;
+        if (!ast_type_is_numeric(type))
+            return false;
+        if (pattern_direction(patterns[i]) == AST_DIRECTION_OUT)
+            continue;
+        if (pattern_shape(patterns[i]) == SHAPE_COMMON && !meet_shape(binder, type))
+            return false;
+        if (pattern_element(patterns[i]) == ELEMENT_COMMON) {
+            AstScalar scalar = (AstScalar)type->scalar;
+            common = common == AST_SCALAR_COUNT ? scalar : ast_common_scalar(common, scalar);
+        }
+    }
+    if (common == AST_SCALAR_COUNT)
+        return true;
+    if (common == AST_HALF && binder->options->dialect == DIALECT_DXC)
+        common = AST_FLOAT;
+    binder->scalar = allowed_scalar(binder->row->rules & RULE_SCALARS_MASK, common);
+    return binder->scalar != AST_SCALAR_COUNT;
+}
+
+// mul cuts both factors to the inner size that they share. A vector is a row on the left, and a
+// column on the right.
+static Shape product_shape(const Binder *binder, BuiltinShape which)
+{
+    Shape left = shape_of(binder->call->arguments[0]->type);
+    Shape right = shape_of(binder->call->arguments[1]->type);
+    Shape product = left.kind == AST_TYPE_SCALAR ? right : left;
+    if (left.kind != AST_TYPE_SCALAR && right.kind != AST_TYPE_SCALAR) {
+        uint32_t *right_inner = right.kind == AST_TYPE_MATRIX ? &right.rows : &right.columns;
+        left.columns = *right_inner = min_u32(left.columns, *right_inner);
+        if (left.kind == AST_TYPE_VECTOR)
+            product = right.kind == AST_TYPE_VECTOR ? scalar_shape : vector_shape(right.columns);
+        else if (right.kind == AST_TYPE_VECTOR)
+            product = vector_shape(left.rows);
+        else
+            product = matrix_shape(left.rows, right.columns);
+    }
+    if (which == SHAPE_PRODUCT)
+        return product;
+    return which == SHAPE_LEFT_FACTOR ? left : right;
+}
+
+static Shape address_shape(const Binder *binder, BuiltinShape which)
+{
+    if (!binder->call->object)
+        return scalar_or_vector_shape(ast_dimension_size((AstDimension)binder->row->detail));
+    AstObject object = binder->call->object->type->object;
+    uint32_t size = ast_dimension_size((AstDimension)object.dimension);
+    if (which != SHAPE_DIRECTION && object.is_arrayed)
+        size++;
+    if (which == SHAPE_LOCATION && !object.is_writable && !object.is_multisampled &&
+        object.dimension != AST_DIM_BUFFER)
+        size++;
+    return scalar_or_vector_shape(size);
+}
+
+static Shape bound_shape(const Binder *binder, BuiltinShape shape)
+{
+    switch (shape) {
+    case SHAPE_SCALAR:
+    case SHAPE_1:
+        return scalar_shape;
+    case SHAPE_2:
+        return vector_shape(2);
+    case SHAPE_3:
+        return vector_shape(3);
+    case SHAPE_4:
+        return vector_shape(4);
+    case SHAPE_VECTOR_OF_1:
+        return vector_shape(1);
+    case SHAPE_3X4:
+        return matrix_shape(3, 4);
+    case SHAPE_4X3:
+        return matrix_shape(4, 3);
+    case SHAPE_COMMON:
+        return binder->shape;
+    case SHAPE_TRANSPOSED:
+        return (Shape){binder->shape.kind, binder->shape.columns, binder->shape.rows};
+    case SHAPE_LEFT_FACTOR:
+    case SHAPE_RIGHT_FACTOR:
+    case SHAPE_PRODUCT:
+        return product_shape(binder, shape);
+    default:
+        return address_shape(binder, shape);
+    }
+}
+
+// Types from patterns. `argument` is NULL for a result, and these give NULL if it does not fit.
+
+static const AstType *object_contents(const Binder *binder)
+{
+    const AstType *element = binder->call->object->type->element;
+    return element ? element->plain : ast_type_vector(binder->unit, AST_FLOAT, 4);
+}
+
+static AstScalar scalar_like_argument(const Binder *binder, BuiltinElement element,
+                                      AstScalar argument)
+{
+    bool is_unsigned = ast_scalar_class(argument) == AST_CLASS_UNSIGNED;
+    if (element == ELEMENT_INTEGER)
+        return is_unsigned ? AST_UINT : AST_INT;
+    if (element == ELEMENT_INTEGER64)
+        return is_unsigned ? AST_UINT64 : AST_INT64;
+    if (!ast_scalar_is_float(argument) || (binder->scalar != AST_INT && binder->scalar != AST_UINT))
+        return binder->scalar;
+    return element == ELEMENT_OPERAND ? AST_UINT : AST_INT;
+}
+
+static AstScalar bound_scalar(const Binder *binder, BuiltinElement element, const AstType *argument)
+{
+    switch (element) {
+    case ELEMENT_COMMON:
+        return binder->scalar;
+    case ELEMENT_BOOL:
+        return AST_BOOL;
+    case ELEMENT_INT16:
+        return AST_INT16;
+    case ELEMENT_UINT16:
+        return AST_UINT16;
+    case ELEMENT_INT:
+        return AST_INT;
+    case ELEMENT_UINT:
+        return AST_UINT;
+    case ELEMENT_UINT64:
+        return AST_UINT64;
+    case ELEMENT_HALF:
+        return binder->options->native_16bit_types ? AST_FLOAT16 : AST_HALF;
+    case ELEMENT_FLOAT:
+        return AST_FLOAT;
+    case ELEMENT_DOUBLE:
+        return AST_DOUBLE;
+    case ELEMENT_TEXEL:
+        return (AstScalar)ast_type_leaf(object_contents(binder), 0)->scalar;
+    default:
+        return scalar_like_argument(binder, element, (AstScalar)argument->scalar);
+    }
+}
+
+static bool input_fits(BuiltinPattern pattern, const AstType *argument, Shape shape)
+{
+    if (argument->kind == AST_TYPE_SCALAR)
+        return true;
+    if (pattern_shape(pattern) == SHAPE_SCALAR)
+        return argument->leaf_count == 1;
+    return (argument->kind == AST_TYPE_MATRIX) == (shape.kind == AST_TYPE_MATRIX) &&
+           argument->columns >= shape.columns;
+}
+
+static const AstType *numeric_type(const Binder *binder, BuiltinPattern pattern,
+                                   const AstType *argument)
+{
+    AstScalar scalar = bound_scalar(binder, pattern_element(pattern), argument);
+    Shape shape = bound_shape(binder, pattern_shape(pattern));
+    if (ast_scalars[scalar].bits == 16 && !binder->options->native_16bit_types)
+        return NULL;
+    if (argument && pattern_direction(pattern) == AST_DIRECTION_IN &&
+        !input_fits(pattern, argument, shape))
+        return NULL;
+    if (shape.kind == AST_TYPE_MATRIX)
+        return ast_type_matrix(binder->unit, scalar, shape.rows, shape.columns);
+    if (shape.kind == AST_TYPE_VECTOR)
+        return ast_type_vector(binder->unit, scalar, shape.columns);
+    return ast_type_scalar(binder->unit, scalar);
+}
+
+// The type in which an argument is passed when its parameter asks for none.
+static const AstType *own_type(const Binder *binder, const AstType *argument)
+{
+    if (ast_type_has_contents(argument))
+        return argument->element->plain;
+    if (!ast_type_is_numeric(argument) || !ast_scalar_is_literal((AstScalar)argument->scalar))
+        return argument;
+    return ast_type_with_scalar(binder->unit, argument,
+                                ast_scalar_concrete((AstScalar)argument->scalar));
+}
+
+static bool is_data(const AstType *type)
+{
+    return type->kind <= AST_TYPE_STRUCT && !type->has_objects;
+}
+
+// fxc deduces nothing: its Store takes a uint.
+static const AstType *data_type(const Binder *binder, const AstType *argument)
+{
+    const AstType *type = ast_type_scalar(binder->unit, AST_UINT);
+    if (binder->call->template_argument)
+        type = binder->call->template_argument->plain;
+    else if (argument && binder->options->dialect == DIALECT_DXC)
+        type = own_type(binder, argument);
+    return is_data(type) ? type : NULL;
+}
+
+static const AstType *any_object_type(Binder *binder, const AstType *argument)
+{
+    if (!binder->deduced && argument && argument->kind == AST_TYPE_OBJECT &&
+        argument->object.kind != AST_OBJECT_UNRESOLVED)
+        binder->deduced = argument;
+    return binder->deduced;
+}
+
+// An entry of a descriptor heap becomes whatever is wanted.
+static const AstType *object_type(const Binder *binder, AstObjectKind kind, const AstType *argument)
+{
+    if (ast_type_is_object(argument, AST_OBJECT_UNRESOLVED))
+        return ast_type_object(binder->unit, (AstObject){.kind = kind}, NULL, 0);
+    return ast_type_is_object(argument, kind) ? argument : NULL;
+}
+
+static const AstType *sampler_type(const Binder *binder, BuiltinElement element,
+                                   const AstType *argument)
+{
+    if (element == ELEMENT_COMPARISON_SAMPLER ||
+        (element == ELEMENT_ANY_SAMPLER &&
+         ast_type_is_object(argument, AST_OBJECT_COMPARISON_SAMPLER)))
+        return object_type(binder, AST_OBJECT_COMPARISON_SAMPLER, argument);
+    const AstType *type = object_type(binder, AST_OBJECT_SAMPLER, argument);
+    if (!type || element != ELEMENT_TYPED_SAMPLER || type->object.dimension == AST_DIM_NONE)
+        return type;
+    return type->object.dimension == binder->row->detail ? type : NULL;
+}
+
+static const AstType *bound_type(Binder *binder, BuiltinPattern pattern, const AstType *argument)
+{
+    BuiltinElement element = pattern_element(pattern);
+    switch (element) {
+    case ELEMENT_VOID:
+        return ast_type_void(binder->unit);
+    case ELEMENT_CONTENTS:
+        return object_contents(binder);
+    case ELEMENT_DATA:
+        return data_type(binder, argument);
+    case ELEMENT_OBJECT:
+        return any_object_type(binder, argument);
+    case ELEMENT_STRUCT:
+        argument = own_type(binder, argument);
+        return argument->kind == AST_TYPE_STRUCT && is_data(argument) ? argument : NULL;
+    case ELEMENT_ANYTHING:
+        return ast_type_is_numeric(argument) ? own_type(binder, argument) : NULL;
+    case ELEMENT_STRING:
+        return ast_type_is_object(argument, AST_OBJECT_STRING) ? argument : NULL;
+    case ELEMENT_SAMPLER:
+    case ELEMENT_COMPARISON_SAMPLER:
+    case ELEMENT_ANY_SAMPLER:
+    case ELEMENT_TYPED_SAMPLER:
+        return sampler_type(binder, element, argument);
+    case ELEMENT_ACCELERATION_STRUCTURE:
+        return object_type(binder, AST_OBJECT_ACCELERATION_STRUCTURE, argument);
+    case ELEMENT_RAY_DESC:
+        return ast_type_ray_desc(binder->unit);
+    default:
+        return numeric_type(binder, pattern, argument);
+    }
+}
+
+bool builtin_bind_signature(AstUnit *unit, const BuiltinCall *call, const BuiltinRow *row,
+                            const BuiltinPattern *patterns, BuiltinMatch *match)
+{
+    Binder binder = {unit, unit->env->options, call, row, AST_FLOAT, scalar_shape, NULL};
+    if (!deduce_common_type(&binder, patterns))
+        return false;
+    for (uint32_t i = 0; i < call->argument_count; i++) {
+        const AstType *argument = call->arguments[i]->type;
+        const AstType *type = bound_type(&binder, patterns[i], argument);
+        AstDirection direction = pattern_direction(patterns[i]);
+        if (!type || (direction == AST_DIRECTION_REFERENCE && type != argument))
+            return false;
+        match->parameters[i] = (BuiltinParameter){type, direction};
+    }
+    match->result = bound_type(&binder, row->result, NULL);
+    return match->result != NULL;
+}

@@ -1,0 +1,143 @@
+// The rules about builtins that can be checked only on optimised code: which stage may use an op,
+// that texel offsets came out constant, and where an atomic points.
+#include "front/builtins/emit.h"
+
+typedef uint32_t StageSet;
+
+enum {
+    IN_ANY_STAGE = (1 << STAGE_LIBRARY) - 1,
+    IN_PIXEL = 1 << STAGE_PIXEL,
+    IN_GROUPS = 1 << STAGE_COMPUTE | 1 << STAGE_AMPLIFICATION | 1 << STAGE_MESH,
+    IN_HITS = 1 << STAGE_ANY_HIT | 1 << STAGE_CLOSEST_HIT,
+    IN_OBJECT_STAGES = IN_HITS | 1 << STAGE_INTERSECTION,
+    IN_RAY_STAGES = IN_OBJECT_STAGES | 1 << STAGE_MISS,
+    IN_TRACERS = 1 << STAGE_RAY_GENERATION | 1 << STAGE_CLOSEST_HIT | 1 << STAGE_MISS,
+    IN_CALLERS = IN_TRACERS | 1 << STAGE_CALLABLE,
+
+    LEAST_OFFSET = -8,
+    GREATEST_OFFSET = 7,
+};
+
+typedef struct Restriction {
+    StageSet stages;
+    const char *what;
+} Restriction;
+
+static const Restriction unrestricted = {IN_ANY_STAGE, NULL};
+
+static Restriction system_value_restriction(IrSystemValue value)
+{
+    if (value == IR_SV_RAY_LAUNCH_ID || value == IR_SV_RAY_LAUNCH_SIZE)
+        return (Restriction){IN_RAY_STAGES | IN_CALLERS, "a value of the ray dispatch"};
+    if (value >= IR_SV_RAY_FLAGS && value <= IR_SV_WORLD_RAY_DIRECTION)
+        return (Restriction){IN_RAY_STAGES, "a value of the current ray"};
+    if (value == IR_SV_HIT_KIND)
+        return (Restriction){IN_HITS, "'HitKind'"};
+    if (value >= IR_SV_OBJECT_RAY_ORIGIN && value <= IR_SV_HIT_PRIMITIVE_INDEX)
+        return (Restriction){IN_OBJECT_STAGES, "a value of the object that was hit"};
+    return unrestricted;
+}
+
+static Restriction restriction_of(const IrInst *inst, const Options *options)
+{
+    StageSet with_quads = IN_PIXEL | (options->dialect == DIALECT_DXC ? IN_GROUPS : 0);
+    switch (inst->op) {
+    case OP_DDX:
+    case OP_DDY:
+    case OP_DDX_COARSE:
+    case OP_DDY_COARSE:
+    case OP_DDX_FINE:
+    case OP_DDY_FINE:
+    case OP_FWIDTH:
+        return (Restriction){with_quads, "a derivative"};
+    case OP_SAMPLE:
+        return (Restriction){with_quads, "sampling without a level or gradients"};
+    case OP_QUERY_LEVEL:
+        return (Restriction){with_quads, "'CalculateLevelOfDetail'"};
+    case OP_QUAD_READ_LANE:
+    case OP_QUAD_SWAP:
+        return (Restriction){with_quads, "a quad operation"};
+    case OP_DISCARD:
+        return (Restriction){IN_PIXEL, "'discard' or 'clip'"};
+    case OP_EVALUATE:
+        return (Restriction){IN_PIXEL, "evaluating an attribute"};
+    case OP_SAMPLE_COUNT:
+    case OP_SAMPLE_POSITION:
+        return inst->args[0] ? unrestricted : (Restriction){IN_PIXEL, "the render target"};
+    case OP_BARRIER:
+        if (!(ir_ref_index(inst->args[0]) & (IR_BARRIER_SHARED | IR_BARRIER_SYNC)))
+            return unrestricted;
+        return (Restriction){IN_GROUPS, "a barrier for the thread group"};
+    case OP_SYSTEM_VALUE:
+        return system_value_restriction((IrSystemValue)ir_ref_index(inst->args[0]));
+    case OP_SET_MESH_COUNTS:
+        return (Restriction){1 << STAGE_MESH, "'SetMeshOutputCounts'"};
+    case OP_DISPATCH_MESH:
+        return (Restriction){1 << STAGE_AMPLIFICATION, "'DispatchMesh'"};
+    case OP_TRACE_RAY:
+        return (Restriction){IN_TRACERS, "'TraceRay'"};
+    case OP_CALL_SHADER:
+        return (Restriction){IN_CALLERS, "'CallShader'"};
+    case OP_REPORT_HIT:
+        return (Restriction){1 << STAGE_INTERSECTION, "'ReportHit'"};
+    case OP_IGNORE_HIT:
+        return (Restriction){1 << STAGE_ANY_HIT, "'IgnoreHit'"};
+    case OP_ACCEPT_HIT:
+        return (Restriction){1 << STAGE_ANY_HIT, "'AcceptHitAndEndSearch'"};
+    default:
+        return unrestricted;
+    }
+}
+
+static void check_offset(const IrFunction *fn, const IrInst *inst)
+{
+    IrRef offset = inst->args[IR_SLOT_OFFSET];
+    if (offset == IR_NONE)
+        return;
+    bool is_valid = ir_is_constant(offset);
+    for (uint32_t i = 0; is_valid && i < ir_width(ir_type_of(fn, offset)); i++) {
+        int64_t value = ir_const_as_int(fn->module, offset, i);
+        is_valid = value >= LEAST_OFFSET && value <= GREATEST_OFFSET;
+    }
+    if (!is_valid) {
+        diag_error(fn->module->env, inst->loc, DIAG_NOT_CONSTANT,
+                   "a texel offset must be a constant from %d to %d", LEAST_OFFSET,
+                   GREATEST_OFFSET);
+    }
+}
+
+static void check_atomic(const IrFunction *fn, const IrInst *inst)
+{
+    IrSpace space = ir_space_of(ir_type_of(fn, inst->args[0]));
+    if (space != IR_SPACE_SHARED && space != IR_SPACE_STORAGE && space != IR_SPACE_TEXEL &&
+        space != IR_SPACE_TASK_PAYLOAD) {
+        diag_error(fn->module->env, inst->loc, DIAG_RESOURCE,
+                   "the destination of an atomic must be groupshared or in a writable resource");
+    }
+}
+
+static void check_function(const IrFunction *fn, Stage stage)
+{
+    Env *env = fn->module->env;
+    SourceLoc reported = LOC_NONE; // Unrolling and matrices repeat one place many times over.
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        Restriction restriction = restriction_of(inst, env->options);
+        if (!(restriction.stages >> stage & 1) && (inst->loc != reported || !reported)) {
+            diag_error(env, inst->loc, DIAG_STAGE, "%s is not available in %s shaders",
+                       restriction.what, stage_name(stage));
+            reported = inst->loc;
+        }
+        if (inst->op == OP_SAMPLE || inst->op == OP_SAMPLE_LEVEL || inst->op == OP_TEXEL_LOAD)
+            check_offset(fn, inst);
+        else if (inst->op == OP_ATOMIC)
+            check_atomic(fn, inst);
+    }
+}
+
+void builtin_check_stage(const IrEntryPoint *entry)
+{
+    check_function(entry->function, entry->stage);
+    if (entry->patch_function)
+        check_function(entry->patch_function, entry->stage);
+}

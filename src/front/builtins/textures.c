@@ -1,0 +1,300 @@
+// Expansions of texture methods and of the tex2D family. The role of each parameter says which slot
+// of the texture op its argument fills.
+#include "front/builtins/expand.h"
+
+enum {
+    TEXEL_WIDTH = 4,
+    W_COMPONENT = 3,
+};
+
+typedef struct TextureAccess {
+    IrRef slots[IR_SLOT_COUNT];
+    IrRef status; // Where to store the residency status, or IR_NONE.
+    uint32_t flags;
+} TextureAccess;
+
+static const uint8_t slot_of_role[ROLE_COUNT] = {
+    [ROLE_SAMPLER] = IR_SLOT_SAMPLER,
+    [ROLE_COORDINATE] = IR_SLOT_COORDINATE,
+    [ROLE_LEVEL] = IR_SLOT_LEVEL,
+    [ROLE_BIAS] = IR_SLOT_BIAS,
+    [ROLE_DDX] = IR_SLOT_DDX,
+    [ROLE_DDY] = IR_SLOT_DDY,
+    [ROLE_MIN_LEVEL] = IR_SLOT_MIN_LEVEL,
+    [ROLE_COMPARE] = IR_SLOT_COMPARE,
+    [ROLE_OFFSET] = IR_SLOT_OFFSET,
+    [ROLE_SAMPLE_INDEX] = IR_SLOT_SAMPLE_INDEX,
+};
+
+static void set_offset(IrBuilder *b, TextureAccess *access, IrRef offset)
+{
+    bool is_needed = offset != IR_NONE && !ir_const_equals(b->module, offset, 0);
+    access->slots[IR_SLOT_OFFSET] = is_needed ? offset : IR_NONE;
+}
+
+static TextureAccess access_from_roles(const Expansion *call)
+{
+    TextureAccess access = {0};
+    uint32_t first = 0;
+    if (call->row->objects)
+        access.slots[IR_SLOT_TEXTURE] = call->args[first++];
+    BuiltinPattern parameters[BUILTIN_MAX_PARAMETERS];
+    builtin_id_parameters(call->id, parameters);
+    for (uint32_t i = first; i < call->count; i++) {
+        BuiltinRole role = pattern_role(parameters[i - first]);
+        if (role == ROLE_STATUS)
+            access.status = call->args[i];
+        else if (role != ROLE_NONE)
+            access.slots[slot_of_role[role]] = call->args[i];
+    }
+    set_offset(call->b, &access, access.slots[IR_SLOT_OFFSET]);
+    return access;
+}
+
+static const IrResourceType *texture_type(const IrBuilder *b, IrRef texture)
+{
+    return ir_resource(b->module, ir_value_type(b, texture));
+}
+
+static IrType texel_type(IrType element)
+{
+    return ir_vector_type(ir_is_bool(element) ? IR_U32 : ir_scalar_of(element), TEXEL_WIDTH);
+}
+
+static IrRef element_from_texel(IrBuilder *b, IrRef texel, IrType element)
+{
+    return ir_convert(b, ir_slice(b, texel, 0, ir_width(element)), element);
+}
+
+static IrRef emit_read(IrBuilder *b, IrOp op, IrType type, const TextureAccess *access)
+{
+    uint32_t flags = access->flags | (access->status ? IR_FLAG_SPARSE : 0);
+    IrRef value = ir_emit_flagged(b, op, type, flags, access->slots, IR_SLOT_COUNT);
+    if (access->status)
+        ir_store(b, access->status, IR_EMIT(b, OP_RESIDENCY, IR_U32, value));
+    return value;
+}
+
+// Sampling
+
+static IrRef emit_sample(const Expansion *call, const TextureAccess *access)
+{
+    const IrRef *slots = access->slots;
+    IrOp op = slots[IR_SLOT_LEVEL] || slots[IR_SLOT_DDX] ? OP_SAMPLE_LEVEL : OP_SAMPLE;
+    IrType element = slots[IR_SLOT_TEXTURE] ? texture_type(call->b, slots[IR_SLOT_TEXTURE])->element
+                                            : call->result;
+    if (!ir_is_float(element) &&
+        (slots[IR_SLOT_COMPARE] || expand_options(call)->profile.model < MODEL(6, 7)))
+        return expand_error(call, DIAG_TYPE, "needs a texture of floating-point values");
+    if (slots[IR_SLOT_COMPARE])
+        return emit_read(call->b, op, IR_F32, access);
+    return element_from_texel(call->b, emit_read(call->b, op, texel_type(element), access),
+                              element);
+}
+
+IrRef expand_sample(const Expansion *call)
+{
+    TextureAccess access = access_from_roles(call);
+    return emit_sample(call, &access);
+}
+
+IrRef expand_sample_level_zero(const Expansion *call)
+{
+    TextureAccess access = access_from_roles(call);
+    access.slots[IR_SLOT_LEVEL] = ir_const_float(call->b->module, IR_F32, 0);
+    return emit_sample(call, &access);
+}
+
+static IrDimension sampler_dimension(AstDimension dimension)
+{
+    switch (dimension) {
+    case AST_DIM_1D:
+        return IR_DIMENSION_1D;
+    case AST_DIM_2D:
+        return IR_DIMENSION_2D;
+    case AST_DIM_3D:
+        return IR_DIMENSION_3D;
+    default:
+        return IR_DIMENSION_CUBE;
+    }
+}
+
+static IrRef emit_tex(const Expansion *call, TextureAccess *access)
+{
+    const Options *options = expand_options(call);
+    if (options->profile.model >= MODEL(5, 1) && !options->backward_compatible)
+        return expand_error(call, DIAG_UNSUPPORTED, "needs -Gec from shader model 5.1 on");
+    access->slots[IR_SLOT_DIMENSION] = ir_literal(sampler_dimension(call->row->detail));
+    return emit_sample(call, access);
+}
+
+IrRef expand_tex(const Expansion *call)
+{
+    TextureAccess access = access_from_roles(call);
+    return emit_tex(call, &access);
+}
+
+// The second argument is a coordinate whose w is a bias, a level or a divisor, as its role says.
+IrRef expand_tex_with_w(const Expansion *call)
+{
+    IrBuilder *b = call->b;
+    TextureAccess access = access_from_roles(call);
+    IrRef coordinate = ir_slice(b, call->args[1], 0, ast_dimension_size(call->row->detail));
+    IrRef w = ir_extract(b, call->args[1], W_COMPONENT);
+    BuiltinRole role = pattern_role(call->row->parameters[1]);
+    if (role == ROLE_COORDINATE) {
+        coordinate = ir_binary(b, OP_DIV, coordinate, w);
+        access.flags = IR_FLAG_PROJECTED;
+    } else {
+        access.slots[slot_of_role[role]] = w;
+    }
+    access.slots[IR_SLOT_COORDINATE] = coordinate;
+    return emit_tex(call, &access);
+}
+
+IrRef expand_level_of_detail(const Expansion *call)
+{
+    TextureAccess access = access_from_roles(call);
+    IrRef levels = emit_read(call->b, OP_QUERY_LEVEL, ir_vector_type(IR_F32, 2), &access);
+    return ir_extract(call->b, levels, call->row->detail);
+}
+
+// Gathering
+
+static IrRef emit_gather(const Expansion *call, TextureAccess *access)
+{
+    access->slots[IR_SLOT_COMPONENT] = ir_literal(call->row->detail);
+    return emit_read(call->b, OP_GATHER, texel_type(call->result), access);
+}
+
+IrRef expand_gather(const Expansion *call)
+{
+    TextureAccess access = access_from_roles(call);
+    return emit_gather(call, &access);
+}
+
+// Each component comes from a gather at its own offset. The status is the first that reports a
+// miss.
+IrRef expand_gather_four_offsets(const Expansion *call)
+{
+    IrBuilder *b = call->b;
+    TextureAccess access = access_from_roles(call);
+    const IrRef *offsets = call->args + call->count - (access.status ? 1 : 0) - TEXEL_WIDTH;
+    IrLane lanes[TEXEL_WIDTH];
+    for (uint32_t i = 0; i < TEXEL_WIDTH; i++) {
+        IrRef earlier = access.status && i > 0 ? ir_load(b, access.status) : IR_NONE;
+        set_offset(b, &access, offsets[i]);
+        lanes[i] = (IrLane){emit_gather(call, &access), i};
+        if (earlier) {
+            IrRef was_resident = ir_unary(b, OP_IS_RESIDENT, earlier);
+            IrRef status = ir_select(b, was_resident, ir_load(b, access.status), earlier);
+            ir_store(b, access.status, status);
+        }
+    }
+    return ir_vector(b, lanes, TEXEL_WIDTH);
+}
+
+// Texels
+
+static bool has_levels(const IrResourceType *texture)
+{
+    return !(texture->flags & (IR_RESOURCE_WRITABLE | IR_RESOURCE_MULTISAMPLED)) &&
+           texture->dimension != IR_DIMENSION_BUFFER && texture->dimension != IR_DIMENSION_SUBPASS;
+}
+
+static TextureAccess texel_access(IrBuilder *b, IrRef texture, IrRef coordinate, IrRef level)
+{
+    const IrResourceType *type = texture_type(b, texture);
+    TextureAccess access = {
+        .slots = {[IR_SLOT_TEXTURE] = texture, [IR_SLOT_COORDINATE] = coordinate}};
+    if (type->flags & IR_RESOURCE_MULTISAMPLED)
+        access.slots[IR_SLOT_SAMPLE_INDEX] = level ? level : ir_const_u32(b->module, 0);
+    else if (has_levels(type))
+        access.slots[IR_SLOT_LEVEL] = level ? level : ir_const_u32(b->module, 0);
+    return access;
+}
+
+static IrRef emit_load(IrBuilder *b, const TextureAccess *access)
+{
+    IrType element = texture_type(b, access->slots[IR_SLOT_TEXTURE])->element;
+    return element_from_texel(b, emit_read(b, OP_TEXEL_LOAD, texel_type(element), access), element);
+}
+
+IrRef builtin_load_texel(IrBuilder *b, IrRef texture, IrRef coordinate, IrRef level)
+{
+    TextureAccess access = texel_access(b, texture, coordinate, level);
+    return emit_load(b, &access);
+}
+
+void builtin_store_texel(IrBuilder *b, IrRef texture, IrRef coordinate, IrRef level, IrRef value)
+{
+    TextureAccess access = texel_access(b, texture, coordinate, level);
+    access.slots[IR_SLOT_VALUE] = ir_convert(b, value, texel_type(ir_value_type(b, value)));
+    ir_emit(b, OP_TEXEL_STORE, IR_VOID, access.slots, IR_SLOT_COUNT);
+}
+
+IrRef builtin_texel_pointer(IrBuilder *b, IrRef texture, IrRef coordinate)
+{
+    IrType pointer = ir_pointer_type(IR_SPACE_TEXEL, texture_type(b, texture)->element);
+    return IR_EMIT(b, OP_TEXEL_POINTER, pointer, texture, coordinate);
+}
+
+// The offset moves all of a coordinate but its layer.
+static IrRef add_offset(IrBuilder *b, IrRef coordinate, IrRef offset)
+{
+    IrType type = ir_value_type(b, coordinate);
+    IrRef parts[] = {ir_convert(b, offset, type), ir_const_zero(b->module, ir_scalar_of(type))};
+    bool has_layer = ir_width(type) > ir_width(ir_value_type(b, offset));
+    return ir_binary(b, OP_ADD, coordinate, ir_concatenate(b, parts, has_layer ? 2 : 1));
+}
+
+IrRef expand_load_texel(const Expansion *call)
+{
+    IrBuilder *b = call->b;
+    const IrResourceType *type = texture_type(b, call->args[0]);
+    TextureAccess access = access_from_roles(call);
+    IrRef *coordinate = &access.slots[IR_SLOT_COORDINATE];
+    if (type->dimension == IR_DIMENSION_SUBPASS)
+        *coordinate = ir_const_zero(b->module, ir_vector_type(IR_I32, 2));
+    if (has_levels(type)) {
+        uint32_t width = ir_coordinate_count(type);
+        access.slots[IR_SLOT_LEVEL] = ir_extract(b, *coordinate, width);
+        *coordinate = ir_slice(b, *coordinate, 0, width);
+    }
+    IrRef offset = access.slots[IR_SLOT_OFFSET];
+    if (offset && !ir_is_constant(offset)) {
+        *coordinate = add_offset(b, *coordinate, offset);
+        access.slots[IR_SLOT_OFFSET] = IR_NONE;
+    }
+    return emit_load(b, &access);
+}
+
+// Queries
+
+IrRef expand_texture_dimensions(const Expansion *call)
+{
+    IrBuilder *b = call->b;
+    IrRef texture = call->args[0];
+    const IrResourceType *type = texture_type(b, texture);
+    uint32_t next = 1;
+    IrRef level = has_levels(type) ? ir_const_u32(b->module, 0) : IR_NONE;
+    if (pattern_role(call->row->parameters[0]) == ROLE_LEVEL)
+        level = call->args[next++];
+
+    uint32_t width = ir_coordinate_count(type) - (type->dimension == IR_DIMENSION_CUBE ? 1 : 0);
+    IrRef sizes = IR_EMIT(b, OP_TEXTURE_SIZE, ir_vector_type(IR_U32, width), texture, level);
+    for (uint32_t i = 0; i < width; i++)
+        expand_store(call, next++, ir_extract(b, sizes, i));
+    if (next < call->count) {
+        IrOp op = has_levels(type) ? OP_LEVEL_COUNT : OP_SAMPLE_COUNT;
+        expand_store(call, next, IR_EMIT(b, op, IR_U32, texture));
+    }
+    return IR_NONE;
+}
+
+// Without a texture, these ops ask about the render target.
+IrRef expand_render_target(const Expansion *call)
+{
+    IrRef operands[] = {IR_NONE, call->count ? call->args[0] : IR_NONE};
+    return ir_emit(call->b, (IrOp)call->row->op, call->result, operands, call->count + 1);
+}
