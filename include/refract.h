@@ -71,6 +71,9 @@ typedef struct refract_options {
     size_t argument_count;
     refract_include_callback include; // NULL: search the file system.
     void *include_user;
+    // Outputs to make although no argument names a path for them: 1 << REFRACT_OUTPUT_ each.
+    // The object is always made. REFRACT_OUTPUT_PREPROCESSED replaces it, as -P does.
+    size_t outputs;
 } refract_options;
 
 typedef enum refract_output_kind {
@@ -82,6 +85,7 @@ typedef enum refract_output_kind {
     REFRACT_OUTPUT_REFLECTION,   // --reflect
     REFRACT_OUTPUT_DEBUG,        // -Fd
     REFRACT_OUTPUT_LOG,          // What --dump-after, --time and --help print.
+    REFRACT_OUTPUT_MESSAGES,     // -Fe; the only one besides the log that a failed compile has.
 } refract_output_kind;
 
 // The library writes no files: `path` is where the arguments asked for this output, or NULL.
@@ -106,6 +110,7 @@ typedef struct refract_diagnostic {
     unsigned line;           // From 1.
     unsigned column;         // From 1, in bytes.
     const char *source_line; // Without its line end.
+    unsigned fxc_code;       // The number after the X in fxc's messages.
 } refract_diagnostic;
 
 REFRACT_API const char *refract_version(void);
@@ -124,6 +129,10 @@ REFRACT_API void refract_result_destroy(refract_result *result);
 // NULL if the compile did not make this output.
 REFRACT_API const refract_output *refract_result_output(const refract_result *result,
                                                         refract_output_kind kind);
+// The outputs that were made, for a caller that handles all kinds alike.
+REFRACT_API size_t refract_result_output_count(const refract_result *result);
+REFRACT_API const refract_output *refract_result_output_at(const refract_result *result,
+                                                           size_t index);
 
 REFRACT_API size_t refract_result_diagnostic_count(const refract_result *result);
 REFRACT_API const refract_diagnostic *refract_result_diagnostic(const refract_result *result,

@@ -127,8 +127,7 @@ SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t
     return file;
 }
 
-const SourceFile *source_file_from_bytes(Arena *arena, const char *name, const void *data,
-                                         size_t size)
+SourceFile *source_file_from_bytes(Arena *arena, const char *name, const void *data, size_t size)
 {
     char *copy = arena_alloc(arena, size + SOURCE_PADDING);
     if (size)

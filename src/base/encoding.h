@@ -5,8 +5,7 @@
 #include "base/source.h"
 
 // Copies the name and the bytes.
-const SourceFile *source_file_from_bytes(Arena *arena, const char *name, const void *data,
-                                         size_t size);
+SourceFile *source_file_from_bytes(Arena *arena, const char *name, const void *data, size_t size);
 
 // Keeps both. `data` has room for SOURCE_PADDING more bytes.
 SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t size);

@@ -37,11 +37,15 @@ static void prepare(Env *env)
     arena_alloc(env->scratch, 1);
 }
 
+static void apply_memory_limit(Task *task)
+{
+    task->arena.pool->used_limit = task->bytes_of_others + task->options.limits.memory_bytes;
+}
+
 Outcome task_run(Task *task, TaskFunction *function, void *user)
 {
-    PagePool *pool = task->arena.pool;
-    pool->env = &task->env;
-    pool->used_limit = task->bytes_of_others + task->options.limits.memory_bytes;
+    task->arena.pool->env = &task->env;
+    apply_memory_limit(task);
     if (!setjmp(task->exit)) {
         prepare(&task->env);
         function(&task->env, user);
@@ -58,7 +62,9 @@ _Noreturn void task_end(Env *env, Outcome outcome)
     longjmp(task->exit, 1);
 }
 
-Options *task_options(Env *env)
+void task_set_options(Env *env, const Options *options)
 {
-    return &((Task *)env)->options;
+    Task *task = (Task *)env;
+    task->options = *options;
+    apply_memory_limit(task);
 }

@@ -49,6 +49,6 @@ Outcome task_run(Task *task, TaskFunction *function, void *user);
 _Noreturn void task_end(Env *env, Outcome outcome);
 
 // For a function that changes the options, as the argument parser does.
-Options *task_options(Env *env);
+void task_set_options(Env *env, const Options *options);
 
 #endif

@@ -1,0 +1,243 @@
+// The public functions for contexts, compiles and results.
+#include "api/compile.h"
+
+#include <string.h>
+
+#include "api/flags.h"
+#include "base/atom_table.h"
+#include "base/task.h"
+
+#define OUT_OF_MEMORY_TEXT "out of memory"
+
+const char *refract_version(void)
+{
+    return REFRACT_VERSION;
+}
+
+bool compile_copy_options(void *ours, size_t our_size, size_t first_size, const void *theirs)
+{
+    size_t their_size = *(const size_t *)theirs;
+    memset(ours, 0, our_size);
+    if (their_size < first_size)
+        return false;
+    memcpy(ours, theirs, their_size < our_size ? their_size : our_size);
+    for (size_t i = our_size; i < their_size; i++) {
+        if (((const char *)theirs)[i])
+            return false;
+    }
+    return true;
+}
+
+refract_context *refract_context_create(const refract_context_options *options)
+{
+    refract_context_options given = {0};
+    if (options && !compile_copy_options(&given, sizeof given, sizeof(size_t), options))
+        return NULL;
+    if (!given.allocate != !given.release)
+        return NULL;
+    Allocator allocator = allocator_default();
+    if (given.allocate)
+        allocator = (Allocator){given.allocate, given.release, given.allocator_user};
+    refract_context *context = allocator.allocate(allocator.user, sizeof *context);
+    if (context)
+        pool_init(&context->pool, allocator);
+    return context;
+}
+
+void refract_context_destroy(refract_context *context)
+{
+    if (!context)
+        return;
+    Allocator allocator = context->pool.allocator;
+    pool_finish(&context->pool);
+    allocator.release(allocator.user, context, sizeof *context);
+}
+
+static void run_compile(Env *env, void *user)
+{
+    Compile *compile = user;
+    if (!compile->given.struct_size)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "the options are missing, have no struct_size, or set fields that this release "
+                   "does not know");
+    if (compile->shared) {
+        if (!compile->shared->atoms)
+            compile->shared->atoms = atom_table_create(&compile->shared->arena);
+        env->atoms = compile->shared->atoms;
+    }
+    request_parse(env, &compile->request, &compile->given);
+    if (diag_error_count(env))
+        return;
+    compile->has_valid_arguments = true;
+    if (compile->request.shows_help)
+        flag_write_help(&env->log);
+    else if (compile->request.shows_version)
+        buffer_append_text(&env->log, "refract " REFRACT_VERSION "\n");
+    else
+        compile_run_pipeline(env, compile);
+}
+
+static void add_output(refract_result *result, refract_output_kind kind, const char *path,
+                       Bytes bytes)
+{
+    refract_output output = {.kind = kind, .size = bytes.size};
+    output.path = path ? arena_copy_text(&result->arena, path, strlen(path)) : NULL;
+    output.data = arena_copy_text(&result->arena, (const char *)bytes.data, bytes.size);
+    result->outputs[result->output_count++] = output;
+}
+
+// Copies all that the caller gets into the result, so that the compile's memory can be used again.
+static void collect_result(Env *env, void *user)
+{
+    Compile *compile = user;
+    refract_result *result = compile->result;
+    const Request *request = &compile->request;
+    compile_collect_messages(env, request, result);
+    phase_report(env);
+    if (diag_error_count(env)) {
+        memset(compile->outputs, 0, sizeof compile->outputs);
+        result->reflection = NULL;
+    }
+    if (env->log.size)
+        compile->outputs[REFRACT_OUTPUT_LOG] = buffer_bytes(&env->log);
+    if (request->wants[REFRACT_OUTPUT_MESSAGES])
+        compile->outputs[REFRACT_OUTPUT_MESSAGES] =
+            (Bytes){(const uint8_t *)result->messages, strlen(result->messages)};
+    for (refract_output_kind kind = 0; kind < (refract_output_kind)OUTPUT_KIND_COUNT; kind++) {
+        if (compile->outputs[kind].data)
+            add_output(result, kind, request->output_paths[kind], compile->outputs[kind]);
+    }
+}
+
+static void report_memory_limit(Env *env, void *user)
+{
+    const Compile *compile = user;
+    unsigned long mebibytes = (unsigned long)(compile->request.options.limits.memory_bytes >> 20);
+    diag_limit(env, LOC_NONE, "the compile needs more memory than the limit of %lu MiB", mebibytes);
+}
+
+static void make_memory_failure(refract_result *result)
+{
+    arena_release_all(&result->arena);
+    *result = (refract_result){
+        .arena = result->arena,
+        .diagnostics = {.items = &result->memory_failure, .count = 1},
+        .messages = refract_result_messages(NULL),
+        .memory_failure =
+            {
+                .severity = REFRACT_ERROR,
+                .id = diag_name(DIAG_OUT_OF_MEMORY),
+                .message = OUT_OF_MEMORY_TEXT,
+                .fxc_code = diag_fxc_code(DIAG_OUT_OF_MEMORY),
+            },
+    };
+}
+
+static refract_status status_of(Outcome outcome, const Compile *compile)
+{
+    switch (outcome) {
+    case OUTCOME_OK:
+        return REFRACT_OK;
+    case OUTCOME_ERROR:
+        return compile->has_valid_arguments ? REFRACT_COMPILE_ERROR : REFRACT_INVALID_ARGUMENT;
+    case OUTCOME_LIMIT:
+        return REFRACT_LIMIT_EXCEEDED;
+    case OUTCOME_INTERNAL_ERROR:
+        return REFRACT_INTERNAL_ERROR;
+    default:
+        return REFRACT_OUT_OF_MEMORY;
+    }
+}
+
+static refract_status run_task(Task *task, Compile *compile)
+{
+    Outcome outcome = task_run(task, run_compile, compile);
+    // Reporting is not subject to the limit, which may be what is being reported.
+    task->options.limits.memory_bytes = SIZE_MAX / 2;
+    if (outcome == OUTCOME_MEMORY_LIMIT)
+        outcome = task_run(task, report_memory_limit, compile);
+    if (outcome != OUTCOME_OUT_OF_MEMORY &&
+        task_run(task, collect_result, compile) <= OUTCOME_ERROR)
+        return status_of(outcome, compile);
+    make_memory_failure(compile->result);
+    return REFRACT_OUT_OF_MEMORY;
+}
+
+refract_status compile_with(refract_context *context, const refract_options *options,
+                            SharedSources *shared, refract_result **result)
+{
+    if (result)
+        *result = NULL;
+    if (!context || !result)
+        return REFRACT_INVALID_ARGUMENT;
+    const Allocator *allocator = &context->pool.allocator;
+    *result = allocator->allocate(allocator->user, sizeof **result);
+    if (!*result)
+        return REFRACT_OUT_OF_MEMORY;
+    **result = (refract_result){.arena = {.pool = &context->pool}};
+
+    Compile compile = {.result = *result, .shared = shared};
+    if (!options ||
+        !compile_copy_options(&compile.given, sizeof compile.given, sizeof(size_t), options))
+        compile.given.struct_size = 0;
+    Task task;
+    task_init(&task, &context->pool);
+    refract_status status = run_task(&task, &compile);
+    task_finish(&task);
+    return status;
+}
+
+refract_status refract_compile(refract_context *context, const refract_options *options,
+                               refract_result **result)
+{
+    return compile_with(context, options, NULL, result);
+}
+
+void refract_result_destroy(refract_result *result)
+{
+    if (!result)
+        return;
+    const Allocator *allocator = &result->arena.pool->allocator;
+    arena_release_all(&result->arena);
+    allocator->release(allocator->user, result, sizeof *result);
+}
+
+size_t refract_result_output_count(const refract_result *result)
+{
+    return result ? result->output_count : 0;
+}
+
+const refract_output *refract_result_output_at(const refract_result *result, size_t index)
+{
+    return index < refract_result_output_count(result) ? &result->outputs[index] : NULL;
+}
+
+const refract_output *refract_result_output(const refract_result *result, refract_output_kind kind)
+{
+    for (size_t i = 0; i < refract_result_output_count(result); i++) {
+        if (result->outputs[i].kind == kind)
+            return &result->outputs[i];
+    }
+    return NULL;
+}
+
+size_t refract_result_diagnostic_count(const refract_result *result)
+{
+    return result ? result->diagnostics.count : 0;
+}
+
+const refract_diagnostic *refract_result_diagnostic(const refract_result *result, size_t index)
+{
+    return index < refract_result_diagnostic_count(result) ? &result->diagnostics.items[index]
+                                                           : NULL;
+}
+
+const char *refract_result_messages(const refract_result *result)
+{
+    return result ? result->messages : "refract: error: " OUT_OF_MEMORY_TEXT "\n";
+}
+
+const refract_reflection *refract_result_reflection(const refract_result *result)
+{
+    return result ? result->reflection : NULL;
+}

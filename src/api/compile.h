@@ -1,0 +1,61 @@
+// One compile through the public API: its context, its state and its result.
+#ifndef REFRACT_API_COMPILE_H
+#define REFRACT_API_COMPILE_H
+
+#include "api/request.h"
+#include "base/pool.h"
+#include "front/pp/files.h"
+
+typedef struct refract_reflection refract_reflection;
+
+struct refract_context {
+    PagePool pool;
+};
+
+struct refract_result {
+    Arena arena;
+    refract_output outputs[OUTPUT_KIND_COUNT];
+    uint32_t output_count;
+    VEC(refract_diagnostic) diagnostics;
+    const char *messages;
+    const refract_reflection *reflection;
+    refract_diagnostic memory_failure; // Needs no memory.
+};
+
+// What the compiles of one thread of a batch keep for each other.
+typedef struct SharedSources {
+    Arena arena;
+    AtomTable *atoms;
+    FileCache files;
+} SharedSources;
+
+typedef struct Compile {
+    refract_options given;
+    refract_result *result;
+    SharedSources *shared; // May be NULL.
+    Request request;
+    bool has_valid_arguments;
+    Bytes outputs[OUTPUT_KIND_COUNT]; // The data of one that was not made is NULL.
+    Map included_files;               // From a name's atom to what the include callback gave.
+} Compile;
+
+// refract_compile, optionally with sources to share.
+refract_status compile_with(refract_context *context, const refract_options *options,
+                            SharedSources *shared, refract_result **result);
+
+// Copies a caller's struct, which may be older or newer than ours. Returns false if its size is
+// below `first_size`, that of its first release, or if it sets a field that we do not know.
+bool compile_copy_options(void *ours, size_t our_size, size_t first_size, const void *theirs);
+
+// pipeline.c: makes the outputs that the request asks for.
+void compile_run_pipeline(Env *env, Compile *compile);
+
+// outputs.c: the outputs that are made from the object, and the dependency file.
+Bytes compile_write_header(Env *env, const Request *request, Bytes object, Bytes listing);
+Bytes compile_write_dependencies(Env *env, const Request *request);
+const char *compile_debug_path(Env *env, const char *path, Bytes object);
+
+// messages.c: fills the result's diagnostics and messages.
+void compile_collect_messages(Env *env, const Request *request, refract_result *result);
+
+#endif

@@ -1,0 +1,255 @@
+// The stages of a compile, in order. Each runs only if those before it reported no error.
+#include <string.h>
+
+#include "api/compile.h"
+#include "back/container/listing.h"
+#include "back/container/root_signature.h"
+#include "back/dxbc/listing.h"
+#include "back/spirv/spirv.h"
+#include "base/encoding.h"
+#include "base/system.h"
+#include "front/builtins/emit.h"
+#include "front/hlsl/hlsl.h"
+#include "front/irgen/irgen.h"
+#include "front/pp/pp.h"
+#include "opt/opt.h"
+#include "reflect/reflect.h"
+
+Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout);
+
+// Records the time since `*begin` for --time, and tells whether the compile goes on.
+static bool end_stage(Env *env, const char *name, uint64_t *begin)
+{
+    phase_end(env, name, *begin);
+    *begin = phase_begin(env);
+    return !diag_error_count(env);
+}
+
+static const SourceFile *ask_host(Env *env, void *user, const char *name, const char *includer,
+                                  bool is_system)
+{
+    Compile *compile = user;
+    refract_include_request request = {name, includer, is_system};
+    refract_include_file reply = {0};
+    if (!compile->given.include(compile->given.include_user, &request, &reply) ||
+        (reply.size && !reply.data))
+        return NULL;
+    if (reply.name)
+        name = reply.name;
+
+    // A guarded header is asked for again and again, and need not be copied each time.
+    Atom key = atom_from_text(env, name);
+    SourceFile *file = map_get_pointer(&compile->included_files, key);
+    if (!file || file->size != reply.size ||
+        (reply.size && memcmp(file->text, reply.data, reply.size) != 0)) {
+        file = source_file_from_bytes(env->arena, name, reply.data, reply.size);
+        map_put_pointer(env->arena, &compile->included_files, key, file);
+    }
+    return file;
+}
+
+static _Noreturn void report_unreadable_input(Env *env, const Request *request)
+{
+    diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the input file '%s'", request->input);
+}
+
+static const SourceFile *read_source(Env *env, const Compile *compile, FileCache *cache)
+{
+    const char *path = compile->request.input;
+    if (compile->given.source)
+        return source_file_from_bytes(env->arena, path, compile->given.source,
+                                      compile->given.source_size);
+    const SourceFile *file = file_cache_read(env, cache, path, PATH_EXACT_CASE);
+    if (!file)
+        file = file_cache_read(env, cache, path, PATH_ANY_CASE);
+    if (!file)
+        report_unreadable_input(env, &compile->request);
+    return file;
+}
+
+static Bytes compile_root_signature(Env *env, Preprocessor *pp)
+{
+    const Options *options = env->options;
+    const char *macro = options->direct3d.root_signature_macro;
+    if (!macro)
+        macro = options->entry_point ? options->entry_point : "main";
+    SourceLoc loc;
+    const char *text = pp_macro_string(pp, macro, &loc);
+    return text ? root_signature_compile(env, text, loc, options->profile.model) : (Bytes){0};
+}
+
+// -rootsig-define overrides the attribute.
+static void attach_root_signature(Env *env, Preprocessor *pp, IrModule *module)
+{
+    const char *macro = env->options->direct3d.root_signature_macro;
+    if (!macro || env->options->target != TARGET_DXBC)
+        return;
+    SourceLoc loc;
+    const char *text = pp_macro_string(pp, macro, &loc);
+    for (uint32_t i = 0; text && i < module->entry_points.count; i++) {
+        module->entry_points.items[i]->root_signature = atom_from_text(env, text);
+        module->entry_points.items[i]->root_signature_loc = loc;
+    }
+}
+
+static void reflect(Env *env, Compile *compile, const ProgramLayout *layout)
+{
+    if (!compile->request.wants[REFRACT_OUTPUT_REFLECTION])
+        return;
+    compile->result->reflection = reflect_program(layout, &compile->result->arena);
+    Buffer json = {.arena = env->arena};
+    reflect_write_json(&json, compile->result->reflection);
+    compile->outputs[REFRACT_OUTPUT_REFLECTION] = buffer_bytes(&json);
+}
+
+static Bytes emit(IrModule *module, const ProgramLayout *layout)
+{
+    if (module->env->options->target == TARGET_SPIRV)
+        return spirv_compile(module, layout);
+    return dxbc_compile(module, layout);
+}
+
+static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenList tokens)
+{
+    if (env->options->profile.stage == STAGE_ROOT_SIGNATURE)
+        return compile_root_signature(env, pp);
+
+    const Bytes nothing = {0};
+    uint64_t begin = phase_begin(env);
+    AstUnit *unit = hlsl_parse(env, tokens);
+    if (!end_stage(env, "parse", &begin))
+        return nothing;
+    if (env->options->profile.stage == STAGE_EFFECT)
+        diag_fatal(
+            env, LOC_NONE, DIAG_UNSUPPORTED,
+            "effect binaries (%s) are not supported; compile each entry point with -T and -E",
+            env->options->profile.name);
+
+    IrModule *module = irgen_module(unit);
+    if (!end_stage(env, "irgen", &begin))
+        return nothing;
+    attach_root_signature(env, pp, module);
+
+    opt_program(module);
+    for (uint32_t i = 0; i < module->entry_points.count && !diag_error_count(env); i++)
+        builtin_check_stage(module->entry_points.items[i]);
+    if (!end_stage(env, "optimise", &begin))
+        return nothing;
+
+    const ProgramLayout *layout = layout_program(module);
+    if (!end_stage(env, "layout", &begin))
+        return nothing;
+
+    reflect(env, compile, layout);
+    Bytes object = emit(module, layout);
+    return end_stage(env, "emit", &begin) ? object : nothing;
+}
+
+// Returns the object, if one is wanted.
+static Bytes compile_source(Env *env, Compile *compile)
+{
+    FileCache own_cache = {.arena = env->arena};
+    FileCache *cache = compile->shared ? &compile->shared->files : &own_cache;
+    uint64_t begin = phase_begin(env);
+    Preprocessor *pp = pp_create(env);
+    pp_use_file_cache(pp, cache);
+    if (compile->given.include)
+        pp_use_include_handler(pp, ask_host, compile);
+    const SourceFile *file = read_source(env, compile, cache);
+
+    const Request *request = &compile->request;
+    TokenList tokens = {0};
+    if (request->wants[REFRACT_OUTPUT_PREPROCESSED]) {
+        Buffer text = {.arena = env->arena};
+        pp_run_to_text(pp, file, &text);
+        compile->outputs[REFRACT_OUTPUT_PREPROCESSED] = buffer_bytes(&text);
+    } else {
+        tokens = pp_run(pp, file);
+    }
+    if (!end_stage(env, "preprocess", &begin))
+        return (Bytes){0};
+    if (request->wants[REFRACT_OUTPUT_DEPENDENCIES])
+        compile->outputs[REFRACT_OUTPUT_DEPENDENCIES] = compile_write_dependencies(env, request);
+    return request_only_preprocesses(request) ? (Bytes){0}
+                                              : compile_tokens(env, compile, pp, tokens);
+}
+
+static Container parse_container(Env *env, const Request *request, Bytes bytes)
+{
+    Container container = {0};
+    const char *fault = container_parse(env->arena, bytes, &container);
+    if (fault)
+        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is no DXBC shader: %s", request->input,
+                   fault);
+    return container;
+}
+
+// -dumpbin
+static Bytes load_object(Env *env, const Compile *compile)
+{
+    const Request *request = &compile->request;
+    Bytes bytes = {compile->given.source, compile->given.source_size};
+    if (!bytes.data) {
+        FileContents contents;
+        if (!system_read_file(env->arena, request->input, &contents))
+            report_unreadable_input(env, request);
+        bytes = (Bytes){(const uint8_t *)contents.data, contents.size};
+    }
+    Container container = parse_container(env, request, bytes);
+    const Direct3DOptions *options = &env->options->direct3d;
+    uint32_t parts = (options->strip_reflection ? CONTAINER_STRIP_REFLECTION : 0) |
+                     (options->strip_debug ? CONTAINER_STRIP_DEBUG : 0) |
+                     (options->strip_private ? CONTAINER_STRIP_PRIVATE : 0) |
+                     (options->strip_root_signature ? CONTAINER_STRIP_ROOT_SIGNATURE : 0);
+    if (!parts)
+        return bytes;
+    container_strip(&container, parts);
+    return container_serialize(env->arena, &container);
+}
+
+static Bytes list_object(Env *env, const Request *request, Bytes object)
+{
+    Buffer listing = {.arena = env->arena};
+    if (env->options->target == TARGET_SPIRV) {
+        spirv_print_listing(&listing, env, object);
+        return buffer_bytes(&listing);
+    }
+    Container container = parse_container(env, request, object);
+    Bytes code = container_find_code(&container);
+    if (!code.data)
+        return buffer_bytes(&listing);
+    const char *fault = container_list_header(&listing, &container);
+    if (!fault)
+        fault = dxbc_list_code(&listing, code);
+    if (fault)
+        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "cannot list '%s': %s", request->input, fault);
+    container_list_footer(&listing, &container);
+    return buffer_bytes(&listing);
+}
+
+void compile_run_pipeline(Env *env, Compile *compile)
+{
+    Request *request = &compile->request;
+    Bytes object = request->dumps_binary ? load_object(env, compile) : compile_source(env, compile);
+    if (diag_error_count(env) || !object.data)
+        return;
+
+    Bytes *outputs = compile->outputs;
+    outputs[REFRACT_OUTPUT_OBJECT] = object;
+    // As fxc's does, a header of DXBC starts with the listing.
+    bool header_lists =
+        request->wants[REFRACT_OUTPUT_HEADER] && env->options->target == TARGET_DXBC;
+    Bytes listing = {0};
+    if (header_lists || request->wants[REFRACT_OUTPUT_LISTING])
+        listing = list_object(env, request, object);
+    if (request->wants[REFRACT_OUTPUT_LISTING])
+        outputs[REFRACT_OUTPUT_LISTING] = listing;
+    if (request->wants[REFRACT_OUTPUT_HEADER])
+        outputs[REFRACT_OUTPUT_HEADER] =
+            compile_write_header(env, request, object, header_lists ? listing : (Bytes){0});
+    if (request->wants[REFRACT_OUTPUT_DEBUG]) {
+        const char **path = &request->output_paths[REFRACT_OUTPUT_DEBUG];
+        *path = compile_debug_path(env, *path, object);
+        outputs[REFRACT_OUTPUT_DEBUG] = object;
+    }
+}

@@ -1,0 +1,258 @@
+// Reads the arguments of a compile, then fills in what follows from them.
+#include "api/request.h"
+
+#include <string.h>
+
+#include "api/flags.h"
+#include "base/encoding.h"
+#include "base/system.h"
+#include "base/task.h"
+
+enum {
+    MAX_RESPONSE_FILES = 64,
+    DEFAULT_HLSL_VERSION = 2021,
+    OLDEST_HLSL_VERSION = 2016,
+};
+
+static const char target_names[][8] = {[TARGET_SPIRV] = "spirv", [TARGET_DXBC] = "dxbc"};
+
+static bool is_word_break(char c)
+{
+    return c == ' ' || c == '\t' || c == '\r' || c == '\n';
+}
+
+bool request_split_words(Arena *arena, const char *line, size_t length, TextVec *words)
+{
+    char *out = arena_alloc(arena, length + 1);
+    bool is_quoted = false;
+    for (size_t at = 0; at < length; at++) {
+        if (is_word_break(line[at]))
+            continue;
+        VEC_PUSH(arena, words, out);
+        for (; at < length && (is_quoted || !is_word_break(line[at])); at++) {
+            if (line[at] != '"')
+                *out++ = line[at];
+            else if (is_quoted && at + 1 < length && line[at + 1] == '"')
+                *out++ = line[at++];
+            else
+                is_quoted = !is_quoted;
+        }
+        *out++ = 0;
+    }
+    return !is_quoted;
+}
+
+static void add_argument(Env *env, TextVec *arguments, const char *argument, uint32_t *file_count)
+{
+    if (!argument)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "an argument is NULL");
+    if (argument[0] != '@') {
+        VEC_PUSH(env->arena, arguments, argument);
+        return;
+    }
+    const char *path = argument + 1;
+    FileContents contents;
+    if (++*file_count > MAX_RESPONSE_FILES)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "more than %d argument files", MAX_RESPONSE_FILES);
+    if (!system_read_file(env->arena, path, &contents))
+        diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the argument file '%s'", path);
+    const SourceFile *file = source_file_adopt(env->arena, path, contents.data, contents.size);
+    TextVec words = {0};
+    if (!request_split_words(env->arena, file->text, file->size, &words))
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "a quote in '%s' is not closed", path);
+    for (uint32_t i = 0; i < words.count; i++)
+        add_argument(env, arguments, words.items[i], file_count);
+}
+
+// Returns NULL for an argument that is no flag.
+static const Flag *find_flag(const Request *request, const char *argument, const char **joined)
+{
+    if (argument[0] != '-' && argument[0] != '/')
+        return NULL;
+    const char *name = argument + 1 + (argument[0] == '-' && argument[1] == '-');
+    const Flag *flag = flag_find(name, false, joined);
+    if (!flag && request->is_fxc)
+        flag = flag_find(name, true, joined);
+    // /Data/x.hlsl is a file if there is one, and otherwise defines a macro.
+    return flag && argument[0] == '/' && *joined && system_file_exists(argument) ? NULL : flag;
+}
+
+// Returns the index of the last argument used.
+static uint32_t apply_flag(FlagUse use, const TextVec *arguments, uint32_t index)
+{
+    const Flag *flag = use.flag;
+    const char *spelling = arguments->items[index];
+    for (uint32_t i = use.values[0] != NULL; i < flag_value_count(flag); i++) {
+        if (++index == arguments->count)
+            diag_fatal(use.env, LOC_NONE, DIAG_ARGUMENT, "%s needs %s after it", spelling,
+                       flag->values);
+        use.values[i] = arguments->items[index];
+    }
+    use.field = (char *)use.request + flag->field;
+    if (flag->apply)
+        flag->apply(&use);
+    return index;
+}
+
+static bool is_preprocess_flag(const char *argument)
+{
+    return (argument[0] == '-' || argument[0] == '/') && argument[1] == 'P';
+}
+
+static void read_arguments(Env *env, Request *request, const TextVec *arguments)
+{
+    const char **preprocessed_path = &request->output_paths[REFRACT_OUTPUT_PREPROCESSED];
+    const char *after_preprocess_flag = NULL;
+    const char *input = NULL;
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        const char *argument = arguments->items[i];
+        FlagUse use = {.env = env, .request = request};
+        use.flag = find_flag(request, argument, &use.values[0]);
+        if (use.flag) {
+            i = apply_flag(use, arguments, i);
+        } else if (request->is_fxc && is_preprocess_flag(argument) &&
+                   !system_file_exists(argument)) {
+            request->wants[REFRACT_OUTPUT_PREPROCESSED] = true;
+            *preprocessed_path = argument + 2 + (argument[2] == ':');
+        } else if (i && is_preprocess_flag(arguments->items[i - 1]) &&
+                   !arguments->items[i - 1][2]) {
+            after_preprocess_flag = argument;
+        } else if (argument[0] == '-') {
+            diag_error(env, LOC_NONE, DIAG_ARGUMENT, "unknown flag '%s'; see --help", argument);
+        } else if (input) {
+            diag_error(env, LOC_NONE, DIAG_ARGUMENT, "more than one input: '%s' and '%s'%s", input,
+                       argument, *input == '/' || *argument == '/' ? ", or an unknown flag" : "");
+        } else if (*argument) {
+            input = argument;
+        }
+    }
+    if (input)
+        request->input = input;
+    // fxc's -P takes the output's path, and DXC's takes nothing.
+    if (after_preprocess_flag)
+        *(request->input ? preprocessed_path : &request->input) = after_preprocess_flag;
+}
+
+bool request_only_preprocesses(const Request *request)
+{
+    return request->wants[REFRACT_OUTPUT_PREPROCESSED] || request->only_dependencies;
+}
+
+static void choose_profile(Env *env, Request *request)
+{
+    Options *options = &request->options;
+    const char *name = request->profile_name;
+    if (!name && (request_only_preprocesses(request) || request->dumps_binary))
+        name = options->hlsl_version || request->target_name ? "lib_6_3" : "lib_5_0";
+    if (!name)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "no profile is given; add one such as -T ps_5_0");
+    if (!profile_parse(name, &options->profile))
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "unknown profile '%s'", name);
+
+    bool is_modern = options->profile.stage == STAGE_ROOT_SIGNATURE
+                         ? !request->is_fxc
+                         : options->profile.model >= MODEL(6, 0);
+    options->dialect = is_modern ? DIALECT_DXC : DIALECT_FXC;
+    options->legacy_macro_expansion |= !is_modern;
+    if (!options->hlsl_version && !is_modern)
+        options->hlsl_version = HLSL_FXC;
+    if (!options->hlsl_version)
+        options->hlsl_version =
+            options->backward_compatible ? OLDEST_HLSL_VERSION : DEFAULT_HLSL_VERSION;
+}
+
+static void choose_target(Env *env, Request *request)
+{
+    Options *options = &request->options;
+    const char *name = request->target_name ? request->target_name : target_names[TARGET_DXBC];
+    for (options->target = 0; strcmp(target_names[options->target], name) != 0;) {
+        if (++options->target == COUNT_OF(target_names))
+            diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                       "unknown target '%s'; the targets are spirv and dxbc", name);
+    }
+
+    const Profile *profile = &options->profile;
+    if (request_only_preprocesses(request) || request->dumps_binary)
+        return;
+    if (profile->stage == STAGE_ROOT_SIGNATURE) {
+        if (options->target != TARGET_DXBC)
+            diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "a root signature needs the target dxbc");
+        return;
+    }
+    if (options->target != TARGET_DXBC || profile->stage == STAGE_EFFECT)
+        return;
+    if (profile->model >= MODEL(6, 0) || profile->model < MODEL(4, 0))
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "%s is not supported, so the profile '%s' needs another target; the targets are "
+                   "spirv (-spirv, any profile) and dxbc (models 4_0 to 5_1)",
+                   profile->model < MODEL(4, 0) ? "Direct3D 9 bytecode" : "DXIL", profile->name);
+    if (options->native_16bit_types)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "DXBC has no 16-bit types");
+}
+
+static const char *first_output_path(const Request *request)
+{
+    for (uint32_t kind = 0; kind < OUTPUT_KIND_COUNT; kind++) {
+        if (request->output_paths[kind] && request->wants[kind] &&
+            kind != REFRACT_OUTPUT_DEPENDENCIES && kind != REFRACT_OUTPUT_MESSAGES)
+            return request->output_paths[kind];
+    }
+    return NULL;
+}
+
+static void choose_outputs(Env *env, Request *request)
+{
+    const char **paths = request->output_paths;
+    const char *fallback = request->lists_by_default ? STANDARD_OUTPUT_PATH : NULL;
+    if (request->wants[REFRACT_OUTPUT_PREPROCESSED] && !paths[REFRACT_OUTPUT_PREPROCESSED])
+        paths[REFRACT_OUTPUT_PREPROCESSED] =
+            paths[REFRACT_OUTPUT_OBJECT] ? paths[REFRACT_OUTPUT_OBJECT] : fallback;
+
+    const char *first = first_output_path(request);
+    if (first && strcmp(first, STANDARD_OUTPUT_PATH) == 0)
+        first = NULL;
+    request->wants[REFRACT_OUTPUT_DEPENDENCIES] |= request->only_dependencies;
+    if (request->wants[REFRACT_OUTPUT_DEPENDENCIES]) {
+        if (!request->dependency_target)
+            request->dependency_target = first ? first : request->input;
+        if (!paths[REFRACT_OUTPUT_DEPENDENCIES] && first && !request->only_dependencies)
+            paths[REFRACT_OUTPUT_DEPENDENCIES] = arena_format(env->arena, "%s.d", first);
+        if (!paths[REFRACT_OUTPUT_DEPENDENCIES])
+            paths[REFRACT_OUTPUT_DEPENDENCIES] = fallback;
+    }
+    if (!first_output_path(request) && !request_only_preprocesses(request) &&
+        (request->lists_by_default || request->dumps_binary)) {
+        request->wants[REFRACT_OUTPUT_LISTING] = true;
+        paths[REFRACT_OUTPUT_LISTING] = fallback;
+    }
+}
+
+void request_parse(Env *env, Request *request, const refract_options *given)
+{
+    *request = (Request){
+        .options = options_default(),
+        .input = given->source && !given->source_name ? "<source>" : given->source_name,
+        .profile_name = given->profile,
+        .target_name = given->target,
+    };
+    request->options.entry_point = given->entry_point;
+    request->options.hlsl_version = 0;
+    for (uint32_t kind = 0; kind < OUTPUT_KIND_COUNT; kind++)
+        request->wants[kind] = given->outputs >> kind & 1;
+
+    TextVec arguments = {0};
+    uint32_t file_count = 0;
+    VEC_RESERVE(env->arena, &arguments, given->argument_count);
+    for (size_t i = 0; i < given->argument_count; i++)
+        add_argument(env, &arguments, given->arguments ? given->arguments[i] : NULL, &file_count);
+    read_arguments(env, request, &arguments);
+    if (diag_error_count(env) || request->shows_help || request->shows_version)
+        return;
+
+    if (!request->input)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "no input file; see --help");
+    choose_profile(env, request);
+    choose_target(env, request);
+    choose_outputs(env, request);
+    task_set_options(env, &request->options);
+}

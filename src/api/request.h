@@ -1,0 +1,44 @@
+// What the arguments of one compile ask for.
+#ifndef REFRACT_API_REQUEST_H
+#define REFRACT_API_REQUEST_H
+
+#include "base/env.h"
+#include "refract.h"
+
+enum {
+    OUTPUT_KIND_COUNT = REFRACT_OUTPUT_MESSAGES + 1
+};
+
+// The path that stands for standard output.
+#define STANDARD_OUTPUT_PATH "-"
+
+typedef struct Request {
+    Options options;
+    const char *input;
+    const char *profile_name;
+    const char *target_name;
+    const char *variable_name;     // -Vn
+    const char *dependency_target; // -MT
+    const char *output_paths[OUTPUT_KIND_COUNT];
+    bool wants[OUTPUT_KIND_COUNT];
+
+    bool is_fxc;
+    bool lists_by_default;
+    bool only_dependencies; // -M
+    bool dumps_binary;
+    bool shows_help;
+    bool shows_version;
+    bool has_fxc_messages;
+    bool has_color;
+} Request;
+
+// Fills the request and the task's options. Reports what is wrong with them.
+void request_parse(Env *env, Request *request, const refract_options *given);
+
+// Whether -P or -M stops the compile after the preprocessor.
+bool request_only_preprocesses(const Request *request);
+
+// Splits a line of a batch or response file into words. Returns false if a quote is left open.
+bool request_split_words(Arena *arena, const char *line, size_t length, TextVec *words);
+
+#endif
