@@ -115,6 +115,12 @@ static AstScalar allowed_scalar(BuiltinScalars allowed, AstScalar common)
     return AST_SCALAR_COUNT;
 }
 
+static bool dxc_makes_float(BuiltinScalars allowed, AstScalar common)
+{
+    return (allowed == SCALARS_NUMBERS && common == AST_BOOL) ||
+           (allowed == SCALARS_FLOATS && common == AST_HALF);
+}
+
 // The shape of T
 
 static bool meet_shape(Binder *binder, const AstType *type)
@@ -153,9 +159,10 @@ static bool deduce_common_type(Binder *binder, const BuiltinPattern *patterns)
     }
     if (common == AST_SCALAR_COUNT)
         return true;
-    if (common == AST_HALF && binder->options->dialect == DIALECT_DXC)
+    BuiltinScalars allowed = binder->row->rules & RULE_SCALARS_MASK;
+    if (binder->options->dialect == DIALECT_DXC && dxc_makes_float(allowed, common))
         common = AST_FLOAT;
-    binder->scalar = allowed_scalar(binder->row->rules & RULE_SCALARS_MASK, common);
+    binder->scalar = allowed_scalar(allowed, common);
     return binder->scalar != AST_SCALAR_COUNT;
 }
 

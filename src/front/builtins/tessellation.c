@@ -34,9 +34,14 @@ static bool find_tessellator(const Expansion *call, Tessellator *tessellator)
     return tessellator->partitioning != IR_PARTITIONING_NONE;
 }
 
+static double least_factor(const Tessellator *t)
+{
+    return t->partitioning == IR_PARTITIONING_FRACTIONAL_EVEN ? 2 : 1;
+}
+
 static IrRef clamp_factor(const Tessellator *t, IrRef factor)
 {
-    double low = t->partitioning == IR_PARTITIONING_FRACTIONAL_EVEN ? 2 : 1;
+    double low = least_factor(t);
     double high = t->partitioning == IR_PARTITIONING_FRACTIONAL_ODD ? MAX_FACTOR - 1 : MAX_FACTOR;
     return ir_binary_const(t->b, OP_MIN, ir_binary_const(t->b, OP_MAX, factor, low), high);
 }
@@ -66,13 +71,37 @@ IrRef expand_isoline_factors(const Expansion *call)
 // The least, the greatest or, for OP_ADD, the mean of the edges that bear on each inside factor.
 static IrRef reduce_edges(IrBuilder *b, IrOp op, IrRef edges, uint32_t inside_count)
 {
-    uint32_t edge_count = ir_width(ir_value_type(b, edges));
-    IrRef result = ir_slice(b, edges, 0, inside_count);
-    for (uint32_t i = inside_count; i < edge_count; i += inside_count)
-        result = ir_binary(b, op, result, ir_slice(b, edges, i, inside_count));
-    if (op != OP_ADD)
-        return result;
-    return ir_binary_const(b, OP_MUL, result, (double)inside_count / edge_count);
+    uint32_t share = ir_width(ir_value_type(b, edges)) / inside_count;
+    IrRef result = IR_NONE;
+    for (uint32_t i = 0; i < share; i++) {
+        IrRef next = ir_swizzle(b, edges, (uint8_t[]){i, share + i}, inside_count);
+        result = i == 0 ? next : ir_binary(b, op, result, next);
+    }
+    return op == OP_ADD ? ir_binary_const(b, OP_MUL, result, 1.0 / share) : result;
+}
+
+static IrRef replace_small_factors(IrBuilder *b, IrRef inside, IrRef replacement)
+{
+    IrRef limited = ir_binary_const(b, OP_MIN, replacement, LEAST_ODD_INSIDE_FACTOR);
+    IrRef is_small = ir_binary_const(b, OP_LT, inside, LEAST_ODD_INSIDE_FACTOR);
+    return ir_select(b, is_small, limited, inside);
+}
+
+static IrRef inside_factors(const Tessellator *t, IrOp op, IrRef edges, IrRef scale)
+{
+    IrBuilder *b = t->b;
+    uint32_t count = ir_width(ir_value_type(b, scale));
+    IrRef unscaled = reduce_edges(b, op, edges, count);
+    IrRef inside = clamp_factor(t, ir_binary(b, OP_MUL, unscaled, ir_unary(b, OP_SATURATE, scale)));
+    if (t->partitioning != IR_PARTITIONING_FRACTIONAL_ODD)
+        return inside;
+    if (op == OP_MIN)
+        unscaled = reduce_edges(b, OP_ADD, edges, count);
+    inside = replace_small_factors(b, inside, unscaled);
+    if (count == 1)
+        return inside;
+    IrRef swapped = ir_swizzle(b, inside, (uint8_t[]){1, 0}, count);
+    return replace_small_factors(b, inside, ir_binary(b, OP_MAX, inside, swapped));
 }
 
 // The arguments are the edges' factors and the inside's scale, then the outputs: rounded edges,
@@ -83,21 +112,11 @@ IrRef expand_patch_factors(const Expansion *call)
     if (!find_tessellator(call, &t))
         return IR_NONE;
     IrBuilder *b = call->b;
-    IrOp op = (IrOp)call->row->op;
-    IrRef edges = clamp_factor(&t, call->args[0]);
-    expand_store(call, 2, round_factor(&t, edges));
+    IrRef edges = ir_binary_const(b, OP_MAX, call->args[0], least_factor(&t));
+    expand_store(call, 2, round_factor(&t, clamp_factor(&t, call->args[0])));
 
-    uint32_t inside_count = ir_width(expand_argument_type(call, 1));
-    IrRef scale = ir_unary(b, OP_SATURATE, call->args[1]);
-    IrRef inside = ir_binary(b, OP_MUL, reduce_edges(b, op, edges, inside_count), scale);
-    inside = clamp_factor(&t, inside);
-    if (t.partitioning == IR_PARTITIONING_FRACTIONAL_ODD) {
-        IrRef unscaled = reduce_edges(b, op == OP_MAX ? OP_MAX : OP_ADD, edges, inside_count);
-        IrRef raised = ir_binary_const(b, OP_MIN, unscaled, LEAST_ODD_INSIDE_FACTOR);
-        IrRef is_small = ir_binary_const(b, OP_LT, inside, LEAST_ODD_INSIDE_FACTOR);
-        inside = ir_select(b, is_small, raised, inside);
-    }
-    if (inside_count == 1)
+    IrRef inside = inside_factors(&t, (IrOp)call->row->op, edges, call->args[1]);
+    if (ir_is_scalar(ir_value_type(b, inside)))
         inside = ir_splat(b, inside, ir_pointee(expand_argument_type(call, 3)));
     expand_store(call, 3, round_factor(&t, inside));
     expand_store(call, 4, inside);
