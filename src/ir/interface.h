@@ -42,6 +42,7 @@ typedef struct IrVarying {
     bool is_arrayed; // The type has one more, outermost, dimension: the vertex or the primitive.
     bool is_per_patch;
     bool is_per_primitive;
+    bool opens_struct; // It is the first of a struct, where fxc starts a new register.
     IrOptional location;    // vk::location
     IrOptional blend_index; // vk::index
 } IrVarying;
@@ -74,6 +75,7 @@ typedef struct IrBindingRequest {
     bool is_unorm;
     bool is_snorm;
     IrRef sampler; // The global that a companion texture belongs to.
+    IrDimension sampler_dimension; // Of sampler2D and its kin.
 } IrBindingRequest;
 
 // A reference to a global is a pointer to it.

@@ -1,0 +1,217 @@
+// Generates calls. Arguments that are not `in` are copied in and out, as HLSL defines, except
+// where nothing could tell a pointer from a copy.
+#include "front/builtins/emit.h"
+#include "front/irgen/generator.h"
+
+// An argument that is copied back after the call.
+typedef struct CopyOut {
+    struct CopyOut *next;
+    Place place;
+    IrRef temporary;
+    const AstType *type;
+} CopyOut;
+
+typedef struct Arguments {
+    const AstExpr *call;
+    uint32_t first; // On the operand stack.
+    CopyOut *copies;
+    CopyOut **last_copy;
+} Arguments;
+
+static const AstExpr *argument_place(const AstExpr *argument)
+{
+    return argument->kind == EXPR_OUT_ARGUMENT ? argument->operand : argument;
+}
+
+static IrRef pass_copy(Emitter *e, Arguments *arguments, const AstExpr *argument,
+                       const Place *place)
+{
+    IrRef temporary = ir_variable(e->b, irgen_type(e->gen, argument->type), ATOM_NONE);
+    bool is_output = argument->kind == EXPR_OUT_ARGUMENT;
+    if (!is_output || argument->op != AST_DIRECTION_OUT) {
+        IrRef value = irgen_convert(e, place_load(e, place), place->type, argument->type);
+        ir_store(e->b, temporary, value);
+    }
+    if (is_output && (argument->operand->flags & EXPR_IS_ASSIGNABLE)) {
+        CopyOut *copy = arena_alloc(e->gen->env->arena, sizeof(*copy));
+        *copy = (CopyOut){.place = *place, .temporary = temporary, .type = argument->type};
+        *arguments->last_copy = copy;
+        arguments->last_copy = &copy->next;
+    }
+    return temporary;
+}
+
+static void copy_out(Emitter *e, const Arguments *arguments)
+{
+    e->gen->operands.count = arguments->first;
+    for (const CopyOut *copy = arguments->copies; copy; copy = copy->next) {
+        IrRef value = ir_load(e->b, copy->temporary);
+        place_store(e, &copy->place, irgen_convert(e, value, copy->type, copy->place.type));
+    }
+}
+
+// Whether the callee can reach the argument's variable in no other way.
+static bool is_unaliased(const AstExpr *call, uint32_t position)
+{
+    const AstVariable *root = ast_expr_root_variable(call->list.operands[position]);
+    if (!root || root->storage > AST_STORAGE_PARAMETER ||
+        root->direction == AST_DIRECTION_REFERENCE)
+        return false;
+    for (uint32_t i = 0; i < call->list.count; i++) {
+        const AstExpr *other = call->list.operands[i];
+        if (i == position || other->kind != EXPR_OUT_ARGUMENT)
+            continue;
+        const AstVariable *other_root = ast_expr_root_variable(other);
+        if (!other_root || other_root == root)
+            return false;
+    }
+    return true;
+}
+
+static IrSpace space_of(Emitter *e, IrRef pointer)
+{
+    return ir_space_of(ir_value_type(e->b, pointer));
+}
+
+static bool is_shared_between_threads(IrSpace space)
+{
+    return space == IR_SPACE_SHARED || space == IR_SPACE_STORAGE || space == IR_SPACE_TASK_PAYLOAD;
+}
+
+static IrRef pass_by_pointer(Emitter *e, Arguments *arguments, uint32_t position)
+{
+    const AstExpr *call = arguments->call;
+    const AstExpr *argument = call->list.operands[position];
+    Place place;
+    irgen_place(e, argument_place(argument), &place);
+    IrRef pointer = place.type == argument->type ? place_pointer(e, &place) : IR_NONE;
+    if (pointer == IR_NONE || ir_space_is_read_only(space_of(e, pointer)))
+        return pass_copy(e, arguments, argument, &place);
+    if (argument->op == AST_DIRECTION_REFERENCE || irgen_is_ray_query(argument->type))
+        return pointer;
+
+    bool needs_copy = place.is_precise || is_shared_between_threads(space_of(e, pointer)) ||
+                      !is_unaliased(call, position);
+    return needs_copy ? pass_copy(e, arguments, argument, &place) : pointer;
+}
+
+static void begin_arguments(Emitter *e, const AstExpr *call, Arguments *arguments)
+{
+    *arguments = (Arguments){.call = call, .first = e->gen->operands.count};
+    arguments->last_copy = &arguments->copies;
+}
+
+IrRef irgen_call(Emitter *e, const AstExpr *call)
+{
+    Generator *gen = e->gen;
+    const AstFunction *function = call->list.function;
+    if (!e->b->is_reachable)
+        return irgen_undefined(e, call->type);
+    if (!function->body) {
+        diag_error(gen->env, call->loc, DIAG_UNDECLARED, "'%s' is called but has no body",
+                   atom_text(gen->env, function->name));
+        return irgen_undefined(e, call->type);
+    }
+
+    Arguments arguments;
+    begin_arguments(e, call, &arguments);
+    for (uint32_t i = 0; i < call->list.count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        if (irgen_mesh_output(gen, parameter))
+            continue;
+        if (irgen_is_passed_by_pointer(parameter))
+            irgen_push(e, pass_by_pointer(e, &arguments, i));
+        else
+            irgen_push(e, irgen_value(e, argument_place(call->list.operands[i])));
+    }
+    e->b->loc = call->loc;
+    IrRef result = ir_call(e->b, irgen_function(gen, function),
+                           gen->operands.items + arguments.first,
+                           gen->operands.count - arguments.first);
+    copy_out(e, &arguments);
+    return call->type->kind == AST_TYPE_VOID ? IR_NONE : result;
+}
+
+static bool is_in_this(const AstExpr *argument)
+{
+    const AstVariable *root = ast_expr_root_variable(argument);
+    return root && root->storage == AST_STORAGE_PARAMETER &&
+           root->direction == AST_DIRECTION_REFERENCE;
+}
+
+static IrRef atomic_destination(Emitter *e, const AstExpr *argument)
+{
+    Place place;
+    irgen_place(e, argument->operand, &place);
+    const Place *whole = place.kind == PLACE_COMPONENTS ? place.whole : &place;
+    if (whole->kind == PLACE_TEXEL && whole->type->leaf_count == 1)
+        return builtin_texel_pointer(e->b, whole->ref, whole->index);
+    IrRef pointer = place_pointer(e, &place);
+    if (pointer != IR_NONE &&
+        (is_shared_between_threads(space_of(e, pointer)) || is_in_this(argument)))
+        return pointer;
+    if (e->b->is_reachable)
+        diag_error(e->gen->env, argument->loc, DIAG_TYPE,
+                   "the destination of an atomic operation must be in groupshared memory or in a "
+                   "writable resource");
+    return IR_NONE;
+}
+
+static IrRef builtin_argument(Emitter *e, Arguments *arguments, const AstExpr *argument)
+{
+    if (argument->kind == EXPR_STRING)
+        return ir_literal(argument->text);
+    bool is_query = irgen_is_ray_query(argument->type);
+    if (argument->kind != EXPR_OUT_ARGUMENT && !is_query)
+        return irgen_value(e, argument);
+    if (e->is_evaluating) {
+        e->has_failed = true;
+        return IR_NONE;
+    }
+    if (argument->op == AST_DIRECTION_REFERENCE && !is_query)
+        return atomic_destination(e, argument);
+    Place place;
+    irgen_place(e, argument_place(argument), &place);
+    return is_query ? place_pointer(e, &place) : pass_copy(e, arguments, argument, &place);
+}
+
+// A method of a texture gives a vector even where the texture's element is a struct or a matrix.
+static const AstType *builtin_result_type(Emitter *e, const AstExpr *call)
+{
+    const AstType *object = call->list.count > 0 ? call->list.operands[0]->type : NULL;
+    if (object && ast_type_is_object(object, AST_OBJECT_TEXTURE) && object->element &&
+        object->element->plain == call->type)
+        return irgen_texel_type(e->gen, object);
+    return call->type;
+}
+
+IrRef irgen_builtin_call(Emitter *e, const AstExpr *call)
+{
+    Generator *gen = e->gen;
+    if (!e->b->is_reachable)
+        return irgen_undefined(e, call->type);
+    if (builtin_interface(call->list.builtin) != BUILTIN_INTERFACE_NONE) {
+        e->has_failed |= e->is_evaluating;
+        return e->is_evaluating ? irgen_undefined(e, call->type) : irgen_stage_call(e, call);
+    }
+
+    Arguments arguments;
+    begin_arguments(e, call, &arguments);
+    bool is_complete = true;
+    for (uint32_t i = 0; i < call->list.count; i++) {
+        IrRef argument = builtin_argument(e, &arguments, call->list.operands[i]);
+        is_complete &= argument != IR_NONE;
+        irgen_push(e, argument);
+    }
+    e->b->loc = call->loc;
+    IrRef result = irgen_undefined(e, call->type);
+    if (is_complete && !e->has_failed && !e->lacks_constant) {
+        const AstType *type = builtin_result_type(e, call);
+        result = builtin_emit(e->b, call->list.builtin, irgen_type(gen, type),
+                              gen->operands.items + arguments.first, call->list.count);
+        if (type != call->type)
+            result = irgen_convert(e, result, type, call->type);
+    }
+    copy_out(e, &arguments);
+    return call->type->kind == AST_TYPE_VOID ? IR_NONE : result;
+}

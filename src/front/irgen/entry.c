@@ -1,0 +1,142 @@
+// Generates an entry point: a function without parameters that initialises the statics, reads the
+// inputs, runs the source's function and writes the outputs.
+//
+// That function's body is generated in place, not called. So its parameters can be the inputs and
+// outputs themselves where a copy would be slow (a patch) or wrong (a mesh shader's vertices).
+#include "front/irgen/stage.h"
+
+static IrRef stream_value(Emitter *e, const AstType *type, uint32_t number)
+{
+    uint32_t first = e->gen->operands.count;
+    irgen_push(e, ir_const_u32(e->gen->module, number));
+    return irgen_from_leaves(e, first, type);
+}
+
+static void bind_parameter(Emitter *e, const AstVariable *parameter, const EntryParameter *source)
+{
+    e->b->loc = parameter->loc;
+    Place place = source->place;
+    switch (source->kind) {
+    case PARAMETER_VARYINGS:
+        irgen_bind_value(e, parameter,
+                         parameter->direction == AST_DIRECTION_OUT
+                             ? IR_NONE
+                             : varying_load(e, &source->input, parameter->type, IR_NONE));
+        return;
+    case PARAMETER_STREAM:
+        irgen_bind_value(e, parameter, stream_value(e, parameter->type, source->stream));
+        return;
+    case PARAMETER_UNIFORM:
+        irgen_uniform_place(e, parameter, &place);
+        break;
+    case PARAMETER_PLACE:
+        break;
+    }
+    if (parameter->direction == AST_DIRECTION_IN && parameter->is_written)
+        irgen_bind_value(e, parameter, place_load(e, &place));
+    else
+        irgen_bind_place(e, parameter, &place);
+}
+
+// [clipplanes] makes a clip distance of each plane's product with the position.
+static void write_clip_planes(Emitter *e, const AstAttribute *planes)
+{
+    Generator *gen = e->gen;
+    const IrRefVec *outputs = &gen->stage->entry->outputs;
+    IrRef position = varying_find(gen, outputs, IR_SV_POSITION);
+    e->b->loc = planes->loc;
+    if (position == IR_NONE || varying_find(gen, outputs, IR_SV_CLIP_DISTANCE) != IR_NONE) {
+        diag_error(gen->env, planes->loc, DIAG_ATTRIBUTE,
+                   "'clipplanes' needs a shader that writes a position and no clip distance");
+        return;
+    }
+    const AstType *plane_type = ast_type_vector(gen->unit, AST_FLOAT, AST_MAX_DIMENSION);
+    IrRef point = irgen_convert_numeric(e, ir_load(e->b, position), irgen_type(gen, plane_type));
+    uint32_t first = gen->operands.count;
+    for (uint32_t i = 0; i < planes->argument_count; i++) {
+        const AstExpr *plane = planes->arguments[i].expr;
+        IrRef equation = irgen_convert(e, irgen_value(e, plane), plane->type, plane_type);
+        irgen_push(e, ir_binary(e->b, OP_DOT, equation, point));
+    }
+    for (uint32_t done = 0; done < planes->argument_count; done += AST_MAX_DIMENSION) {
+        uint32_t width = min_u32(planes->argument_count - done, AST_MAX_DIMENSION);
+        IrRef output = varying_declare_implicit(gen, IR_SPACE_OUTPUT, IR_SV_CLIP_DISTANCE,
+                                                done / AST_MAX_DIMENSION,
+                                                ir_vector_type(IR_F32, width));
+        ir_store(e->b, output, ir_concatenate(e->b, gen->operands.items + first + done, width));
+    }
+    gen->operands.count = first;
+}
+
+static void write_outputs(Emitter *e, const Signature *signature, IrRef result)
+{
+    const AstFunction *function = signature->function;
+    IrRef vertex = IR_NONE;
+    if (signature->control_point != IR_NONE)
+        vertex = irgen_convert_numeric(e, ir_load(e->b, signature->control_point), IR_U32);
+    if (result != IR_NONE)
+        varying_store(e, &signature->result, function->result, vertex, result);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        const EntryParameter *target = &signature->parameters[i];
+        if (target->kind == PARAMETER_VARYINGS && parameter->direction != AST_DIRECTION_IN)
+            varying_store(e, &target->output, parameter->type, vertex,
+                          place_load(e, e->locals[parameter->index]));
+    }
+    const AstAttribute *planes =
+        ast_find_attribute(function->decorations->attributes, AST_ATTRIBUTE_CLIP_PLANES);
+    if (planes && e->gen->stage->entry->stage == STAGE_VERTEX)
+        write_clip_planes(e, planes);
+}
+
+static IrFunction *generate_wrapper(Generator *gen, const Signature *signature,
+                                    const IrFunction *initialization)
+{
+    const AstFunction *function = signature->function;
+    IrFunction *wrapper = ir_add_function(gen->module, function->name, IR_VOID, function->loc);
+    Emitter e;
+    irgen_begin_function(&e, gen, wrapper);
+    if (initialization)
+        ir_call(e.b, initialization, NULL, 0);
+    irgen_enter_function(&e, function);
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        bind_parameter(&e, function->parameters[i], &signature->parameters[i]);
+    write_outputs(&e, signature, irgen_inline_body(&e));
+    ir_builder_end(e.b);
+    return wrapper;
+}
+
+static void generate_code(Generator *gen, const Signature *shader, const Signature *patch)
+{
+    IrEntryPoint *entry = gen->stage->entry;
+    Arena *arena = gen->env->arena;
+    gen->functions = ARENA_ARRAY(arena, IrFunction *, gen->unit->functions.count);
+    gen->statics = ARENA_ARRAY(arena, StaticVariable, gen->unit->globals.count);
+    IrFunction *initialization = irgen_begin_statics(gen);
+    entry->function = generate_wrapper(gen, shader, initialization);
+    if (patch->function)
+        entry->patch_function = generate_wrapper(gen, patch, initialization);
+    irgen_pending_functions(gen);
+    if (initialization)
+        irgen_finish_statics(gen, initialization);
+    if (entry->stage == STAGE_GEOMETRY)
+        irgen_finish_streams(gen);
+}
+
+void irgen_entry_point(Generator *gen, const AstEntryPoint *source)
+{
+    const AstFunction *function = source->function;
+    uint32_t errors_before = diag_error_count(gen->env);
+    gen->stage = ARENA_NEW(gen->env->arena, StageInterface);
+    gen->stage->entry =
+        ir_add_entry_point(gen->module, function->name, source->stage, function->loc);
+    irgen_read_attributes(gen, function, gen->stage->entry);
+
+    Signature shader = {0};
+    Signature patch = {0};
+    irgen_declare_signature(gen, function, &shader);
+    if (source->patch_constant_function)
+        irgen_declare_patch_signature(gen, source->patch_constant_function, &shader, &patch);
+    if (diag_error_count(gen->env) == errors_before)
+        generate_code(gen, &shader, &patch);
+}

@@ -1,0 +1,321 @@
+// Generates the values of expressions.
+#include "front/irgen/generator.h"
+
+static const IrOp operators[] = {
+    [AST_OP_ADD] = OP_ADD,          [AST_OP_SUBTRACT] = OP_SUB,     [AST_OP_MULTIPLY] = OP_MUL,
+    [AST_OP_DIVIDE] = OP_DIV,       [AST_OP_REMAINDER] = OP_REM,    [AST_OP_SHIFT_LEFT] = OP_SHL,
+    [AST_OP_SHIFT_RIGHT] = OP_SHR,  [AST_OP_BIT_AND] = OP_AND,      [AST_OP_BIT_OR] = OP_OR,
+    [AST_OP_BIT_XOR] = OP_XOR,      [AST_OP_LESS] = OP_LT,          [AST_OP_GREATER] = OP_GT,
+    [AST_OP_LESS_EQUAL] = OP_LE,    [AST_OP_GREATER_EQUAL] = OP_GE, [AST_OP_EQUAL] = OP_EQ,
+    [AST_OP_NOT_EQUAL] = OP_NE,     [AST_OP_AND] = OP_AND,          [AST_OP_OR] = OP_OR,
+    [AST_OP_NEGATE] = OP_NEGATE,    [AST_OP_NOT] = OP_NOT,          [AST_OP_BIT_NOT] = OP_NOT,
+};
+
+static IrRef not_constant(Emitter *e, const AstExpr *expr)
+{
+    e->has_failed |= e->b->is_reachable;
+    return irgen_undefined(e, expr->type);
+}
+
+static IrRef literal_value(Emitter *e, const AstExpr *literal, const AstType *type)
+{
+    IrModule *module = e->gen->module;
+    IrType ir_type = irgen_type(e->gen, type);
+    if (ast_scalar_is_float(literal->type->scalar))
+        return ir_const_float(module, ir_type, literal->real);
+    return ir_const_int(module, ir_type, (int64_t)literal->integer);
+}
+
+static bool has_zero_component(Emitter *e, IrRef value)
+{
+    IrModule *module = e->gen->module;
+    IrType type = ir_value_type(e->b, value);
+    if (!ir_is_constant(value) || ir_is_undefined(module, value) || ir_is_matrix(type))
+        return false;
+    for (uint32_t i = 0; i < ir_width(type); i++) {
+        if (ir_const_bits(module, value, i) == 0)
+            return true;
+    }
+    return false;
+}
+
+static void check_divisor(Emitter *e, IrRef divisor)
+{
+    if (!e->b->is_reachable || !has_zero_component(e, divisor))
+        return;
+    if (e->is_evaluating)
+        e->has_failed = true;
+    else if (irgen_follows_fxc(e->gen))
+        diag_error(e->gen->env, e->b->loc, DIAG_DIVISION_BY_ZERO, "integer division by zero");
+}
+
+static IrRef apply_operator(Emitter *e, AstOperator source_op, IrRef left, IrRef right)
+{
+    IrOp op = operators[source_op];
+    IrType type = ir_value_type(e->b, left);
+    if ((op == OP_DIV || op == OP_REM) && ir_is_integer(type))
+        check_divisor(e, right);
+    uint32_t scalars = ir_op_info[op].scalars;
+    if (!ir_is_bool(type) || scalars == 0 || (scalars & IR_BOOLS))
+        return ir_binary(e->b, op, left, right);
+
+    // Booleans count as 0 and 1.
+    left = ir_convert(e->b, left, IR_I32);
+    right = ir_convert(e->b, right, IR_I32);
+    return ir_convert(e->b, ir_binary(e->b, op, left, right), IR_BOOL);
+}
+
+static void exit_with(Emitter *e, IrRegion region, IrRef value)
+{
+    ir_exit(e->b, region, &value, value != IR_NONE);
+}
+
+static IrRef region_value(Emitter *e, const AstType *type)
+{
+    ir_end(e->b);
+    IrType ir_type = irgen_type(e->gen, type);
+    return ir_type == IR_VOID ? IR_NONE : ir_result(e->b, 0, ir_type);
+}
+
+static IrRef logical_value(Emitter *e, const AstExpr *expr, IrRef left)
+{
+    bool is_and = expr->op == AST_OP_AND;
+    IrRef decided = ir_const_bool(e->gen->module, !is_and);
+    IrRegion region = ir_if(e->b, left, 0);
+    exit_with(e, region, is_and ? irgen_value(e, expr->right) : decided);
+    ir_else(e->b);
+    exit_with(e, region, is_and ? decided : irgen_value(e, expr->right));
+    return region_value(e, expr->type);
+}
+
+// A literal that needs no rounding to a type of its own goes straight to the type it is used as.
+static bool is_converted_literal(const AstExpr *expr)
+{
+    return expr->kind == EXPR_CONVERT && expr->operand->kind == EXPR_LITERAL &&
+           ast_scalar_is_literal(expr->operand->type->scalar) && ast_type_is_numeric(expr->type);
+}
+
+static const AstExpr *next_in_chain(const AstExpr *expr)
+{
+    switch (expr->kind) {
+    case EXPR_BINARY:
+    case EXPR_LOGICAL:
+    case EXPR_COMMA:
+        return expr->left;
+    case EXPR_CONVERT:
+        return is_converted_literal(expr) ? NULL : expr->operand;
+    default:
+        return NULL;
+    }
+}
+
+static IrRef continue_chain(Emitter *e, const AstExpr *expr, IrRef left)
+{
+    e->b->loc = expr->loc;
+    switch (expr->kind) {
+    case EXPR_CONVERT:
+        return irgen_convert(e, left, expr->operand->type, expr->type);
+    case EXPR_LOGICAL:
+        return logical_value(e, expr, left);
+    case EXPR_COMMA:
+        return irgen_value(e, expr->right);
+    default: {
+        IrRef right = irgen_value(e, expr->right);
+        e->b->loc = expr->loc;
+        return apply_operator(e, expr->op, left, right);
+    }
+    }
+}
+
+// Walks down the left operands with a loop, since a + b + c + ... can be of any length.
+static IrRef chain_value(Emitter *e, const AstExpr *expr)
+{
+    Generator *gen = e->gen;
+    uint32_t first = gen->chain.count;
+    for (const AstExpr *next; (next = next_in_chain(expr)) != NULL; expr = next)
+        VEC_PUSH(gen->env->arena, &gen->chain, expr);
+    IrRef value = irgen_value(e, expr);
+    while (gen->chain.count > first)
+        value = continue_chain(e, VEC_POP(&gen->chain), value);
+    return value;
+}
+
+static IrRef unary_value(Emitter *e, const AstExpr *expr)
+{
+    IrRef operand = irgen_value(e, expr->operand);
+    e->b->loc = expr->loc;
+    if (expr->op == AST_OP_NEGATE && expr->type->scalar == AST_BOOL)
+        return operand;
+    return ir_unary(e->b, operators[expr->op], operand);
+}
+
+static IrRef select_value(Emitter *e, const AstExpr *expr)
+{
+    IrRef condition = irgen_value(e, expr->choice.condition);
+    IrRef if_true = irgen_value(e, expr->choice.if_true);
+    IrRef if_false = irgen_value(e, expr->choice.if_false);
+    e->b->loc = expr->loc;
+    return if_true == IR_NONE ? IR_NONE : ir_select(e->b, condition, if_true, if_false);
+}
+
+static IrRef conditional_value(Emitter *e, const AstExpr *expr)
+{
+    IrRef condition = irgen_value(e, expr->choice.condition);
+    e->b->loc = expr->loc;
+    IrRegion region = ir_if(e->b, condition, 0);
+    exit_with(e, region, irgen_value(e, expr->choice.if_true));
+    ir_else(e->b);
+    exit_with(e, region, irgen_value(e, expr->choice.if_false));
+    return region_value(e, expr->type);
+}
+
+// Pops the operands from `first` on, which hold the components of the type.
+static IrRef join_components(Emitter *e, uint32_t first, IrType type)
+{
+    IrRefVec *operands = &e->gen->operands;
+    IrLane lanes[IR_MAX_WIDTH];
+    uint32_t count = 0;
+    for (uint32_t i = first; i < operands->count; i++)
+        count += irgen_lanes(e, operands->items[i], lanes + count);
+    operands->count = first;
+    return irgen_from_lanes(e, type, lanes);
+}
+
+static IrRef construct_value(Emitter *e, const AstExpr *expr)
+{
+    IrType type = irgen_type(e->gen, expr->type);
+    uint32_t first = e->gen->operands.count;
+    for (uint32_t i = 0; i < expr->list.count; i++)
+        irgen_push(e, irgen_value(e, expr->list.operands[i]));
+    e->b->loc = expr->loc;
+    return ir_is_numeric(type) ? join_components(e, first, type) : irgen_from_parts(e, first, type);
+}
+
+static IrRef flatten_value(Emitter *e, const AstExpr *expr)
+{
+    uint32_t first = e->gen->operands.count;
+    for (uint32_t i = 0; i < expr->list.count; i++) {
+        const AstExpr *operand = expr->list.operands[i];
+        IrRef value = irgen_value(e, operand);
+        if (expr->list.count == 1 && ir_value_type(e->b, value) == irgen_type(e->gen, expr->type))
+            return value;
+        irgen_push_leaves(e, value, operand->type);
+    }
+    e->b->loc = expr->loc;
+    return irgen_from_leaves(e, first, expr->type);
+}
+
+static IrRef loaded_value(Emitter *e, const AstExpr *expr)
+{
+    Place place;
+    irgen_place(e, expr, &place);
+    if (irgen_is_ray_query(expr->type)) {
+        if (!e->is_evaluating)
+            diag_error(e->gen->env, expr->loc, DIAG_UNSUPPORTED, "a ray query cannot be copied");
+        return not_constant(e, expr);
+    }
+    return place_load(e, &place);
+}
+
+static IrRef swizzle_value(Emitter *e, const AstExpr *expr)
+{
+    Place place = place_of_value(irgen_value(e, expr->swizzle.base), expr->swizzle.base->type);
+    e->b->loc = expr->loc;
+    place_swizzle(e, &place, expr->swizzle.components, expr->type);
+    return place.ref;
+}
+
+// fxc finds the destination first, and DXC the value.
+static IrRef assignment_value(Emitter *e, const AstExpr *expr)
+{
+    Place place;
+    bool is_place_first = irgen_follows_fxc(e->gen);
+    if (is_place_first)
+        irgen_place(e, expr->left, &place);
+    IrRef value = irgen_value(e, expr->right);
+    if (!is_place_first)
+        irgen_place(e, expr->left, &place);
+    e->b->loc = expr->loc;
+
+    IrRef old = IR_NONE;
+    if (expr->kind != EXPR_ASSIGN) {
+        const AstType *common = expr->right->type;
+        old = place_load(e, &place);
+        value = apply_operator(e, expr->op, irgen_convert(e, old, place.type, common), value);
+        value = irgen_convert(e, value, common, place.type);
+    }
+    place_store(e, &place, value);
+    if (expr->kind == EXPR_POSTFIX)
+        return old;
+    if (place.kind != PLACE_BITS)
+        return value;
+    IrRef zero = ir_const_zero(e->gen->module, ir_value_type(e->b, value));
+    return irgen_read_bits(e, irgen_write_bits(e, zero, place.field, value), place.field);
+}
+
+static IrRef heap_entry_value(Emitter *e, const AstExpr *expr)
+{
+    IrRef index = irgen_value(e, expr->operand);
+    e->b->loc = expr->loc;
+    return irgen_heap_entry(e, expr->type, index);
+}
+
+IrRef irgen_value(Emitter *e, const AstExpr *expr)
+{
+    if (e->has_failed)
+        return irgen_undefined(e, expr->type);
+    switch ((AstExprKind)expr->kind) {
+    case EXPR_LITERAL:
+        return literal_value(e, expr, expr->type);
+    case EXPR_STRING:
+        return ir_const_u32(e->gen->module, 0);
+    case EXPR_VARIABLE:
+    case EXPR_MEMBER:
+    case EXPR_INDEX:
+    case EXPR_SUBSCRIPT:
+    case EXPR_CONTENTS:
+        return loaded_value(e, expr);
+    case EXPR_SWIZZLE:
+        return swizzle_value(e, expr);
+    case EXPR_HEAP_ENTRY:
+        return e->is_evaluating ? not_constant(e, expr) : heap_entry_value(e, expr);
+    case EXPR_CONVERT:
+        if (is_converted_literal(expr))
+            return literal_value(e, expr->operand, expr->type);
+        return chain_value(e, expr);
+    case EXPR_BINARY:
+    case EXPR_LOGICAL:
+    case EXPR_COMMA:
+        return chain_value(e, expr);
+    case EXPR_CONSTRUCT:
+        return construct_value(e, expr);
+    case EXPR_FLATTEN:
+        return flatten_value(e, expr);
+    case EXPR_UNARY:
+        return unary_value(e, expr);
+    case EXPR_SELECT:
+        return select_value(e, expr);
+    case EXPR_CONDITIONAL:
+        return conditional_value(e, expr);
+    case EXPR_ASSIGN:
+    case EXPR_COMPOUND_ASSIGN:
+    case EXPR_POSTFIX:
+        return e->is_evaluating ? not_constant(e, expr) : assignment_value(e, expr);
+    case EXPR_CALL:
+        return e->is_evaluating ? not_constant(e, expr) : irgen_call(e, expr);
+    case EXPR_BUILTIN:
+        return irgen_builtin_call(e, expr);
+    case EXPR_ERROR:
+    case EXPR_OUT_ARGUMENT:
+        break;
+    }
+    if (!e->is_evaluating)
+        diag_internal(e->gen->env, expr->loc, "this expression has no value");
+    return not_constant(e, expr);
+}
+
+void irgen_effects(Emitter *e, const AstExpr *expr)
+{
+    Place unused;
+    irgen_place(e, expr, &unused);
+}

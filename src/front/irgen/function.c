@@ -1,0 +1,137 @@
+// Generates the functions that an entry point reaches, from a worklist, and binds their variables.
+#include "front/irgen/generator.h"
+
+void irgen_begin_function(Emitter *e, Generator *gen, IrFunction *target)
+{
+    *e = (Emitter){.gen = gen, .b = &e->builder};
+    ir_builder_begin(e->b, target);
+    e->b->loc = target->loc;
+    if (gen->env->options->ieee_strict)
+        e->b->flags = IR_FLAG_PRECISE;
+}
+
+void irgen_enter_function(Emitter *e, const AstFunction *function)
+{
+    e->function = function;
+    e->locals = ARENA_ARRAY(e->gen->env->arena, Place *, function->variable_count);
+}
+
+void irgen_bind_place(Emitter *e, const AstVariable *variable, const Place *place)
+{
+    Place *bound = arena_copy(e->gen->env->arena, place, sizeof(*place));
+    bound->is_precise |= (variable->qualifiers & AST_PRECISE) != 0;
+    if (e->gen->module->keeps_names)
+        bound->name = variable->name;
+    e->locals[variable->index] = bound;
+}
+
+// An array is better off in memory, where it can be indexed, and so is a struct that may hold one.
+static bool stays_a_value(const AstVariable *variable, IrRef value)
+{
+    if (irgen_stream_of(variable->type))
+        return true;
+    if (variable->is_written)
+        return false;
+    return ir_is_constant(value) || ast_type_is_numeric(variable->type) ||
+           irgen_is_resource(variable->type);
+}
+
+void irgen_bind_value(Emitter *e, const AstVariable *variable, IrRef value)
+{
+    if (value != IR_NONE && stays_a_value(variable, value)) {
+        if (e->gen->module->keeps_names)
+            ir_name(e->b, value, variable->name);
+        if (variable->qualifiers & AST_PRECISE)
+            value = irgen_mark_precise(e, value);
+        Place place = place_of_value(value, variable->type);
+        irgen_bind_place(e, variable, &place);
+        return;
+    }
+    IrRef pointer = ir_variable(e->b, irgen_type(e->gen, variable->type), variable->name);
+    Place place = place_of_pointer(pointer, variable->type);
+    irgen_bind_place(e, variable, &place);
+    if (value != IR_NONE)
+        place_store(e, e->locals[variable->index], value);
+}
+
+IrRef irgen_inline_body(Emitter *e)
+{
+    const AstFunction *function = e->function;
+    e->jumps.on_return = ir_block(e->b, 0);
+    irgen_statement(e, function->body);
+    e->b->loc = function->end_loc;
+    IrRef missing = irgen_undefined(e, function->result);
+    ir_exit(e->b, e->jumps.on_return, &missing, missing != IR_NONE);
+    ir_end(e->b);
+    return missing == IR_NONE ? IR_NONE : ir_result(e->b, 0, ir_value_type(e->b, missing));
+}
+
+bool irgen_is_passed_by_pointer(const AstVariable *parameter)
+{
+    if (parameter->direction == AST_DIRECTION_IN)
+        return irgen_is_ray_query(parameter->type);
+    return parameter->direction == AST_DIRECTION_REFERENCE || !irgen_stream_of(parameter->type);
+}
+
+IrFunction *irgen_function(Generator *gen, const AstFunction *function)
+{
+    IrFunction **target = &gen->functions[function->index];
+    if (!*target) {
+        *target = ir_add_function(gen->module, function->name, irgen_type(gen, function->result),
+                                  function->loc);
+        VEC_PUSH(gen->env->arena, &gen->pending,
+                 (PendingFunction){.target = *target, .function = function});
+    }
+    return *target;
+}
+
+static void bind_parameters(Emitter *e, const AstFunction *function)
+{
+    Generator *gen = e->gen;
+    uint32_t first = gen->operands.count;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        IrType type = irgen_type(gen, parameter->type);
+        if (irgen_is_passed_by_pointer(parameter))
+            type = ir_pointer_type(IR_SPACE_FUNCTION, type);
+        irgen_push(e, irgen_mesh_output(gen, parameter) ? IR_NONE : ir_parameter(e->b, type));
+    }
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        IrRef argument = gen->operands.items[first + i];
+        if (argument == IR_NONE) {
+            irgen_bind_place(e, parameter, irgen_mesh_output(gen, parameter));
+        } else if (irgen_is_passed_by_pointer(parameter)) {
+            Place place = place_of_pointer(argument, parameter->type);
+            irgen_bind_place(e, parameter, &place);
+        } else {
+            irgen_bind_value(e, parameter, argument);
+        }
+    }
+    gen->operands.count = first;
+}
+
+static void generate_function(Generator *gen, const PendingFunction *pending)
+{
+    Emitter e;
+    irgen_begin_function(&e, gen, pending->target);
+    if (pending->function) {
+        irgen_enter_function(&e, pending->function);
+        bind_parameters(&e, pending->function);
+        e.jumps.on_return = IR_RETURN_REGION;
+        irgen_statement(&e, pending->function->body);
+        e.b->loc = pending->function->end_loc;
+    } else {
+        ir_return(e.b, irgen_value(&e, pending->initialized->initializer));
+    }
+    ir_builder_end(e.b);
+}
+
+void irgen_pending_functions(Generator *gen)
+{
+    for (uint32_t i = 0; i < gen->pending.count; i++) {
+        PendingFunction pending = gen->pending.items[i];
+        generate_function(gen, &pending);
+    }
+    gen->pending.count = 0;
+}

@@ -1,0 +1,223 @@
+// The state that the parts of IR generation share, and what they offer each other.
+//
+// Code comes out as plain variables, loads, stores and calls; the optimiser makes SSA of it.
+// A variable that nothing assigns to is simply its value.
+#ifndef REFRACT_FRONT_IRGEN_GENERATOR_H
+#define REFRACT_FRONT_IRGEN_GENERATOR_H
+
+#include "front/irgen/place.h"
+
+typedef struct StageInterface StageInterface;
+
+// What a variable of the unit's globals has become. Those with objects in structs have a tree.
+typedef struct UniformNode {
+    IrRef global; // A resource, or IR_NONE.
+    struct UniformNode *parts;
+} UniformNode;
+
+#define UNIFORM_IS_WHOLE_BUFFER UINT32_MAX
+
+typedef struct Uniform {
+    IrRef buffer; // The global of the buffer that holds its numbers, or IR_NONE.
+    uint32_t member; // Or UNIFORM_IS_WHOLE_BUFFER.
+    UniformNode objects;
+} Uniform;
+
+typedef struct StaticVariable {
+    IrRef global;            // IR_NONE until the entry point's code uses it.
+    IrRef first_value; // If it is constant.
+    IrRef guard;             // Tells whether a static local has been initialised.
+    IrFunction *initializer; // Computes a first value that is not constant.
+} StaticVariable;
+
+// A function that has been called, and whose code is still to be made.
+typedef struct PendingFunction {
+    IrFunction *target;
+    const AstFunction *function;
+    const AstVariable *initialized; // Instead of a function: the static whose value it gives.
+} PendingFunction;
+
+typedef struct Generator {
+    Env *env;
+    AstUnit *unit;
+    IrModule *module;
+    bool is_unit_complete; // False while the checker asks for constants.
+
+    U32Vec types;          // By the id of a source type; zero until it is needed.
+    U32Vec type_names;     // Likewise.
+    Map constants;         // From a variable to its value, or to a mark that it has none.
+    Map heaps;             // From a resource type to the heap as an array of it.
+    Uniform *uniforms;     // By the index of a global.
+    Uniform *uniform_parameters; // By the index of the entry point's parameter.
+
+    // Stacks that nested expressions share.
+    VEC(const AstExpr *) chain;
+    IrRefVec operands;
+    VEC(const AstVariable *) unevaluated;
+
+    // Each entry point gets its own code, since stage calls and statics depend on it.
+    StageInterface *stage;
+    IrFunction **functions;  // By the index of a function.
+    StaticVariable *statics; // By the index of a global.
+    VEC(PendingFunction) pending;
+} Generator;
+
+typedef struct JumpTargets {
+    IrRegion on_break;
+    IrRegion on_continue;
+    IrRegion on_return;
+} JumpTargets;
+
+// Generates one function.
+struct Emitter {
+    IrBuilder builder;
+    IrBuilder *b;
+    Generator *gen;
+    const AstFunction *function;
+    Place **locals; // By the index of a parameter or local.
+    JumpTargets jumps;
+
+    // Only looks for a constant: what needs a running shader sets `has_failed`.
+    bool is_evaluating;
+    bool has_failed;
+    bool lacks_constant; // It met a constant that has not been evaluated yet.
+};
+
+static inline bool irgen_follows_fxc(const Generator *gen)
+{
+    return gen->env->options->dialect == DIALECT_FXC;
+}
+
+static inline uint32_t irgen_model(const Generator *gen)
+{
+    return gen->env->options->profile.model;
+}
+
+static inline bool irgen_is_direct3d9(const Generator *gen)
+{
+    return irgen_model(gen) < MODEL(4, 0);
+}
+
+// types.c
+
+IrType irgen_type(Generator *gen, const AstType *type);
+// Describes a field or a uniform as a member of the given type.
+IrMember irgen_member(Generator *gen, const AstVariable *variable, IrType type);
+// The member that holds a field. Bit-fields share theirs.
+uint32_t irgen_member_index(Generator *gen, const AstType *record_type, const AstVariable *field);
+// Without its array sizes.
+Atom irgen_type_name(Generator *gen, const AstType *type);
+// The scalar or vector that a texture holds, also where its element is a struct or a matrix.
+const AstType *irgen_texel_type(Generator *gen, const AstType *texture);
+IrDimension irgen_dimension(const AstType *object);
+// Whether the type itself is an object that takes a binding.
+bool irgen_is_resource(const AstType *type);
+bool irgen_is_patch(const AstType *type);
+// The stream that the type is, or wraps as its only content; else NULL.
+const AstType *irgen_stream_of(const AstType *type);
+bool irgen_is_ray_query(const AstType *type);
+
+// convert.c
+
+IrRef irgen_undefined(Emitter *e, const AstType *type);
+// As EXPR_CONVERT, or as EXPR_FLATTEN if either type is not numeric.
+IrRef irgen_convert(Emitter *e, IrRef value, const AstType *from, const AstType *to);
+IrRef irgen_convert_numeric(Emitter *e, IrRef value, IrType to);
+// Gives the components of a numeric value, row by row, and returns their number.
+uint32_t irgen_lanes(Emitter *e, IrRef value, IrLane *lanes);
+IrRef irgen_from_lanes(Emitter *e, IrType type, const IrLane *lanes);
+// Pushes the scalars and objects of a value on the operand stack.
+void irgen_push_leaves(Emitter *e, IrRef value, const AstType *type);
+// Pops the operands from `first` on, and makes a value of those leaves.
+IrRef irgen_from_leaves(Emitter *e, uint32_t first, const AstType *type);
+// Pops the operands from `first` on, which are the parts of the type.
+IrRef irgen_from_parts(Emitter *e, uint32_t first, IrType type);
+void irgen_push(Emitter *e, IrRef operand);
+IrRef irgen_read_bits(Emitter *e, IrRef storage, const AstVariable *field);
+IrRef irgen_write_bits(Emitter *e, IrRef storage, const AstVariable *field, IrRef value);
+IrRef irgen_mark_precise(Emitter *e, IrRef value);
+
+// expr.c
+
+// IR_NONE if the type is void.
+IrRef irgen_value(Emitter *e, const AstExpr *expr);
+// Evaluates only for the effects.
+void irgen_effects(Emitter *e, const AstExpr *expr);
+
+// access.c
+
+// Any expression has a place: one that names no storage is a value.
+void irgen_place(Emitter *e, const AstExpr *expr, Place *place);
+
+// call.c
+
+IrRef irgen_call(Emitter *e, const AstExpr *call);
+IrRef irgen_builtin_call(Emitter *e, const AstExpr *call);
+
+// stmt.c
+
+void irgen_statement(Emitter *e, const AstStmt *stmt);
+
+// function.c
+
+void irgen_begin_function(Emitter *e, Generator *gen, IrFunction *target);
+// Makes room for the function's variables. Its parameters must then be bound.
+void irgen_enter_function(Emitter *e, const AstFunction *function);
+void irgen_bind_place(Emitter *e, const AstVariable *variable, const Place *place);
+// `value` is IR_NONE for a variable without a first value.
+void irgen_bind_value(Emitter *e, const AstVariable *variable, IrRef value);
+// Generates the body of the entered function in place, and gives its result.
+IrRef irgen_inline_body(Emitter *e);
+bool irgen_is_passed_by_pointer(const AstVariable *parameter);
+// The IR function to call. Its code is made by irgen_pending_functions.
+IrFunction *irgen_function(Generator *gen, const AstFunction *function);
+void irgen_pending_functions(Generator *gen);
+
+// constant.c
+
+// The value, or IR_NONE if it is not constant.
+IrRef irgen_evaluate(Generator *gen, const AstExpr *expr);
+// The value of a variable that always has one; else IR_NONE.
+IrRef irgen_variable_constant(Emitter *e, const AstVariable *variable);
+
+// statics.c
+
+// Under -Gec code may write to a uniform, which makes it a static with the uniform's value.
+bool irgen_is_copied_uniform(const Generator *gen, const AstVariable *variable);
+void irgen_static_place(Emitter *e, const AstVariable *variable, Place *place);
+void irgen_static_declaration(Emitter *e, const AstVariable *variable);
+// The function that initialises the statics, or NULL if there are none. It gets its code last.
+IrFunction *irgen_begin_statics(Generator *gen);
+void irgen_finish_statics(Generator *gen, IrFunction *target);
+
+// uniforms.c
+
+// Declares every buffer and resource, in order.
+void irgen_declare_uniforms(Generator *gen);
+void irgen_uniform_place(Emitter *e, const AstVariable *variable, Place *place);
+bool irgen_is_uniform_parameter(const Generator *gen, const AstVariable *parameter);
+
+// resources.c
+
+// Fills in registers, Vulkan's attributes and annotations.
+void irgen_describe_binding(Generator *gen, const AstDecorations *decorations, char register_class,
+                            IrGlobal *global);
+// Gives each resource in the variable a global.
+void irgen_declare_resources(Generator *gen, const AstVariable *variable, UniformNode *node);
+IrAnnotations irgen_annotations(Generator *gen, const AstDecorations *decorations);
+// The first argument of an attribute that may be missing.
+IrOptional irgen_attribute_number(const AstDecorations *decorations, AstAttributeKind kind);
+IrRef irgen_heap_entry(Emitter *e, const AstType *type, IrRef index);
+
+// entry.c
+
+void irgen_entry_point(Generator *gen, const AstEntryPoint *source);
+
+// stage_calls.c
+
+// Append, TraceRay and the other builtins that write a stage's outputs or payloads.
+IrRef irgen_stage_call(Emitter *e, const AstExpr *call);
+// The mesh shader's output that the parameter of a helper function stands for, or NULL.
+const Place *irgen_mesh_output(const Generator *gen, const AstVariable *parameter);
+
+#endif

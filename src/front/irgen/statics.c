@@ -1,0 +1,198 @@
+// Static and groupshared variables. An entry point gets those that its code uses, and a function
+// that initialises them in order of declaration.
+#include "front/irgen/stage.h"
+
+bool irgen_is_copied_uniform(const Generator *gen, const AstVariable *variable)
+{
+    return variable->storage == AST_STORAGE_UNIFORM && variable->is_written &&
+           gen->env->options->backward_compatible && !variable->type->has_objects;
+}
+
+static IrSpace space_of(const Generator *gen, const AstVariable *variable)
+{
+    if (variable->storage != AST_STORAGE_GROUPSHARED)
+        return IR_SPACE_PRIVATE;
+    bool is_payload =
+        (variable->qualifiers & AST_PAYLOAD) && gen->stage->entry->stage == STAGE_AMPLIFICATION;
+    return is_payload ? IR_SPACE_TASK_PAYLOAD : IR_SPACE_SHARED;
+}
+
+static IrRef add_global(Generator *gen, const AstVariable *variable, IrType type)
+{
+    IrGlobal global = {
+        .name = variable->name,
+        .loc = variable->loc,
+        .type = type,
+        .space = space_of(gen, variable),
+        .row_major = ast_type_innermost(variable->type)->is_row_major,
+    };
+    return ir_add_global(gen->module, &global);
+}
+
+static StaticVariable *use_static(Generator *gen, const AstVariable *variable)
+{
+    StaticVariable *state = &gen->statics[variable->index];
+    if (state->global != IR_NONE)
+        return state;
+    IrType type = irgen_type(gen, variable->type);
+    state->global = add_global(gen, variable, type);
+    if (variable->storage != AST_STORAGE_STATIC)
+        return state;
+
+    if (variable->initializer)
+        state->first_value = irgen_evaluate(gen, variable->initializer);
+    else if (!variable->type->has_objects)
+        state->first_value = ir_const_zero(gen->module, type);
+    if (!variable->initializer || state->first_value != IR_NONE)
+        return state;
+
+    if (variable->is_in_function) {
+        state->guard = add_global(gen, variable, IR_BOOL);
+    } else {
+        state->initializer = ir_add_function(gen->module, variable->name, type, variable->loc);
+        VEC_PUSH(gen->env->arena, &gen->pending,
+                 (PendingFunction){.target = state->initializer, .initialized = variable});
+    }
+    return state;
+}
+
+void irgen_static_place(Emitter *e, const AstVariable *variable, Place *place)
+{
+    *place = place_of_pointer(use_static(e->gen, variable)->global, variable->type);
+    place->is_precise = (variable->qualifiers & AST_PRECISE) != 0;
+}
+
+// A static local whose first value is not constant gets it when its declaration is first reached.
+void irgen_static_declaration(Emitter *e, const AstVariable *variable)
+{
+    if (variable->storage != AST_STORAGE_STATIC || !variable->initializer ||
+        irgen_variable_constant(e, variable) != IR_NONE)
+        return;
+    IrRef guard = use_static(e->gen, variable)->guard;
+    if (guard == IR_NONE)
+        return;
+    Place place;
+    irgen_static_place(e, variable, &place);
+    ir_if(e->b, ir_unary(e->b, OP_NOT, ir_load(e->b, guard)), 0);
+    place_store(e, &place, irgen_value(e, variable->initializer));
+    ir_store(e->b, guard, ir_const_bool(e->gen->module, true));
+    ir_end(e->b);
+}
+
+static void push_operands(Generator *gen, const AstExpr *expr)
+{
+    const AstExpr *operands[3] = {0};
+    switch ((AstExprKind)expr->kind) {
+    case EXPR_CONSTRUCT:
+    case EXPR_FLATTEN:
+    case EXPR_BUILTIN:
+        for (uint32_t i = 0; i < expr->list.count; i++)
+            VEC_PUSH(gen->env->arena, &gen->chain, expr->list.operands[i]);
+        break;
+    case EXPR_MEMBER:
+        operands[0] = expr->member.base;
+        break;
+    case EXPR_SWIZZLE:
+        operands[0] = expr->swizzle.base;
+        break;
+    case EXPR_CONVERT:
+    case EXPR_UNARY:
+        operands[0] = expr->operand;
+        break;
+    case EXPR_INDEX:
+    case EXPR_BINARY:
+    case EXPR_LOGICAL:
+    case EXPR_COMMA:
+        operands[0] = expr->left;
+        operands[1] = expr->right;
+        break;
+    case EXPR_SUBSCRIPT:
+        operands[0] = expr->subscript.index;
+        break;
+    case EXPR_SELECT:
+    case EXPR_CONDITIONAL:
+        operands[0] = expr->choice.condition;
+        operands[1] = expr->choice.if_true;
+        operands[2] = expr->choice.if_false;
+        break;
+    default:
+        break;
+    }
+    for (uint32_t i = 0; i < COUNT_OF(operands) && operands[i]; i++)
+        VEC_PUSH(gen->env->arena, &gen->chain, operands[i]);
+}
+
+static bool may_write(Generator *gen, const AstExpr *expr)
+{
+    uint32_t first = gen->chain.count;
+    VEC_PUSH(gen->env->arena, &gen->chain, expr);
+    bool writes = false;
+    while (gen->chain.count > first && !writes) {
+        expr = VEC_POP(&gen->chain);
+        writes = expr->kind == EXPR_ASSIGN || expr->kind == EXPR_COMPOUND_ASSIGN ||
+                 expr->kind == EXPR_POSTFIX || expr->kind == EXPR_CALL ||
+                 expr->kind == EXPR_OUT_ARGUMENT;
+        push_operands(gen, expr);
+    }
+    gen->chain.count = first;
+    return writes;
+}
+
+// An initializer runs for its effects even if nothing reads its variable.
+static void use_statics_with_effects(Generator *gen)
+{
+    for (uint32_t i = 0; i < gen->unit->globals.count; i++) {
+        const AstVariable *variable = gen->unit->globals.items[i];
+        if (variable->storage == AST_STORAGE_STATIC && !variable->is_in_function &&
+            variable->initializer && may_write(gen, variable->initializer))
+            use_static(gen, variable);
+    }
+}
+
+static void initialize(Emitter *e, const AstVariable *variable, const StaticVariable *state)
+{
+    e->b->loc = variable->loc;
+    IrRef value = state->first_value;
+    Place place;
+    if (state->initializer) {
+        value = ir_call(e->b, state->initializer, NULL, 0);
+    } else if (variable->storage == AST_STORAGE_UNIFORM) {
+        irgen_uniform_place(e, variable, &place);
+        value = place_load(e, &place);
+    }
+    if (value != IR_NONE) {
+        irgen_static_place(e, variable, &place);
+        place_store(e, &place, value);
+    }
+    if (state->guard != IR_NONE)
+        ir_store(e->b, state->guard, ir_const_bool(e->gen->module, false));
+}
+
+IrFunction *irgen_begin_statics(Generator *gen)
+{
+    for (uint32_t i = 0; i < gen->unit->globals.count; i++) {
+        const AstVariable *variable = gen->unit->globals.items[i];
+        if (variable->storage == AST_STORAGE_STATIC || irgen_is_copied_uniform(gen, variable))
+            return ir_add_function(gen->module, atom_from_text(gen->env, "initialize.statics"),
+                                   IR_VOID, variable->loc);
+    }
+    return NULL;
+}
+
+void irgen_finish_statics(Generator *gen, IrFunction *target)
+{
+    use_statics_with_effects(gen);
+    irgen_pending_functions(gen);
+
+    Emitter e;
+    irgen_begin_function(&e, gen, target);
+    // Constants go first: an initializer may call a function with a static local declared later.
+    for (int is_computed = 0; is_computed <= 1; is_computed++) {
+        for (uint32_t i = 0; i < gen->unit->globals.count; i++) {
+            const StaticVariable *state = &gen->statics[i];
+            if (state->global != IR_NONE && (state->initializer != NULL) == is_computed)
+                initialize(&e, gen->unit->globals.items[i], state);
+        }
+    }
+    ir_builder_end(e.b);
+}

@@ -1,0 +1,229 @@
+// Maps source types to IR types.
+#include "front/irgen/generator.h"
+
+static const IrType scalar_types[AST_SCALAR_COUNT] = {
+    [AST_BOOL] = IR_BOOL,          [AST_LITERAL_INT] = IR_I64,    [AST_MIN12INT] = IR_MIN_I16,
+    [AST_MIN16INT] = IR_MIN_I16,   [AST_INT16] = IR_I16,          [AST_MIN16UINT] = IR_MIN_U16,
+    [AST_UINT16] = IR_U16,         [AST_INT] = IR_I32,            [AST_UINT] = IR_U32,
+    [AST_INT64] = IR_I64,          [AST_UINT64] = IR_U64,         [AST_LITERAL_FLOAT] = IR_F64,
+    [AST_MIN10FLOAT] = IR_MIN_F16, [AST_MIN16FLOAT] = IR_MIN_F16, [AST_FLOAT16] = IR_F16,
+    [AST_HALF] = IR_F32,           [AST_FLOAT] = IR_F32,          [AST_DOUBLE] = IR_F64,
+};
+
+static const IrDimension dimensions[] = {
+    [AST_DIM_NONE] = IR_DIMENSION_NONE, [AST_DIM_1D] = IR_DIMENSION_1D,
+    [AST_DIM_2D] = IR_DIMENSION_2D,     [AST_DIM_3D] = IR_DIMENSION_3D,
+    [AST_DIM_CUBE] = IR_DIMENSION_CUBE, [AST_DIM_BUFFER] = IR_DIMENSION_BUFFER,
+};
+
+IrDimension irgen_dimension(const AstType *object)
+{
+    return dimensions[object->object.dimension];
+}
+
+bool irgen_is_resource(const AstType *type)
+{
+    if (type->kind != AST_TYPE_OBJECT)
+        return false;
+    if (type->object.kind == AST_OBJECT_TEXTURE)
+        return type->object.dimension != AST_DIM_NONE;
+    return type->object.kind < AST_OBJECT_RAY_QUERY;
+}
+
+bool irgen_is_patch(const AstType *type)
+{
+    return ast_type_is_object(type, AST_OBJECT_INPUT_PATCH) ||
+           ast_type_is_object(type, AST_OBJECT_OUTPUT_PATCH);
+}
+
+const AstType *irgen_stream_of(const AstType *type)
+{
+    if (!type->has_objects || type->leaf_count != 1)
+        return NULL;
+    const AstType *leaf = ast_type_leaf(type, 0);
+    bool is_stream = ast_type_is_object(leaf, AST_OBJECT_POINT_STREAM) ||
+                     ast_type_is_object(leaf, AST_OBJECT_LINE_STREAM) ||
+                     ast_type_is_object(leaf, AST_OBJECT_TRIANGLE_STREAM);
+    return is_stream ? leaf : NULL;
+}
+
+bool irgen_is_ray_query(const AstType *type)
+{
+    return ast_type_is_object(ast_type_innermost(type), AST_OBJECT_RAY_QUERY);
+}
+
+static uint32_t *slot_for(Generator *gen, U32Vec *table, const AstType *type)
+{
+    while (table->count <= type->id)
+        VEC_PUSH(gen->env->arena, table, 0);
+    return &table->items[type->id];
+}
+
+Atom irgen_type_name(Generator *gen, const AstType *type)
+{
+    type = ast_type_innermost(type->plain);
+    Atom *name = slot_for(gen, &gen->type_names, type);
+    if (*name == ATOM_NONE)
+        *name = atom_from_text(gen->env, ast_type_name(gen->unit, type));
+    return *name;
+}
+
+IrMember irgen_member(Generator *gen, const AstVariable *variable, IrType type)
+{
+    const AstType *innermost = ast_type_innermost(variable->type);
+    IrMember member = {
+        .name = variable->name,
+        .type = type,
+        .loc = variable->loc,
+        .row_major = innermost->is_row_major,
+        .is_vector1 = innermost->kind == AST_TYPE_VECTOR && innermost->columns == 1,
+        .is_base = variable->is_base,
+        .type_name = irgen_type_name(gen, innermost),
+        .semantic = variable->decorations->semantic.spelling,
+    };
+    const AstAttribute *offset =
+        ast_find_attribute(variable->decorations->attributes, AST_ATTRIBUTE_VK_OFFSET);
+    if (offset) {
+        member.placement = IR_PLACED_BY_VK_OFFSET;
+        member.offset = (uint32_t)offset->arguments[0].integer;
+    }
+    return member;
+}
+
+uint32_t irgen_member_index(Generator *gen, const AstType *record_type, const AstVariable *field)
+{
+    const AstVariableVec *fields = &record_type->record->fields;
+    if (ir_part_count(gen->module, irgen_type(gen, record_type)) == fields->count)
+        return field->index;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i <= field->index; i++)
+        count += fields->items[i]->bit_offset == 0;
+    return count - 1;
+}
+
+static IrType struct_type(Generator *gen, const AstStruct *record)
+{
+    // Done first, so that the scratch memory below is released in order.
+    for (uint32_t i = 0; i < record->fields.count; i++)
+        irgen_type(gen, record->fields.items[i]->type);
+
+    ArenaMark mark = arena_mark(gen->env->scratch);
+    IrMember *members = arena_alloc(gen->env->scratch, record->fields.count * sizeof(*members));
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < record->fields.count; i++) {
+        const AstVariable *field = record->fields.items[i];
+        if (field->bit_offset == 0)
+            members[count++] = irgen_member(gen, field, irgen_type(gen, field->type));
+    }
+    IrType type = ir_struct_type(gen->module, record->name, members, count);
+    arena_release(gen->env->scratch, mark);
+    return type;
+}
+
+const AstType *irgen_texel_type(Generator *gen, const AstType *texture)
+{
+    const AstType *element = texture->element;
+    if (!element || element->leaf_count == 0)
+        return ast_type_vector(gen->unit, AST_FLOAT, AST_MAX_DIMENSION);
+    if (element->kind <= AST_TYPE_VECTOR)
+        return element->plain;
+    return ast_type_scalar_or_vector(gen->unit, ast_type_leaf(element, 0)->scalar,
+                                     min_u32(element->leaf_count, AST_MAX_DIMENSION));
+}
+
+static uint32_t resource_flags(AstObject object)
+{
+    return (object.is_writable ? IR_RESOURCE_WRITABLE : 0) |
+           (object.is_arrayed ? IR_RESOURCE_ARRAYED : 0) |
+           (object.is_multisampled ? IR_RESOURCE_MULTISAMPLED : 0) |
+           (object.is_ordered ? IR_RESOURCE_RASTERIZER_ORDERED : 0) |
+           (object.kind == AST_OBJECT_COMPARISON_SAMPLER ? IR_RESOURCE_COMPARISON : 0) |
+           (object.kind == AST_OBJECT_APPEND_BUFFER ? IR_RESOURCE_APPEND : 0) |
+           (object.kind == AST_OBJECT_CONSUME_BUFFER ? IR_RESOURCE_CONSUME : 0);
+}
+
+static IrResourceKind resource_kind(AstObject object)
+{
+    switch ((AstObjectKind)object.kind) {
+    case AST_OBJECT_STRUCTURED_BUFFER:
+    case AST_OBJECT_APPEND_BUFFER:
+    case AST_OBJECT_CONSUME_BUFFER:
+        return IR_RESOURCE_STRUCTURED_BUFFER;
+    case AST_OBJECT_BYTE_BUFFER:
+        return IR_RESOURCE_RAW_BUFFER;
+    case AST_OBJECT_CONSTANT_BUFFER:
+        return IR_RESOURCE_CONSTANT_BUFFER;
+    case AST_OBJECT_TEXTURE_BUFFER:
+        return IR_RESOURCE_TEXTURE_BUFFER;
+    case AST_OBJECT_SAMPLER:
+    case AST_OBJECT_COMPARISON_SAMPLER:
+        return IR_RESOURCE_SAMPLER;
+    case AST_OBJECT_ACCELERATION_STRUCTURE:
+        return IR_RESOURCE_ACCELERATION_STRUCTURE;
+    default:
+        return IR_RESOURCE_TEXTURE;
+    }
+}
+
+// Samplers of all dimensions are one type, since they convert to each other.
+static IrType resource_type(Generator *gen, const AstType *type)
+{
+    IrResourceType resource = {
+        .kind = resource_kind(type->object),
+        .flags = resource_flags(type->object),
+    };
+    if (resource.kind == IR_RESOURCE_TEXTURE) {
+        bool is_subpass = type->object.kind == AST_OBJECT_SUBPASS_INPUT;
+        resource.dimension = is_subpass ? IR_DIMENSION_SUBPASS : irgen_dimension(type);
+        resource.element = irgen_type(gen, irgen_texel_type(gen, type));
+        resource.sample_count = type->object.is_multisampled ? type->count : 0;
+    } else if (type->element) {
+        resource.element = irgen_type(gen, type->element);
+    }
+    return ir_resource_type(gen->module, &resource);
+}
+
+// A stream is its number. Strings and the objects of effects are numbers that mean nothing.
+static IrType object_type(Generator *gen, const AstType *type)
+{
+    if (irgen_is_resource(type))
+        return resource_type(gen, type);
+    if (irgen_is_patch(type))
+        return ir_array_type(gen->module, irgen_type(gen, type->element), type->count);
+    return irgen_is_ray_query(type) ? ir_ray_query_type(gen->module) : IR_U32;
+}
+
+static IrType compound_type(Generator *gen, const AstType *type)
+{
+    if (type->kind == AST_TYPE_ARRAY)
+        return ir_array_type(gen->module, irgen_type(gen, type->element), type->count);
+    return type->kind == AST_TYPE_STRUCT ? struct_type(gen, type->record) : object_type(gen, type);
+}
+
+IrType irgen_type(Generator *gen, const AstType *type)
+{
+    switch ((AstTypeKind)type->kind) {
+    case AST_TYPE_SCALAR:
+        return scalar_types[type->scalar];
+    case AST_TYPE_VECTOR:
+        if (type->columns > IR_MAX_WIDTH)
+            diag_fatal(gen->env, LOC_NONE, DIAG_UNSUPPORTED,
+                       "vectors of more than %d components, such as '%s', are not supported",
+                       IR_MAX_WIDTH, ast_type_name(gen->unit, type));
+        return ir_vector_type(scalar_types[type->scalar], type->columns);
+    case AST_TYPE_MATRIX:
+        return ir_matrix_type(scalar_types[type->scalar], type->rows, type->columns);
+    case AST_TYPE_ARRAY:
+    case AST_TYPE_STRUCT:
+    case AST_TYPE_OBJECT:
+        break;
+    default:
+        return IR_VOID;
+    }
+    IrType result = *slot_for(gen, &gen->types, type);
+    if (result == IR_VOID) {
+        result = compound_type(gen, type);
+        gen->types.items[type->id] = result;
+    }
+    return result;
+}

@@ -1,0 +1,305 @@
+// Gathers uniforms into buffers: cbuffer and tbuffer blocks, $Globals and $Params.
+//
+// Direct3D 9 has one set of constant registers, so below model 4 everything goes into $Globals.
+// A struct with objects in it is split: its numbers stay in the buffer, and reading it puts the
+// two together again.
+#include "front/irgen/generator.h"
+
+enum {
+    REGISTER_BYTES = 16
+};
+
+// A buffer whose members are still being gathered. Its global exists from the first moment, since
+// the order of globals decides the bindings.
+typedef struct OpenBuffer {
+    IrRef global;
+    IrResourceKind kind;
+    VEC(IrMember) members;
+} OpenBuffer;
+
+typedef struct Buffers {
+    OpenBuffer *blocks;
+    OpenBuffer globals;
+    OpenBuffer parameters;
+} Buffers;
+
+static bool holds_numbers(const AstType *type)
+{
+    return !type->has_objects || type->has_numbers || irgen_is_patch(type);
+}
+
+// Whether a field has a member in the buffer. An array or a struct of nothing but objects leaves
+// an empty struct, because fxc starts a new register there.
+static bool leaves_member(const AstVariable *field)
+{
+    return field->bit_offset == 0 && field->type->kind != AST_TYPE_OBJECT;
+}
+
+static IrType type_without_objects(Generator *gen, const AstType *type)
+{
+    if (!type->has_objects || irgen_is_patch(type))
+        return irgen_type(gen, type);
+    if (!type->has_numbers)
+        return ir_struct_type(gen->module, irgen_type_name(gen, type), NULL, 0);
+    if (type->kind == AST_TYPE_ARRAY)
+        return ir_array_type(gen->module, type_without_objects(gen, type->element), type->count);
+
+    const AstVariableVec *fields = &type->record->fields;
+    IrMember *members = ARENA_ARRAY(gen->env->arena, IrMember, fields->count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < fields->count; i++) {
+        const AstVariable *field = fields->items[i];
+        if (leaves_member(field))
+            members[count++] = irgen_member(gen, field, type_without_objects(gen, field->type));
+    }
+    return ir_struct_type(gen->module, type->record->name, members, count);
+}
+
+static void open_buffer(Generator *gen, OpenBuffer *buffer, const IrGlobal *global)
+{
+    buffer->global = ir_add_global(gen->module, global);
+    buffer->kind = IR_RESOURCE_CONSTANT_BUFFER;
+}
+
+static OpenBuffer *implicit_buffer(Generator *gen, Buffers *buffers, const AstVariable *variable)
+{
+    bool is_parameter = variable->storage == AST_STORAGE_PARAMETER && !irgen_is_direct3d9(gen);
+    OpenBuffer *buffer = is_parameter ? &buffers->parameters : &buffers->globals;
+    if (buffer->global == IR_NONE) {
+        IrGlobal global = {
+            .name = atom_from_text(gen->env, is_parameter ? "$Params" : "$Globals"),
+            .loc = variable->loc,
+            .space = IR_SPACE_RESOURCE,
+            .binding.role = is_parameter ? IR_ROLE_UNIFORM_PARAMETERS : IR_ROLE_LOOSE_UNIFORMS,
+        };
+        open_buffer(gen, buffer, &global);
+    }
+    return buffer;
+}
+
+static void open_block(Generator *gen, Buffers *buffers, const AstBuffer *block)
+{
+    if (irgen_is_direct3d9(gen))
+        return;
+    IrGlobal global = {
+        .name = block->name,
+        .loc = block->loc,
+        .space = IR_SPACE_RESOURCE,
+        .binding.role = IR_ROLE_CBUFFER_BLOCK,
+    };
+    irgen_describe_binding(gen, block->decorations, block->is_texture_buffer ? 't' : 'b', &global);
+    OpenBuffer *buffer = &buffers->blocks[block->index];
+    open_buffer(gen, buffer, &global);
+    if (block->is_texture_buffer)
+        buffer->kind = IR_RESOURCE_TEXTURE_BUFFER;
+}
+
+static IrType buffer_type(Generator *gen, IrResourceKind kind, IrType contents)
+{
+    return ir_resource_type(gen->module, &(IrResourceType){.kind = kind, .element = contents});
+}
+
+static void close_buffer(Generator *gen, const OpenBuffer *buffer)
+{
+    if (buffer->global == IR_NONE)
+        return;
+    IrGlobal *global = ir_global(gen->module, buffer->global);
+    IrType contents =
+        ir_struct_type(gen->module, global->name, buffer->members.items, buffer->members.count);
+    global->type = buffer_type(gen, buffer->kind, contents);
+}
+
+static void place_by_register(Generator *gen, const AstVariable *variable, IrMember *member)
+{
+    const AstRegister *list = variable->decorations->registers;
+    const AstRegister *floats = ast_find_register(gen->unit, list, 'c');
+    const AstRegister *integers = ast_find_register(gen->unit, list, 'i');
+    const AstRegister *booleans = ast_find_register(gen->unit, list, 'b');
+    if (floats && floats->register_class) {
+        member->placement = IR_PLACED_BY_REGISTER;
+        member->offset = floats->number * REGISTER_BYTES;
+    } else if (integers && irgen_is_direct3d9(gen)) {
+        member->placement = IR_PLACED_BY_INT_REGISTER;
+        member->offset = integers->number;
+    } else if (booleans && irgen_is_direct3d9(gen)) {
+        member->placement = IR_PLACED_BY_BOOL_REGISTER;
+        member->offset = booleans->number;
+    }
+}
+
+static IrRef default_value(Generator *gen, const AstVariable *variable)
+{
+    if (!variable->initializer)
+        return IR_NONE;
+    IrRef value = irgen_evaluate(gen, variable->initializer);
+    if (value == IR_NONE && irgen_follows_fxc(gen))
+        diag_error(gen->env, variable->initializer->loc, DIAG_NOT_CONSTANT,
+                   "the default value of the uniform '%s' must be constant; a computed value "
+                   "needs 'static'",
+                   atom_text(gen->env, variable->name));
+    return variable->type->has_objects ? IR_NONE : value;
+}
+
+static void add_member(Generator *gen, Buffers *buffers, const AstVariable *variable,
+                       Uniform *uniform)
+{
+    const AstDecorations *decorations = variable->decorations;
+    bool is_in_block = variable->buffer && !irgen_is_direct3d9(gen);
+    OpenBuffer *buffer = is_in_block ? &buffers->blocks[variable->buffer->index]
+                                     : implicit_buffer(gen, buffers, variable);
+    IrMember member = irgen_member(gen, variable, type_without_objects(gen, variable->type));
+    member.default_value = default_value(gen, variable);
+    member.annotations = irgen_annotations(gen, decorations);
+    if (is_in_block && decorations->has_packoffset && !member.placement) {
+        member.placement = IR_PLACED_BY_PACKOFFSET;
+        member.offset = decorations->packoffset;
+    } else if (!is_in_block && decorations->registers) {
+        place_by_register(gen, variable, &member);
+    }
+    uniform->buffer = buffer->global;
+    uniform->member = buffer->members.count;
+    VEC_PUSH(gen->env->arena, &buffer->members, member);
+}
+
+static void declare_specialization_constant(Generator *gen, const AstVariable *variable,
+                                            IrOptional id, Uniform *uniform)
+{
+    IrRef value = variable->initializer ? irgen_evaluate(gen, variable->initializer) : IR_NONE;
+    if (variable->type->kind != AST_TYPE_SCALAR || value == IR_NONE) {
+        diag_error(gen->env, variable->loc, DIAG_ATTRIBUTE,
+                   "a specialization constant must be a scalar with a constant default value");
+        return;
+    }
+    IrGlobal global = {
+        .name = variable->name,
+        .loc = variable->loc,
+        .type = irgen_type(gen, variable->type),
+        .space = IR_SPACE_CONSTANT,
+        .initializer = value,
+        .constant_id = id,
+    };
+    uniform->objects.global = ir_add_global(gen->module, &global);
+}
+
+// A struct marked as push constants or as the shader record is a buffer by itself.
+static bool declare_struct_buffer(Generator *gen, const AstVariable *variable, Uniform *uniform)
+{
+    IrGlobal global = {.name = variable->name, .loc = variable->loc, .space = IR_SPACE_RESOURCE};
+    irgen_describe_binding(gen, variable->decorations, 'b', &global);
+    if (global.binding.role == IR_ROLE_DECLARED || ast_type_has_contents(variable->type))
+        return false;
+    if (variable->type->kind != AST_TYPE_STRUCT || variable->type->has_objects) {
+        diag_error(gen->env, variable->loc, DIAG_ATTRIBUTE,
+                   "push constants and shader records must be a struct of numbers");
+        return false;
+    }
+    global.type = buffer_type(gen, IR_RESOURCE_CONSTANT_BUFFER, irgen_type(gen, variable->type));
+    global.element_type_name = irgen_type_name(gen, variable->type);
+    uniform->buffer = ir_add_global(gen->module, &global);
+    uniform->member = UNIFORM_IS_WHOLE_BUFFER;
+    return true;
+}
+
+static void declare_uniform(Generator *gen, Buffers *buffers, const AstVariable *variable,
+                            Uniform *uniform)
+{
+    const AstDecorations *decorations = variable->decorations;
+    IrOptional id = irgen_attribute_number(decorations, AST_ATTRIBUTE_VK_CONSTANT_ID);
+    if (id.is_given) {
+        declare_specialization_constant(gen, variable, id, uniform);
+        return;
+    }
+    if (decorations->attributes && gen->env->options->target == TARGET_SPIRV &&
+        declare_struct_buffer(gen, variable, uniform))
+        return;
+    if (holds_numbers(variable->type))
+        add_member(gen, buffers, variable, uniform);
+    if (variable->type->has_objects)
+        irgen_declare_resources(gen, variable, &uniform->objects);
+}
+
+bool irgen_is_uniform_parameter(const Generator *gen, const AstVariable *parameter)
+{
+    if (!irgen_follows_fxc(gen) || parameter->direction != AST_DIRECTION_IN)
+        return false;
+    const AstType *type = parameter->type;
+    return (parameter->qualifiers & AST_UNIFORM) ||
+           (!holds_numbers(type) && !irgen_stream_of(type));
+}
+
+static void declare_parameters(Generator *gen, Buffers *buffers, const AstFunction *function)
+{
+    gen->uniform_parameters = ARENA_ARRAY(gen->env->arena, Uniform, function->parameter_count);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        Uniform *uniform = &gen->uniform_parameters[i];
+        if (irgen_is_uniform_parameter(gen, parameter))
+            declare_uniform(gen, buffers, parameter, uniform);
+        else if (parameter->type->has_objects)
+            irgen_declare_resources(gen, parameter, &uniform->objects);
+    }
+}
+
+void irgen_declare_uniforms(Generator *gen)
+{
+    const AstUnit *unit = gen->unit;
+    Arena *arena = gen->env->arena;
+    gen->uniforms = ARENA_ARRAY(arena, Uniform, unit->globals.count);
+    Buffers buffers = {.blocks = ARENA_ARRAY(arena, OpenBuffer, unit->buffers.count)};
+
+    uint32_t opened = 0;
+    for (uint32_t i = 0; i <= unit->globals.count; i++) {
+        while (opened < unit->buffers.count && unit->buffers.items[opened]->first_global <= i)
+            open_block(gen, &buffers, unit->buffers.items[opened++]);
+        if (i < unit->globals.count && unit->globals.items[i]->storage == AST_STORAGE_UNIFORM)
+            declare_uniform(gen, &buffers, unit->globals.items[i], &gen->uniforms[i]);
+    }
+    if (unit->entry_points.count == 1 && irgen_follows_fxc(gen))
+        declare_parameters(gen, &buffers, unit->entry_points.items[0].function);
+
+    for (uint32_t i = 0; i < opened; i++)
+        close_buffer(gen, &buffers.blocks[i]);
+    close_buffer(gen, &buffers.globals);
+    close_buffer(gen, &buffers.parameters);
+}
+
+// `numbers` points to the value's part of the buffer, if it has one.
+static IrRef join_objects(Emitter *e, const AstType *type, const UniformNode *node, IrRef numbers)
+{
+    if (node->global != IR_NONE)
+        return ir_load(e->b, node->global);
+    if (!node->parts)
+        return numbers && !type->has_objects ? ir_load(e->b, numbers) : irgen_undefined(e, type);
+
+    uint32_t first = e->gen->operands.count;
+    uint32_t count = type->record ? type->record->fields.count : type->count;
+    uint32_t member = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        const AstVariable *field = type->record ? type->record->fields.items[i] : NULL;
+        if (field && field->bit_offset != 0)
+            continue;
+        IrRef part = IR_NONE;
+        if (type->has_numbers && (!field || leaves_member(field)))
+            part = ir_access_part(e->b, numbers, member++);
+        irgen_push(e, join_objects(e, field ? field->type : type->element, &node->parts[i], part));
+    }
+    return irgen_from_parts(e, first, irgen_type(e->gen, type));
+}
+
+void irgen_uniform_place(Emitter *e, const AstVariable *variable, Place *place)
+{
+    Generator *gen = e->gen;
+    bool is_parameter = variable->storage == AST_STORAGE_PARAMETER;
+    const Uniform *uniform = &(is_parameter ? gen->uniform_parameters : gen->uniforms)[variable->index];
+    IrRef pointer = uniform->objects.global;
+    if (uniform->buffer != IR_NONE) {
+        pointer = ir_buffer_pointer(e->b, ir_load(e->b, uniform->buffer));
+        if (uniform->member != UNIFORM_IS_WHOLE_BUFFER)
+            pointer = ir_access_part(e->b, pointer, uniform->member);
+    }
+    const AstType *type = variable->type;
+    if (pointer != IR_NONE && !uniform->objects.parts)
+        *place = place_of_pointer(pointer, type);
+    else
+        *place = place_of_value(join_objects(e, type, &uniform->objects, pointer), type);
+}

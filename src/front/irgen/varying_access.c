@@ -1,0 +1,79 @@
+// Reads and writes source values that are spread over input and output globals.
+#include "front/irgen/stage.h"
+
+static IrRef leaf_pointer(Emitter *e, const Varying *varying, IrRef vertex)
+{
+    return vertex == IR_NONE ? varying->global : ir_access(e->b, varying->global, vertex);
+}
+
+IrRef varying_pointer(Emitter *e, const Varying *varying, const AstType *type, IrRef vertex)
+{
+    if (varying->global == IR_NONE || varying->form != VARYING_PLAIN)
+        return IR_NONE;
+    IrRef pointer = leaf_pointer(e, varying, vertex);
+    return ir_pointee(ir_value_type(e->b, pointer)) == irgen_type(e->gen, type) ? pointer : IR_NONE;
+}
+
+static IrRef load_leaf(Emitter *e, const Varying *varying, IrType type, IrRef vertex)
+{
+    IrModule *module = e->gen->module;
+    if (varying->form == VARYING_RESOURCE)
+        return ir_load(e->b, varying->global);
+    IrRef value = ir_load(e->b, leaf_pointer(e, varying, vertex));
+    if (varying->form == VARYING_FACE_SIGN) {
+        IrRef front = ir_const_float(module, IR_F32, 1);
+        IrRef back = ir_const_float(module, IR_F32, -1);
+        value = ir_select(e->b, value, front, back);
+    } else if (varying->form == VARYING_PIXEL_CORNER) {
+        value = ir_unary(e->b, OP_FLOOR, value);
+    }
+    return ir_is_numeric(type) ? irgen_convert_numeric(e, value, type) : value;
+}
+
+static const AstType *part_type(const AstType *type, uint32_t index)
+{
+    return type->kind == AST_TYPE_STRUCT ? type->record->fields.items[index]->type : type->element;
+}
+
+IrRef varying_load(Emitter *e, const Varying *varying, const AstType *type, IrRef vertex)
+{
+    IrType ir_type = irgen_type(e->gen, type);
+    if (varying->global != IR_NONE)
+        return load_leaf(e, varying, ir_type, vertex);
+    uint32_t first = e->gen->operands.count;
+    uint32_t count = varying->parts ? ir_part_count(e->gen->module, ir_type) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        irgen_push(e, varying_load(e, &varying->parts[i], part_type(type, i), vertex));
+    return irgen_from_parts(e, first, ir_type);
+}
+
+void varying_store(Emitter *e, const Varying *varying, const AstType *type, IrRef vertex,
+                   IrRef value)
+{
+    if (varying->global != IR_NONE) {
+        if (ir_global(e->gen->module, varying->global)->is_precise)
+            value = irgen_mark_precise(e, value);
+        ir_store(e->b, leaf_pointer(e, varying, vertex), value);
+        return;
+    }
+    uint32_t count = varying->parts ? ir_part_count(e->gen->module, irgen_type(e->gen, type)) : 0;
+    for (uint32_t i = 0; i < count; i++)
+        varying_store(e, &varying->parts[i], part_type(type, i), vertex,
+                      ir_extract(e->b, value, i));
+}
+
+IrRef varying_load_all(Emitter *e, const Varying *varying, const AstType *array)
+{
+    uint32_t first = e->gen->operands.count;
+    for (uint32_t i = 0; i < array->count; i++)
+        irgen_push(e, varying_load(e, varying, array->element, ir_const_u32(e->gen->module, i)));
+    return irgen_from_parts(e, first, irgen_type(e->gen, array));
+}
+
+void varying_store_all(Emitter *e, const Varying *varying, const AstType *array, IrRef value)
+{
+    for (uint32_t i = 0; i < array->count; i++) {
+        IrRef vertex = ir_const_u32(e->gen->module, i);
+        varying_store(e, varying, array->element, vertex, ir_extract(e->b, value, i));
+    }
+}
