@@ -5,6 +5,10 @@
 // `break` exits the loop and `continue` the block.
 #include "front/irgen/generator.h"
 
+enum {
+    MAX_NESTED_ARMS = 8
+};
+
 static void statement_list(Emitter *e, const AstStmt *stmt)
 {
     for (; stmt && e->b->is_reachable; stmt = stmt->next)
@@ -60,15 +64,42 @@ static uint32_t control_flags(const AstAttribute *attribute)
     return flags;
 }
 
-static void if_chain(Emitter *e, const AstStmt *stmt)
+// Leaves the region open, at the end of its first arm.
+static void begin_if(Emitter *e, const AstStmt *stmt)
+{
+    IrRef condition = irgen_value(e, stmt->branch.condition);
+    e->b->loc = stmt->loc;
+    ir_if(e->b, condition, control_flags(stmt->branch.attributes));
+    irgen_statement(e, stmt->branch.if_true);
+}
+
+static bool is_long_chain(const AstStmt *stmt)
+{
+    uint32_t count = 0;
+    for (; stmt && stmt->kind == STMT_IF && count <= MAX_NESTED_ARMS; stmt = stmt->branch.if_false)
+        count++;
+    return count > MAX_NESTED_ARMS;
+}
+
+// The arms stand side by side in a block, and each exits it.
+static void flat_if_chain(Emitter *e, const AstStmt *stmt)
+{
+    IrRegion chain = ir_block(e->b, 0);
+    for (; stmt && stmt->kind == STMT_IF && e->b->is_reachable; stmt = stmt->branch.if_false) {
+        begin_if(e, stmt);
+        ir_exit(e->b, chain, NULL, 0);
+        ir_end(e->b);
+    }
+    irgen_statement(e, stmt);
+    ir_end(e->b);
+}
+
+static void nested_if_chain(Emitter *e, const AstStmt *stmt)
 {
     uint32_t open_count = 0;
     for (; stmt && stmt->kind == STMT_IF && e->b->is_reachable; stmt = stmt->branch.if_false) {
-        IrRef condition = irgen_value(e, stmt->branch.condition);
-        e->b->loc = stmt->loc;
-        ir_if(e->b, condition, control_flags(stmt->branch.attributes));
+        begin_if(e, stmt);
         open_count++;
-        irgen_statement(e, stmt->branch.if_true);
         if (stmt->branch.if_false)
             ir_else(e->b);
     }
@@ -77,13 +108,17 @@ static void if_chain(Emitter *e, const AstStmt *stmt)
         ir_end(e->b);
 }
 
-static void loop_test(Emitter *e, const AstExpr *condition, IrRegion loop)
+static void exit_if(Emitter *e, IrRef condition, IrRegion loop)
 {
-    if (!condition)
-        return;
-    ir_if(e->b, ir_unary(e->b, OP_NOT, irgen_value(e, condition)), 0);
+    ir_if(e->b, condition, 0);
     ir_exit(e->b, loop, NULL, 0);
     ir_end(e->b);
+}
+
+static void loop_test(Emitter *e, const AstExpr *condition, IrRegion loop)
+{
+    if (condition)
+        exit_if(e, ir_unary(e->b, OP_NOT, irgen_value(e, condition)), loop);
 }
 
 static uint32_t unroll_limit(const AstAttribute *attributes)
@@ -100,7 +135,10 @@ static void loop_statement(Emitter *e, const AstStmt *stmt)
 {
     const AstAttribute *attributes = stmt->loop.attributes;
     JumpTargets outer = e->jumps;
-    IrRegion loop = ir_loop(e->b, NULL, 0, control_flags(attributes), unroll_limit(attributes));
+    // [unroll(n)] ends the loop after n trips, so a parameter of the loop counts them.
+    uint32_t limit = unroll_limit(attributes);
+    IrRef trips = ir_const_u32(e->gen->module, 0);
+    IrRegion loop = ir_loop(e->b, &trips, limit != 0, control_flags(attributes), limit);
     if (!stmt->loop.tests_after_body)
         loop_test(e, stmt->loop.condition, loop);
 
@@ -115,7 +153,11 @@ static void loop_statement(Emitter *e, const AstStmt *stmt)
     if (stmt->loop.tests_after_body)
         loop_test(e, stmt->loop.condition, loop);
     e->b->loc = stmt->loc;
-    ir_repeat(e->b, NULL, 0);
+    if (limit != 0) {
+        trips = ir_binary_const(e->b, OP_ADD, ir_loop_parameter(e->b, loop, 0), 1);
+        exit_if(e, ir_binary_const(e->b, OP_GE, trips, limit), loop);
+    }
+    ir_repeat(e->b, &trips, limit != 0);
     ir_end(e->b);
 }
 
@@ -285,7 +327,10 @@ void irgen_statement(Emitter *e, const AstStmt *stmt)
         declaration(e, stmt->variable);
         break;
     case STMT_IF:
-        if_chain(e, stmt);
+        if (is_long_chain(stmt))
+            flat_if_chain(e, stmt);
+        else
+            nested_if_chain(e, stmt);
         break;
     case STMT_LOOP:
         loop_statement(e, stmt);
