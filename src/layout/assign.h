@@ -11,6 +11,7 @@ typedef struct Resource {
     Binding *binding;
     struct Resource *sampler; // Of a texture: the first that it is sampled with.
     bool *used_members;
+    bool *used_elements;
 } Resource;
 
 typedef struct Assignment {

@@ -5,6 +5,10 @@
 
 #include "layout/layout.h"
 
+enum {
+    LAYOUT_TRACKED_ELEMENTS = 128 // As many registers as any class has before model 5.1.
+};
+
 // A binding in a descriptor set, or a register in a space.
 typedef struct Slot {
     uint32_t number;
@@ -22,7 +26,8 @@ typedef struct Binding {
     uint32_t count; // Of resources: 1 for no array, 0 for no bound.
     // Under fxc's rules: the elements up to the last that is used, which are the registers taken.
     uint32_t used_count;
-    uint32_t range_id; // The N of TN, UN, SN or CBN in model 5.1.
+    const bool *used_elements; // Of an array of at most LAYOUT_TRACKED_ELEMENTS; else NULL.
+    uint32_t range_id;         // The N of TN, UN, SN or CBN in model 5.1.
 
     bool has_counter;  // It is an append or consume buffer, or the code uses its counter.
     Slot counter_slot; // On Vulkan.

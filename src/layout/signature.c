@@ -14,53 +14,26 @@ enum {
     STREAMS = 4,
 };
 
-// D3D_NAME
-enum {
-    NAME_POSITION = 1,
-    NAME_CLIP_DISTANCE,
-    NAME_CULL_DISTANCE,
-    NAME_LAYER,
-    NAME_VIEWPORT,
-    NAME_VERTEX_ID,
-    NAME_PRIMITIVE_ID,
-    NAME_INSTANCE_ID,
-    NAME_IS_FRONT_FACE,
-    NAME_SAMPLE_INDEX,
-    NAME_QUAD_EDGE,
-    NAME_QUAD_INSIDE,
-    NAME_TRIANGLE_EDGE,
-    NAME_TRIANGLE_INSIDE,
-    NAME_LINE_DETAIL,
-    NAME_LINE_DENSITY,
-    NAME_TARGET = 64,
-    NAME_DEPTH,
-    NAME_COVERAGE,
-    NAME_DEPTH_GREATER_EQUAL,
-    NAME_DEPTH_LESS_EQUAL,
-    NAME_STENCIL_REF,
-    NAME_INNER_COVERAGE,
-};
-
 static const uint8_t system_names[IR_SV_COUNT] = {
-    [IR_SV_POSITION] = NAME_POSITION,
-    [IR_SV_CLIP_DISTANCE] = NAME_CLIP_DISTANCE,
-    [IR_SV_CULL_DISTANCE] = NAME_CULL_DISTANCE,
-    [IR_SV_LAYER] = NAME_LAYER,
-    [IR_SV_VIEWPORT] = NAME_VIEWPORT,
-    [IR_SV_VERTEX_ID] = NAME_VERTEX_ID,
-    [IR_SV_PRIMITIVE_ID] = NAME_PRIMITIVE_ID,
-    [IR_SV_INSTANCE_ID] = NAME_INSTANCE_ID,
-    [IR_SV_IS_FRONT_FACE] = NAME_IS_FRONT_FACE,
-    [IR_SV_SAMPLE_INDEX] = NAME_SAMPLE_INDEX,
-    [IR_SV_TESS_FACTOR] = NAME_QUAD_EDGE,
-    [IR_SV_INSIDE_TESS_FACTOR] = NAME_QUAD_INSIDE,
-    [IR_SV_TARGET] = NAME_TARGET,
-    [IR_SV_DEPTH] = NAME_DEPTH,
-    [IR_SV_COVERAGE] = NAME_COVERAGE,
-    [IR_SV_DEPTH_GREATER_EQUAL] = NAME_DEPTH_GREATER_EQUAL,
-    [IR_SV_DEPTH_LESS_EQUAL] = NAME_DEPTH_LESS_EQUAL,
-    [IR_SV_STENCIL_REF] = NAME_STENCIL_REF,
-    [IR_SV_INNER_COVERAGE] = NAME_INNER_COVERAGE,
+    [IR_SV_POSITION] = SYSTEM_NAME_POSITION,
+    [IR_SV_CLIP_DISTANCE] = SYSTEM_NAME_CLIP_DISTANCE,
+    [IR_SV_CULL_DISTANCE] = SYSTEM_NAME_CULL_DISTANCE,
+    [IR_SV_LAYER] = SYSTEM_NAME_LAYER,
+    [IR_SV_VIEWPORT] = SYSTEM_NAME_VIEWPORT,
+    [IR_SV_VERTEX_ID] = SYSTEM_NAME_VERTEX_ID,
+    [IR_SV_PRIMITIVE_ID] = SYSTEM_NAME_PRIMITIVE_ID,
+    [IR_SV_INSTANCE_ID] = SYSTEM_NAME_INSTANCE_ID,
+    [IR_SV_IS_FRONT_FACE] = SYSTEM_NAME_IS_FRONT_FACE,
+    [IR_SV_SAMPLE_INDEX] = SYSTEM_NAME_SAMPLE_INDEX,
+    [IR_SV_TESS_FACTOR] = SYSTEM_NAME_QUAD_EDGE,
+    [IR_SV_INSIDE_TESS_FACTOR] = SYSTEM_NAME_QUAD_INSIDE,
+    [IR_SV_TARGET] = SYSTEM_NAME_TARGET,
+    [IR_SV_DEPTH] = SYSTEM_NAME_DEPTH,
+    [IR_SV_COVERAGE] = SYSTEM_NAME_COVERAGE,
+    [IR_SV_DEPTH_GREATER_EQUAL] = SYSTEM_NAME_DEPTH_GREATER_EQUAL,
+    [IR_SV_DEPTH_LESS_EQUAL] = SYSTEM_NAME_DEPTH_LESS_EQUAL,
+    [IR_SV_STENCIL_REF] = SYSTEM_NAME_STENCIL_REF,
+    [IR_SV_INNER_COVERAGE] = SYSTEM_NAME_INNER_COVERAGE,
 };
 
 // Only elements of one kind share a register. The low bits of a kind are its interpolation.
@@ -91,12 +64,12 @@ typedef struct Packer {
 uint32_t signature_system_name(const SignatureElement *element, IrDomain domain)
 {
     uint32_t name = system_names[element->system_value];
-    if (name == NAME_QUAD_EDGE && domain == IR_DOMAIN_ISOLINE)
-        return element->semantic_index == 0 ? NAME_LINE_DENSITY : NAME_LINE_DETAIL;
-    if (name == NAME_QUAD_EDGE && domain == IR_DOMAIN_TRIANGLE)
-        return NAME_TRIANGLE_EDGE;
-    if (name == NAME_QUAD_INSIDE && domain == IR_DOMAIN_TRIANGLE)
-        return NAME_TRIANGLE_INSIDE;
+    if (name == SYSTEM_NAME_QUAD_EDGE && domain == IR_DOMAIN_ISOLINE)
+        return element->semantic_index == 0 ? SYSTEM_NAME_LINE_DENSITY : SYSTEM_NAME_LINE_DETAIL;
+    if (name == SYSTEM_NAME_QUAD_EDGE && domain == IR_DOMAIN_TRIANGLE)
+        return SYSTEM_NAME_TRIANGLE_EDGE;
+    if (name == SYSTEM_NAME_QUAD_INSIDE && domain == IR_DOMAIN_TRIANGLE)
+        return SYSTEM_NAME_TRIANGLE_INSIDE;
     return name;
 }
 
@@ -159,7 +132,7 @@ static bool place(Packer *packer, const IrGlobal *global, SignatureElement *elem
         element->register_index = element->semantic_index;
         return element->register_index < RENDER_TARGETS;
     }
-    if (system_names[meaning] > NAME_TARGET ||
+    if (system_names[meaning] > SYSTEM_NAME_TARGET ||
         (meaning == IR_SV_PRIMITIVE_ID && packer->entry->stage == STAGE_GEOMETRY &&
          global->space == IR_SPACE_INPUT)) {
         element->register_index = SIGNATURE_NO_REGISTER;

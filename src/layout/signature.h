@@ -7,6 +7,33 @@
 // Of an element that has a register of its own kind, as oDepth and oMask.
 #define SIGNATURE_NO_REGISTER UINT32_MAX
 
+// D3D_NAME
+enum {
+    SYSTEM_NAME_POSITION = 1,
+    SYSTEM_NAME_CLIP_DISTANCE,
+    SYSTEM_NAME_CULL_DISTANCE,
+    SYSTEM_NAME_LAYER,
+    SYSTEM_NAME_VIEWPORT,
+    SYSTEM_NAME_VERTEX_ID,
+    SYSTEM_NAME_PRIMITIVE_ID,
+    SYSTEM_NAME_INSTANCE_ID,
+    SYSTEM_NAME_IS_FRONT_FACE,
+    SYSTEM_NAME_SAMPLE_INDEX,
+    SYSTEM_NAME_QUAD_EDGE,
+    SYSTEM_NAME_QUAD_INSIDE,
+    SYSTEM_NAME_TRIANGLE_EDGE,
+    SYSTEM_NAME_TRIANGLE_INSIDE,
+    SYSTEM_NAME_LINE_DETAIL,
+    SYSTEM_NAME_LINE_DENSITY,
+    SYSTEM_NAME_TARGET = 64,
+    SYSTEM_NAME_DEPTH,
+    SYSTEM_NAME_COVERAGE,
+    SYSTEM_NAME_DEPTH_GREATER_EQUAL,
+    SYSTEM_NAME_DEPTH_LESS_EQUAL,
+    SYSTEM_NAME_STENCIL_REF,
+    SYSTEM_NAME_INNER_COVERAGE,
+};
+
 // One scalar or vector in one register. An array has an element for each of its own, and a matrix
 // one for each column, or for each row if its global is row-major.
 typedef struct SignatureElement {

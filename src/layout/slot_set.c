@@ -60,6 +60,13 @@ bool slot_set_is_free(const SlotSet *set, Slot first, uint32_t count)
     return next == set->count || set->items[next].first >= range.end;
 }
 
+bool slot_set_covers(const SlotSet *set, Slot first, uint32_t count)
+{
+    SlotRange range = range_of(first, count);
+    uint32_t next = search(set, range.end);
+    return next < set->count && set->items[next].first <= range.first;
+}
+
 bool slots_overlap(Slot a, uint32_t a_count, Slot b, uint32_t b_count)
 {
     SlotRange left = range_of(a, a_count);

@@ -15,6 +15,7 @@ typedef VEC(SlotRange) SlotSet;
 // In all of these, a count of zero reaches to the end of the space.
 void slot_set_take(Arena *arena, SlotSet *set, Slot first, uint32_t count);
 bool slot_set_is_free(const SlotSet *set, Slot first, uint32_t count);
+bool slot_set_covers(const SlotSet *set, Slot first, uint32_t count);
 bool slots_overlap(Slot a, uint32_t a_count, Slot b, uint32_t b_count);
 
 // Takes the lowest free run from `*slot` on, and moves `*slot` there. False if there is none.

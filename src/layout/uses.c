@@ -2,12 +2,18 @@
 #include "ir/constant.h"
 #include "layout/assign.h"
 
-static void use_elements(const IrModule *module, Binding *binding, IrRef index)
+static void use_elements(const IrModule *module, Resource *resource, IrRef index)
 {
-    uint32_t count = max_u32(binding->count, 1);
-    if (ir_is_constant(index) && ir_const_bits(module, index, 0) < count)
-        count = (uint32_t)ir_const_bits(module, index, 0) + 1;
-    binding->used_count = max_u32(binding->used_count, count);
+    Binding *binding = resource->binding;
+    uint32_t first = 0;
+    uint32_t end = max_u32(binding->count, 1);
+    if (ir_is_constant(index) && ir_const_bits(module, index, 0) < end) {
+        first = (uint32_t)ir_const_bits(module, index, 0);
+        end = first + 1;
+    }
+    binding->used_count = max_u32(binding->used_count, end);
+    for (uint32_t i = first; resource->used_elements && i < end; i++)
+        resource->used_elements[i] = true;
 }
 
 // `user` has the pointer to a whole buffer as an operand.
@@ -38,7 +44,7 @@ static void find_uses_in(Assignment *assignment, const IrFunction *fn)
         case OP_HANDLE:
             resource = assignment_resource(assignment, inst->args[0]);
             if (resource)
-                use_elements(fn->module, resource->binding, inst->args[1]);
+                use_elements(fn->module, resource, inst->args[1]);
             break;
         case OP_ACCESS:
         case OP_LOAD:

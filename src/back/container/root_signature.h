@@ -3,9 +3,14 @@
 #define REFRACT_BACK_CONTAINER_ROOT_SIGNATURE_H
 
 #include "back/container/container.h"
+#include "layout/program.h"
 
 // `model` is MODEL(1, 0) or MODEL(1, 1). Reports errors at `loc`, and then returns no data.
 // For the rootsig profiles: a container that holds only the root signature.
 Bytes root_signature_compile(Env *env, const char *text, SourceLoc loc, uint32_t model);
+
+// The RTS0 part for an entry point that has a root signature. Reports the resources of the program
+// that it does not bind.
+Bytes root_signature_compile_part(Env *env, const IrEntryPoint *entry, const ProgramLayout *layout);
 
 #endif

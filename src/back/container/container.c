@@ -1,0 +1,133 @@
+// The outer format: a tag, the checksum, a version, the size, and the offset of each part.
+#include "back/container/container.h"
+
+#include "back/container/checksum.h"
+
+enum {
+    WORD = 4,
+    CHECKSUM_OFFSET = 4,
+    VERSION_OFFSET = 20,
+    SIZE_OFFSET = 24,
+    PART_COUNT_OFFSET = 28,
+    HEADER_SIZE = 32,
+    PART_HEADER_SIZE = 8,
+    CONTAINER_VERSION = 1,
+};
+
+const char *container_parse(Arena *arena, Bytes bytes, Container *container)
+{
+    *container = (Container){0};
+    if (bytes.size < HEADER_SIZE || container_read_u32(bytes.data) != TAG_DXBC)
+        return "it is not a DXBC container";
+    if (container_read_u32(bytes.data + VERSION_OFFSET) != CONTAINER_VERSION)
+        return "the container's version is unknown";
+    size_t size = container_read_u32(bytes.data + SIZE_OFFSET);
+    if (size < HEADER_SIZE || size > bytes.size)
+        return "the container is cut short";
+    size_t count = container_read_u32(bytes.data + PART_COUNT_OFFSET);
+    if (count > (size - HEADER_SIZE) / WORD)
+        return "the container's list of parts is cut short";
+
+    size_t total = 0;
+    for (size_t i = 0; i < count; i++) {
+        size_t offset = container_read_u32(bytes.data + HEADER_SIZE + i * WORD);
+        if (offset > size - PART_HEADER_SIZE)
+            return "a part lies outside the container";
+        const uint8_t *part = bytes.data + offset;
+        size_t part_size = container_read_u32(part + WORD);
+        if (part_size > size - PART_HEADER_SIZE - offset)
+            return "a part is cut short";
+        if (part_size > size - total)
+            return "the container's parts overlap";
+        total += part_size;
+        VEC_PUSH(arena, &container->parts,
+                 (ContainerPart){container_read_u32(part), {part + PART_HEADER_SIZE, part_size}});
+    }
+    return NULL;
+}
+
+Bytes container_find(const Container *container, uint32_t tag)
+{
+    for (uint32_t i = 0; i < container->parts.count; i++) {
+        if (container->parts.items[i].tag == tag)
+            return container->parts.items[i].bytes;
+    }
+    return (Bytes){0};
+}
+
+Bytes container_find_code(const Container *container)
+{
+    Bytes code = container_find(container, TAG_CODE_5);
+    return code.data ? code : container_find(container, TAG_CODE_4);
+}
+
+static void checksum_of(const uint8_t *data, uint32_t checksum[CHECKSUM_WORDS])
+{
+    size_t size = container_read_u32(data + SIZE_OFFSET);
+    container_checksum((Bytes){data + VERSION_OFFSET, size - VERSION_OFFSET}, checksum);
+}
+
+Bytes container_serialize(Arena *arena, const Container *container)
+{
+    Buffer out = {.arena = arena};
+    buffer_append_u32(&out, TAG_DXBC);
+    while (out.size < HEADER_SIZE + (size_t)container->parts.count * WORD)
+        buffer_append_u32(&out, 0);
+    for (size_t i = 0; i < container->parts.count; i++) {
+        const ContainerPart *part = &container->parts.items[i];
+        buffer_align(&out, WORD, 0);
+        buffer_patch_u32(&out, HEADER_SIZE + i * WORD, (uint32_t)out.size);
+        buffer_append_u32(&out, part->tag);
+        buffer_append_u32(&out, (uint32_t)part->bytes.size);
+        buffer_append(&out, part->bytes.data, part->bytes.size);
+    }
+    buffer_patch_u32(&out, VERSION_OFFSET, CONTAINER_VERSION);
+    buffer_patch_u32(&out, SIZE_OFFSET, (uint32_t)out.size);
+    buffer_patch_u32(&out, PART_COUNT_OFFSET, container->parts.count);
+
+    uint32_t checksum[CHECKSUM_WORDS];
+    checksum_of((const uint8_t *)out.data, checksum);
+    for (size_t i = 0; i < CHECKSUM_WORDS; i++)
+        buffer_patch_u32(&out, CHECKSUM_OFFSET + i * WORD, checksum[i]);
+    return buffer_bytes(&out);
+}
+
+bool container_checksum_is_right(Bytes bytes)
+{
+    uint32_t checksum[CHECKSUM_WORDS];
+    checksum_of(bytes.data, checksum);
+    for (size_t i = 0; i < CHECKSUM_WORDS; i++) {
+        if (container_read_u32(bytes.data + CHECKSUM_OFFSET + i * WORD) != checksum[i])
+            return false;
+    }
+    return true;
+}
+
+static uint32_t strip_flag_of(uint32_t tag)
+{
+    switch (tag) {
+    case TAG_RESOURCES:
+    case TAG_STATISTICS:
+        return CONTAINER_STRIP_REFLECTION;
+    case TAG_DEBUG:
+    case TAG_PDB:
+    case TAG_DEBUG_NAME:
+        return CONTAINER_STRIP_DEBUG;
+    case TAG_PRIVATE:
+        return CONTAINER_STRIP_PRIVATE;
+    case TAG_ROOT_SIGNATURE:
+        return CONTAINER_STRIP_ROOT_SIGNATURE;
+    default:
+        return 0;
+    }
+}
+
+void container_strip(Container *container, uint32_t flags)
+{
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < container->parts.count; i++) {
+        if (!(strip_flag_of(container->parts.items[i].tag) & flags))
+            container->parts.items[kept++] = container->parts.items[i];
+    }
+    container->parts.count = kept;
+}

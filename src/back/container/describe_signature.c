@@ -1,0 +1,68 @@
+// Describes a packed signature as the container lists it: in the order of its registers.
+#include "back/container/description.h"
+#include "layout/sort.h"
+
+static uint32_t precision_of(IrType scalar)
+{
+    switch (scalar) {
+    case IR_MIN_F16:
+        return D3D_PRECISION_FLOAT_16;
+    case IR_MIN_I16:
+        return D3D_PRECISION_SINT_16;
+    case IR_MIN_U16:
+        return D3D_PRECISION_UINT_16;
+    default:
+        return 0;
+    }
+}
+
+// The old spellings of system values, as COLOR and VPOS, are listed under the new ones.
+static const char *semantic_of(const Env *env, const SignatureElement *element)
+{
+    const char *spelled = atom_text(env, element->semantic);
+    const char *modern = ir_system_value_semantic(element->system_value);
+    return modern[0] == '\0' || text_equal_ignoring_case(spelled, modern) ? spelled : modern;
+}
+
+static const refract_d3d_parameter *describe_element(const Env *env, Arena *arena,
+                                                     const SignatureElement *element,
+                                                     IrDomain domain, bool is_output)
+{
+    uint32_t used = element->used_mask & element->mask;
+    refract_d3d_parameter parameter = {
+        .semantic = semantic_of(env, element),
+        .semantic_index = element->semantic_index,
+        .register_index = element->register_index,
+        .system_value = signature_system_name(element, domain),
+        .component_type = ir_is_float(element->scalar)    ? D3D_COMPONENT_FLOAT
+                          : ir_is_signed(element->scalar) ? D3D_COMPONENT_SINT
+                                                          : D3D_COMPONENT_UINT,
+        .mask = element->mask,
+        .read_write_mask = is_output ? used ^ D3D_ALL_COMPONENTS : used,
+        .stream = element->stream,
+        .minimum_precision = precision_of(element->scalar),
+    };
+    return arena_copy(arena, &parameter, sizeof parameter);
+}
+
+const refract_d3d_signature *description_of_signature(const Env *env, Arena *arena,
+                                                      const Signature *signature, IrDomain domain,
+                                                      bool is_output)
+{
+    SortItems order = {0};
+    for (uint32_t i = 0; i < signature->elements.count; i++) {
+        const SignatureElement *element = &signature->elements.items[i];
+        uint64_t place = map_pair_key(element->stream, element->register_index);
+        VEC_PUSH(arena, &order, (SortItem){place * 4 + element->first_component, i});
+    }
+    sort_items(&order);
+
+    const refract_d3d_parameter **parameters =
+        ARENA_ARRAY(arena, const refract_d3d_parameter *, order.count);
+    for (uint32_t i = 0; i < order.count; i++)
+        parameters[i] = describe_element(
+            env, arena, &signature->elements.items[order.items[i].index], domain, is_output);
+    refract_d3d_signature *result = ARENA_NEW(arena, refract_d3d_signature);
+    *result = (refract_d3d_signature){order.count, parameters};
+    return result;
+}

@@ -1,0 +1,161 @@
+// A shader's signatures and reflection in Direct3D's terms, as the public header models them. The
+// one model is built from a program, written to parts, read from parts, and listed.
+#ifndef REFRACT_BACK_CONTAINER_DESCRIPTION_H
+#define REFRACT_BACK_CONTAINER_DESCRIPTION_H
+
+#include "back/container/shader.h"
+#include "refract_bytecode.h"
+
+// The stage in a version token.
+typedef enum D3dStage {
+    D3D_STAGE_PIXEL,
+    D3D_STAGE_VERTEX,
+    D3D_STAGE_GEOMETRY,
+    D3D_STAGE_HULL,
+    D3D_STAGE_DOMAIN,
+    D3D_STAGE_COMPUTE,
+} D3dStage;
+
+static inline uint32_t d3d_stage_of(const refract_d3d_shader *shader)
+{
+    return shader->version >> 16;
+}
+
+// As MODEL(major, minor).
+static inline uint32_t d3d_model_of(const refract_d3d_shader *shader)
+{
+    return shader->version & UINT8_MAX;
+}
+
+enum {
+    D3D_CLASS_SCALAR,
+    D3D_CLASS_VECTOR,
+    D3D_CLASS_MATRIX_ROWS,
+    D3D_CLASS_MATRIX_COLUMNS,
+    D3D_CLASS_OBJECT,
+    D3D_CLASS_STRUCT,
+};
+
+enum {
+    D3D_TYPE_VOID = 0,
+    D3D_TYPE_BOOL = 1,
+    D3D_TYPE_INT = 2,
+    D3D_TYPE_FLOAT = 3,
+    D3D_TYPE_UINT = 19,
+    D3D_TYPE_DOUBLE = 39,
+    D3D_TYPE_MIN10FLOAT = 53,
+    D3D_TYPE_MIN16FLOAT = 54,
+    D3D_TYPE_MIN12INT = 55,
+    D3D_TYPE_MIN16INT = 56,
+    D3D_TYPE_MIN16UINT = 57,
+};
+
+enum {
+    D3D_BUFFER_CONSTANTS,
+    D3D_BUFFER_TEXTURE,
+    D3D_BUFFER_INTERFACES,
+    D3D_BUFFER_STRUCTURE,
+};
+
+enum {
+    D3D_BINDING_CONSTANT_BUFFER,
+    D3D_BINDING_TEXTURE_BUFFER,
+    D3D_BINDING_TEXTURE,
+    D3D_BINDING_SAMPLER,
+    D3D_BINDING_TYPED_UAV,
+    D3D_BINDING_STRUCTURED,
+    D3D_BINDING_STRUCTURED_UAV,
+    D3D_BINDING_RAW,
+    D3D_BINDING_RAW_UAV,
+    D3D_BINDING_APPEND,
+    D3D_BINDING_CONSUME,
+    D3D_BINDING_COUNTED_UAV,
+};
+
+enum {
+    D3D_RETURNS_UNORM = 1,
+    D3D_RETURNS_SNORM,
+    D3D_RETURNS_SINT,
+    D3D_RETURNS_UINT,
+    D3D_RETURNS_FLOAT,
+    D3D_RETURNS_MIXED,
+    D3D_RETURNS_DOUBLE,
+};
+
+enum {
+    D3D_DIMENSION_BUFFER = 1,
+    D3D_DIMENSION_1D,
+    D3D_DIMENSION_1D_ARRAY,
+    D3D_DIMENSION_2D,
+    D3D_DIMENSION_2D_ARRAY,
+    D3D_DIMENSION_2D_MS,
+    D3D_DIMENSION_2D_MS_ARRAY,
+    D3D_DIMENSION_3D,
+    D3D_DIMENSION_CUBE,
+    D3D_DIMENSION_CUBE_ARRAY,
+};
+
+enum {
+    D3D_USER_PACKED = 1 << 0, // Of a variable, a buffer or a binding.
+    D3D_VARIABLE_USED = 1 << 1,
+    D3D_BINDING_COMPARES = 1 << 1,
+    D3D_BINDING_COMPONENTS_SHIFT = 2, // Two bits: the components of a texel, less one.
+};
+
+enum {
+    D3D_COMPONENT_UINT = 1,
+    D3D_COMPONENT_SINT,
+    D3D_COMPONENT_FLOAT,
+    D3D_ALL_COMPONENTS = 0xf,
+};
+
+enum {
+    D3D_PRECISION_FLOAT_16 = 1,
+    D3D_PRECISION_FLOAT_10 = 2,
+    D3D_PRECISION_SINT_16 = 4,
+    D3D_PRECISION_UINT_16 = 5,
+};
+
+// The sizes of RDEF's records in bytes.
+typedef struct RecordSizes {
+    uint32_t header;
+    uint32_t buffer;
+    uint32_t binding;
+    uint32_t variable;
+    uint32_t type;
+    uint32_t member;
+} RecordSizes;
+
+RecordSizes description_record_sizes(uint32_t model);
+
+// Building. The first fills in buffers and bindings.
+void description_add_resources(refract_d3d_shader *shader, const ProgramLayout *layout,
+                               Arena *arena);
+const refract_d3d_signature *description_of_signature(const Env *env, Arena *arena,
+                                                      const Signature *signature, IrDomain domain,
+                                                      bool is_output);
+
+// Writing. A signature's tag says which fields its elements have.
+Bytes description_write_resources(Arena *arena, const refract_d3d_shader *shader);
+Bytes description_write_signature(Arena *arena, const refract_d3d_signature *signature,
+                                  uint32_t tag);
+
+static inline bool signature_tag_has_precision(uint32_t tag)
+{
+    return tag == TAG_INPUTS_1 || tag == TAG_OUTPUTS_1 || tag == TAG_PATCH_CONSTANTS_1;
+}
+
+static inline bool signature_tag_has_stream(uint32_t tag)
+{
+    return tag == TAG_OUTPUTS_5 || signature_tag_has_precision(tag);
+}
+
+static inline uint32_t signature_element_size(uint32_t tag)
+{
+    return signature_tag_has_precision(tag) ? 32 : signature_tag_has_stream(tag) ? 28 : 24;
+}
+
+// Reading. The result points into the container. Returns NULL, or what is wrong with it.
+const char *description_read(Arena *arena, const Container *container, refract_d3d_shader *shader);
+
+#endif

@@ -1,0 +1,334 @@
+// The comments around the instructions of a listing, in the columns of fxc 10.1.
+#include "back/container/listing.h"
+
+#include "back/container/description.h"
+
+enum {
+    OFFSET_COLUMN = 40,
+    MEMBER_INDENT = 4,
+    WORDS_PER_LINE = 4,
+    // Types may be shared, so a small container can describe a text without end.
+    LONGEST_LISTING = 1 << 24,
+    DEEPEST_INDENT = 1024,
+};
+
+typedef char Name[12];
+
+#define NAME_AT(names, index) name_at(names, COUNT_OF(names), index)
+
+static const char *name_at(const Name *names, size_t count, uint32_t index)
+{
+    return index < count && names[index][0] ? names[index] : "unknown";
+}
+
+static bool is_too_long(const Buffer *out)
+{
+    return out->size > LONGEST_LISTING;
+}
+
+static void list_features(Buffer *out, uint64_t features)
+{
+    static const char names[][80] = {
+        "Double-precision floating point",
+        "Raw and Structured buffers",
+        "UAVs at every shader stage",
+        "64 UAV slots",
+        "Minimum-precision data types",
+        "Double-precision extensions for 11.1",
+        "Shader extensions for 11.1",
+        "Comparison filtering for feature level 9",
+        "Tiled resources",
+        "PS Output Stencil Ref",
+        "PS Inner Coverage",
+        "Typed UAV Load Additional Formats",
+        "Raster Ordered UAVs",
+        "SV_RenderTargetArrayIndex or SV_ViewportArrayIndex from any shader feeding",
+    };
+    if (features == 0)
+        return;
+    buffer_append_text(out, "// Note: shader requires additional functionality:\n");
+    for (size_t i = 0; i < COUNT_OF(names); i++) {
+        if (features >> i & 1)
+            buffer_format(out, "//       %s%s\n", names[i],
+                          1u << i == FEATURE_LAYER_BEFORE_RASTERIZER ? " rasterizer" : "");
+    }
+    buffer_append_text(out, "//\n//\n");
+}
+
+static void list_number_type(Buffer *out, const refract_d3d_type *type)
+{
+    static const Name scalars[] = {
+        [D3D_TYPE_VOID] = "void",
+        [D3D_TYPE_BOOL] = "bool",
+        [D3D_TYPE_INT] = "int",
+        [D3D_TYPE_FLOAT] = "float",
+        [D3D_TYPE_UINT] = "uint",
+        [D3D_TYPE_DOUBLE] = "double",
+        [D3D_TYPE_MIN10FLOAT] = "min10float",
+        [D3D_TYPE_MIN16FLOAT] = "min16float",
+        [D3D_TYPE_MIN12INT] = "min12int",
+        [D3D_TYPE_MIN16INT] = "min16int",
+        [D3D_TYPE_MIN16UINT] = "min16uint",
+    };
+    if (type->type_class == D3D_CLASS_MATRIX_ROWS)
+        buffer_append_text(out, "row_major ");
+    buffer_append_text(out, NAME_AT(scalars, type->base_type));
+    if (type->type_class == D3D_CLASS_VECTOR)
+        buffer_format(out, "%u", type->columns);
+    if (type->type_class == D3D_CLASS_MATRIX_ROWS || type->type_class == D3D_CLASS_MATRIX_COLUMNS)
+        buffer_format(out, "%ux%u", type->rows, type->columns);
+}
+
+// Leaves the last line open, after the offset.
+static void list_declaration(Buffer *out, const refract_d3d_member *declared, int indent)
+{
+    const refract_d3d_type *type = declared->type;
+    if (type->type_class == D3D_CLASS_STRUCT) {
+        buffer_format(out, "//%*s\n//%*sstruct%s%s\n//%*s{\n//%*s\n", indent, "", indent, "",
+                      type->name ? " " : "", type->name ? type->name : "", indent, "",
+                      indent + MEMBER_INDENT, "");
+        for (uint32_t i = 0; i < type->member_count && indent < DEEPEST_INDENT && !is_too_long(out);
+             i++) {
+            refract_d3d_member member = *type->members[i];
+            member.offset += declared->offset;
+            list_declaration(out, &member, indent + MEMBER_INDENT);
+            buffer_append_char(out, '\n');
+        }
+        buffer_append_text(out, "//\n");
+    }
+    size_t start = out->size;
+    buffer_format(out, "//%*s", indent, "");
+    if (type->type_class == D3D_CLASS_STRUCT)
+        buffer_append_char(out, '}');
+    else
+        list_number_type(out, type);
+    buffer_format(out, " %s", declared->name);
+    if (type->elements)
+        buffer_format(out, "[%u]", type->elements);
+    buffer_append_char(out, ';');
+    while (out->size - start < OFFSET_COLUMN)
+        buffer_append_char(out, ' ');
+    buffer_format(out, "// Offset: %4u", declared->offset);
+}
+
+static void list_variable(Buffer *out, const refract_d3d_variable *variable)
+{
+    list_declaration(out, &(refract_d3d_member){variable->name, variable->offset, variable->type},
+                     3);
+    buffer_format(out, " Size: %5u%s\n", variable->size,
+                  variable->flags & D3D_VARIABLE_USED ? "" : " [unused]");
+    const uint8_t *value = variable->default_value;
+    size_t count = value ? variable->size / sizeof(uint32_t) : 0;
+    for (size_t i = 0; i < count; i++) {
+        if (i % WORDS_PER_LINE == 0)
+            buffer_append_text(out, i == 0 ? "//      = " : "//        ");
+        buffer_format(out, "0x%08x ", container_read_u32(value + i * sizeof(uint32_t)));
+        if ((i + 1) % WORDS_PER_LINE == 0 || i + 1 == count)
+            buffer_append_char(out, '\n');
+    }
+}
+
+static void list_buffers(Buffer *out, const refract_d3d_shader *shader)
+{
+    static const Name kinds[] = {"cbuffer", "tbuffer", "interfaces"};
+    if (shader->buffer_count == 0)
+        return;
+    buffer_append_text(out, "// Buffer Definitions: \n//\n");
+    for (uint32_t i = 0; i < shader->buffer_count && !is_too_long(out); i++) {
+        const refract_d3d_buffer *buffer = shader->buffers[i];
+        buffer_format(out, "// %s %s\n// {\n//\n",
+                      buffer->kind == D3D_BUFFER_STRUCTURE ? "Resource bind info for"
+                                                           : NAME_AT(kinds, buffer->kind),
+                      buffer->name);
+        for (uint32_t j = 0; j < buffer->variable_count && !is_too_long(out); j++)
+            list_variable(out, buffer->variables[j]);
+        buffer_append_text(out, "//\n// }\n//\n");
+    }
+    buffer_append_text(out, "//\n");
+}
+
+// An empty format or dimension is that of the texture.
+typedef struct BindingColumns {
+    Name kind;
+    Name format;
+    Name dimension;
+    char prefix[3];
+    char range_prefix[3];
+} BindingColumns;
+
+static const BindingColumns binding_columns[] = {
+    [D3D_BINDING_CONSTANT_BUFFER] = {"cbuffer", "NA", "NA", "cb", "CB"},
+    [D3D_BINDING_TEXTURE_BUFFER] = {"tbuffer", "NA", "NA", "t", "T"},
+    [D3D_BINDING_TEXTURE] = {"texture", "", "", "t", "T"},
+    [D3D_BINDING_SAMPLER] = {"sampler", "NA", "NA", "s", "S"},
+    [D3D_BINDING_TYPED_UAV] = {"UAV", "", "", "u", "U"},
+    [D3D_BINDING_STRUCTURED] = {"texture", "struct", "r/o", "t", "T"},
+    [D3D_BINDING_STRUCTURED_UAV] = {"UAV", "struct", "r/w", "u", "U"},
+    [D3D_BINDING_RAW] = {"texture", "byte", "r/o", "t", "T"},
+    [D3D_BINDING_RAW_UAV] = {"UAV", "byte", "r/w", "u", "U"},
+    [D3D_BINDING_APPEND] = {"UAV", "struct", "append", "u", "U"},
+    [D3D_BINDING_CONSUME] = {"UAV", "struct", "consume", "u", "U"},
+    [D3D_BINDING_COUNTED_UAV] = {"UAV", "struct", "r/w+cnt", "u", "U"},
+};
+
+static const char *texel_format(Arena *arena, const refract_d3d_binding *binding)
+{
+    static const Name names[] = {"", "unorm", "snorm", "sint", "uint", "float", "mixed", "double"};
+    uint32_t width = (binding->flags >> D3D_BINDING_COMPONENTS_SHIFT) % 4 + 1;
+    const char *name = NAME_AT(names, binding->return_type);
+    return width == 1 ? name : arena_format(arena, "%s%u", name, width);
+}
+
+static const char *texture_dimension(Arena *arena, const refract_d3d_binding *binding)
+{
+    static const Name names[] = {"",     "buf",       "1d", "1darray", "2d",       "2darray",
+                                 "2dMS", "2darrayMS", "3d", "cube",    "cubearray"};
+    const char *name = NAME_AT(names, binding->dimension);
+    bool has_samples = binding->sample_count != 0 && binding->sample_count != UINT32_MAX;
+    return has_samples ? arena_format(arena, "%s%u", name, binding->sample_count) : name;
+}
+
+static void list_binding(Buffer *out, const refract_d3d_binding *binding, bool has_ranges)
+{
+    static const BindingColumns unknown = {"unknown", "NA", "NA", "?", "?"};
+    Arena *arena = out->arena;
+    const BindingColumns *columns =
+        binding->kind < COUNT_OF(binding_columns) ? &binding_columns[binding->kind] : &unknown;
+    bool compares = binding->kind == D3D_BINDING_SAMPLER && (binding->flags & D3D_BINDING_COMPARES);
+    buffer_format(out, "// %-30s %10s %7s %11s", binding->name,
+                  compares ? "sampler_c" : columns->kind,
+                  columns->format[0] ? columns->format : texel_format(arena, binding),
+                  columns->dimension[0] ? columns->dimension : texture_dimension(arena, binding));
+    if (has_ranges)
+        buffer_format(out, " %7s",
+                      arena_format(arena, "%s%u", columns->range_prefix, binding->range_id));
+    const char *slot = arena_format(arena, "%s%u", columns->prefix, binding->first_register);
+    if (binding->space)
+        slot = arena_format(arena, "%s,space%u", slot, binding->space);
+    if (binding->count)
+        buffer_format(out, " %14s %6u \n", slot, binding->count);
+    else
+        buffer_format(out, " %14s unbounded \n", slot);
+}
+
+static void list_bindings(Buffer *out, const refract_d3d_shader *shader)
+{
+    if (shader->binding_count == 0)
+        return;
+    bool has_ranges = d3d_model_of(shader) >= MODEL(5, 1);
+    buffer_format(out,
+                  "// Resource Bindings:\n//\n"
+                  "// Name                                 Type  Format         Dim%s"
+                  "      HLSL Bind  Count\n"
+                  "// ------------------------------ ---------- ------- -----------%s"
+                  " -------------- ------\n",
+                  has_ranges ? "      ID" : "", has_ranges ? " -------" : "");
+    for (uint32_t i = 0; i < shader->binding_count && !is_too_long(out); i++)
+        list_binding(out, shader->bindings[i], has_ranges);
+    buffer_append_text(out, "//\n//\n//\n");
+}
+
+static const char *system_value_name(uint32_t value)
+{
+    static const Name names[] = {"NONE",    "POS",     "CLIPDST", "CULLDST", "RTINDEX", "VPINDEX",
+                                 "VERTID",  "PRIMID",  "INSTID",  "FFACE",   "SAMPLE",  "QUADEDGE",
+                                 "QUADINT", "TRIEDGE", "TRIINT",  "LINEDET", "LINEDEN"};
+    static const Name outputs[] = {"TARGET",  "DEPTH",      "COVERAGE", "DEPTHGE",
+                                   "DEPTHLE", "STENCILREF", "INNERCOV"};
+    return value < SYSTEM_NAME_TARGET ? NAME_AT(names, value)
+                                      : NAME_AT(outputs, value - SYSTEM_NAME_TARGET);
+}
+
+static const char *special_register_name(uint32_t value)
+{
+    static const Name outputs[] = {"", "oDepth", "oMask", "oDepthGE", "oDepthLE", "oStencilRef"};
+    return value == SYSTEM_NAME_PRIMITIVE_ID ? "primID"
+                                             : NAME_AT(outputs, value - SYSTEM_NAME_TARGET);
+}
+
+static const char *component_format(const refract_d3d_parameter *parameter)
+{
+    static const Name types[] = {"", "uint", "int", "float"};
+    static const Name precisions[] = {"", "min16f", "min2_8f", "", "min16i", "min16u"};
+    return parameter->minimum_precision ? NAME_AT(precisions, parameter->minimum_precision)
+                                        : NAME_AT(types, parameter->component_type);
+}
+
+static void list_mask(Buffer *out, uint32_t mask)
+{
+    buffer_append_text(out, "   ");
+    for (uint32_t i = 0; i < 4; i++)
+        buffer_append_char(out, (char)(mask >> i & 1 ? "xyzw"[i] : ' '));
+}
+
+static void list_parameter(Buffer *out, const refract_d3d_parameter *parameter, bool is_output,
+                           bool has_streams)
+{
+    uint32_t used = is_output ? ~parameter->read_write_mask : parameter->read_write_mask;
+    used &= parameter->mask;
+    const char *name = parameter->semantic;
+    if (has_streams)
+        name = arena_format(out->arena, "m%u:%s", parameter->stream, name);
+    buffer_format(out, "// %-20s %5u", name, parameter->semantic_index);
+    if (parameter->register_index == SIGNATURE_NO_REGISTER) {
+        buffer_format(out, "    N/A %8s %8s %7s %6s\n",
+                      special_register_name(parameter->system_value),
+                      system_value_name(parameter->system_value), component_format(parameter),
+                      used ? "YES" : "NO");
+        return;
+    }
+    list_mask(out, parameter->mask);
+    buffer_format(out, " %8u %8s %7s", parameter->register_index,
+                  system_value_name(parameter->system_value), component_format(parameter));
+    list_mask(out, used);
+    buffer_append_char(out, '\n');
+}
+
+static void list_signature(Buffer *out, const char *title, const refract_d3d_signature *signature,
+                           bool is_output)
+{
+    buffer_format(out,
+                  "// %s signature:\n//\n"
+                  "// Name                 Index   Mask Register SysValue  Format   Used\n"
+                  "// -------------------- ----- ------ -------- -------- ------- ------\n",
+                  title);
+    if (signature->count == 0) {
+        buffer_format(out, "// no %s\n", title);
+        return;
+    }
+    bool has_streams = signature->parameters[signature->count - 1]->stream > 0;
+    for (uint32_t i = 0; i < signature->count && !is_too_long(out); i++)
+        list_parameter(out, signature->parameters[i], is_output, has_streams);
+    buffer_append_text(out, "//\n");
+}
+
+const char *container_list_header(Buffer *out, const Container *container)
+{
+    refract_d3d_shader shader;
+    const char *error = description_read(out->arena, container, &shader);
+    if (error)
+        return error;
+    buffer_format(out, "//\n// Generated by %s\n//\n//\n",
+                  shader.creator[0] ? shader.creator : "Refract " REFRACT_VERSION);
+    list_features(out, shader.features);
+    list_buffers(out, &shader);
+    list_bindings(out, &shader);
+    uint32_t stage = d3d_stage_of(&shader);
+    if (stage == D3D_STAGE_HULL || stage == D3D_STAGE_DOMAIN) {
+        list_signature(out, "Patch Constant", shader.patch_constants, stage == D3D_STAGE_HULL);
+        buffer_append_text(out, "//\n");
+    }
+    list_signature(out, "Input", shader.inputs, false);
+    buffer_append_text(out, "//\n");
+    list_signature(out, "Output", shader.outputs, true);
+    if (stage == D3D_STAGE_PIXEL && shader.statistics[STAT_IS_SAMPLE_FREQUENCY])
+        buffer_append_text(out, "// Pixel Shader runs at sample frequency\n//\n");
+    return is_too_long(out) ? "its reflection is too large to list" : NULL;
+}
+
+void container_list_footer(Buffer *out, const Container *container)
+{
+    Bytes statistics = container_find(container, TAG_STATISTICS);
+    buffer_format(out, "// Approximately %u instruction slots used\n",
+                  statistics.size >= sizeof(uint32_t) ? container_read_u32(statistics.data) : 0);
+}

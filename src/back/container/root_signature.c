@@ -1,0 +1,216 @@
+// Checks a root signature, by itself and against a shader, and writes the RTS0 part.
+#include "back/container/root_signature.h"
+
+#include <string.h>
+
+#include "back/container/root_signature_parser.h"
+#include "layout/slot_set.h"
+
+enum {
+    WORD = 4,
+    HEADER_SIZE = 24,
+    SAMPLERS_OFFSET_FIELD = 16,
+    PARAMETER_SIZE = 12,
+    PAYLOAD_OFFSET_FIELD = 8,
+    CLASS_COUNT = 4,
+    DATA_FLAGS = ROOT_DATA_VOLATILE | ROOT_DATA_STATIC_WHILE_SET | ROOT_DATA_STATIC,
+};
+
+#define FIRST_RESERVED_SPACE 0xfffffff0u
+
+typedef struct Checker {
+    Env *env;
+    SourceLoc loc;
+    SlotSet bound[ROOT_VISIBILITY_COUNT][CLASS_COUNT]; // What each stage sees.
+    bool has_failed;
+} Checker;
+
+static SlotSet *bound_set(Checker *checker, uint32_t visibility, char register_class)
+{
+    static const char classes[] = "bstu";
+    return &checker->bound[visibility][strchr(classes, register_class) - classes];
+}
+
+static void report(Checker *checker, const RootItem *item, const char *problem)
+{
+    diag_error(checker->env, checker->loc, DIAG_ROOT_SIGNATURE,
+               "in the root signature, %c%u of space %u %s", root_item_register_class(item->kind),
+               item->fields[ROOT_REGISTER], item->fields[ROOT_SPACE], problem);
+    checker->has_failed = true;
+}
+
+static bool flags_are_legal(const RootItem *item)
+{
+    uint32_t flags = item->fields[ROOT_FLAGS];
+    uint32_t data = flags & DATA_FLAGS;
+    if ((data & (data - 1)) != 0 || (data && item->kind == ROOT_RANGE_SAMPLER))
+        return false;
+    if (item->kind < ROOT_RANGE_SRV)
+        return flags == data;
+    return !(flags & ROOT_DESCRIPTORS_VOLATILE) ||
+           !(flags & (ROOT_DATA_STATIC | ROOT_DESCRIPTORS_STATIC_CHECKED));
+}
+
+static void check_item(Checker *checker, const RootItem *item, uint32_t visibility)
+{
+    Slot slot = {item->fields[ROOT_REGISTER], item->fields[ROOT_SPACE]};
+    uint32_t count = item->kind >= ROOT_RANGE_SRV ? item->fields[ROOT_DESCRIPTOR_COUNT] : 1;
+    if (count == 0) {
+        report(checker, item, "starts a range of no descriptors");
+        return;
+    }
+    if (count != ROOT_UNBOUNDED && count - 1 > UINT32_MAX - slot.number)
+        report(checker, item, "starts a range that runs past the last register");
+    if (slot.space >= FIRST_RESERVED_SPACE)
+        report(checker, item, "is in a space that the system reserves");
+    if (!flags_are_legal(item))
+        report(checker, item, "has flags that do not suit it or each other");
+
+    bool overlaps = false;
+    for (uint32_t stage = 0; stage < ROOT_VISIBILITY_COUNT; stage++) {
+        if (visibility != ROOT_VISIBLE_TO_ALL && visibility != stage)
+            continue;
+        SlotSet *set = bound_set(checker, stage, root_item_register_class(item->kind));
+        overlaps |= !slot_set_is_free(set, slot, count);
+        slot_set_take(checker->env->scratch, set, slot, count);
+    }
+    if (overlaps)
+        report(checker, item, "overlaps an earlier range");
+}
+
+static void check_table(Checker *checker, const RootItem *table)
+{
+    const RootItem *ranges = table->ranges.items;
+    for (uint32_t i = 0; i < table->ranges.count; i++) {
+        check_item(checker, &ranges[i], table->fields[ROOT_VISIBILITY]);
+        if (i == 0)
+            continue;
+        if ((ranges[i].kind == ROOT_RANGE_SAMPLER) != (ranges[i - 1].kind == ROOT_RANGE_SAMPLER))
+            report(checker, &ranges[i], "is in a table that mixes samplers with other resources");
+        if (ranges[i].fields[ROOT_OFFSET] == UINT32_MAX &&
+            ranges[i - 1].fields[ROOT_DESCRIPTOR_COUNT] == ROOT_UNBOUNDED)
+            report(checker, &ranges[i], "needs an offset, since it follows an unbounded range");
+    }
+}
+
+static void check_items(Checker *checker, const RootItems *items)
+{
+    for (uint32_t i = 0; i < items->count; i++) {
+        const RootItem *item = &items->items[i];
+        if (item->kind == ROOT_TABLE)
+            check_table(checker, item);
+        else
+            check_item(checker, item, item->fields[ROOT_VISIBILITY]);
+    }
+}
+
+static void check_shader(Checker *checker, const RootSignature *signature, Stage stage,
+                         const ProgramLayout *layout)
+{
+    // Visibilities and the flags that deny access list the stages in the order that Stage has.
+    uint32_t visibility =
+        stage <= STAGE_PIXEL ? ROOT_VISIBLE_TO_VERTEX + (uint32_t)stage : ROOT_VISIBLE_TO_ALL;
+    bool is_denied = visibility != ROOT_VISIBLE_TO_ALL && (signature->flags >> visibility & 1);
+    for (uint32_t i = 0; i < layout->global_count; i++) {
+        const Binding *binding = &layout->bindings[i];
+        const IrGlobal *global = layout->module->globals.items[i];
+        if (!binding->is_bound ||
+            (!is_denied && slot_set_covers(bound_set(checker, visibility, binding->register_class),
+                                           binding->slot, max_u32(binding->used_count, 1))))
+            continue;
+        diag_error(checker->env, checker->loc, DIAG_ROOT_SIGNATURE,
+                   "the root signature does not give the %s shader '%s' at %c%u of space %u",
+                   stage_name(stage), atom_text(checker->env, global->name),
+                   binding->register_class, binding->slot.number, binding->slot.space);
+    }
+}
+
+static void write_slot(Buffer *out, const RootItem *item)
+{
+    buffer_append_u32(out, item->fields[ROOT_REGISTER]);
+    buffer_append_u32(out, item->fields[ROOT_SPACE]);
+}
+
+static void write_payload(Buffer *out, const RootItem *item, bool has_flags)
+{
+    if (item->kind != ROOT_TABLE) {
+        write_slot(out, item);
+        if (item->kind == ROOT_CONSTANTS || has_flags)
+            buffer_append_u32(
+                out, item->fields[item->kind == ROOT_CONSTANTS ? ROOT_CONSTANT_COUNT : ROOT_FLAGS]);
+        return;
+    }
+    buffer_append_u32(out, item->ranges.count);
+    buffer_append_u32(out, (uint32_t)out->size + WORD);
+    for (uint32_t i = 0; i < item->ranges.count; i++) {
+        const RootItem *range = &item->ranges.items[i];
+        buffer_append_u32(out, range->kind - ROOT_RANGE_SRV);
+        buffer_append_u32(out, range->fields[ROOT_DESCRIPTOR_COUNT]);
+        write_slot(out, range);
+        if (has_flags)
+            buffer_append_u32(out, range->fields[ROOT_FLAGS]);
+        buffer_append_u32(out, range->fields[ROOT_OFFSET]);
+    }
+}
+
+static Bytes write_part(Arena *arena, const RootSignature *signature, uint32_t model)
+{
+    bool has_flags = model != MODEL(1, 0);
+    const RootItems *parameters = &signature->parameters;
+    const uint32_t header[] = {
+        has_flags ? 2 : 1, parameters->count, HEADER_SIZE, signature->samplers.count, 0,
+        signature->flags};
+    Buffer out = {.arena = arena};
+    for (size_t i = 0; i < COUNT_OF(header); i++)
+        buffer_append_u32(&out, header[i]);
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        buffer_append_u32(&out, parameters->items[i].kind);
+        buffer_append_u32(&out, parameters->items[i].fields[ROOT_VISIBILITY]);
+        buffer_append_u32(&out, 0);
+    }
+    for (size_t i = 0; i < parameters->count; i++) {
+        buffer_patch_u32(&out, HEADER_SIZE + i * PARAMETER_SIZE + PAYLOAD_OFFSET_FIELD,
+                         (uint32_t)out.size);
+        write_payload(&out, &parameters->items[i], has_flags);
+    }
+    buffer_patch_u32(&out, SAMPLERS_OFFSET_FIELD, (uint32_t)out.size);
+    for (uint32_t i = 0; i < signature->samplers.count; i++) {
+        for (RootField field = 0; field <= ROOT_VISIBILITY; field++)
+            buffer_append_u32(&out, signature->samplers.items[i].fields[field]);
+    }
+    return buffer_bytes(&out);
+}
+
+static Bytes compile(Checker *checker, const char *text, uint32_t model, RootSignature *signature)
+{
+    if (!root_signature_parse(checker->env, text, checker->loc, model, signature))
+        return (Bytes){0};
+    check_items(checker, &signature->parameters);
+    check_items(checker, &signature->samplers);
+    return checker->has_failed ? (Bytes){0} : write_part(checker->env->arena, signature, model);
+}
+
+Bytes root_signature_compile(Env *env, const char *text, SourceLoc loc, uint32_t model)
+{
+    ArenaMark mark = arena_mark(env->scratch);
+    Checker checker = {.env = env, .loc = loc};
+    RootSignature signature;
+    ContainerPart part = {TAG_ROOT_SIGNATURE, compile(&checker, text, model, &signature)};
+    arena_release(env->scratch, mark);
+    if (!part.bytes.data)
+        return part.bytes;
+    return container_serialize(env->arena, &(Container){.parts = {.items = &part, .count = 1}});
+}
+
+Bytes root_signature_compile_part(Env *env, const IrEntryPoint *entry, const ProgramLayout *layout)
+{
+    ArenaMark mark = arena_mark(env->scratch);
+    Checker checker = {.env = env, .loc = entry->root_signature_loc};
+    RootSignature signature;
+    Bytes part = compile(&checker, atom_text(env, entry->root_signature),
+                         env->options->direct3d.root_signature_model, &signature);
+    if (part.data)
+        check_shader(&checker, &signature, entry->stage, layout);
+    arena_release(env->scratch, mark);
+    return part;
+}

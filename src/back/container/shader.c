@@ -1,0 +1,203 @@
+// Gathers the parts of a shader's container, in fxc's order.
+#include "back/container/shader.h"
+
+#include "back/container/description.h"
+#include "back/container/root_signature.h"
+
+_Static_assert(STAT_COUNT == (int)REFRACT_D3D_TEXTURE_STORES + 1, "both list the words of STAT");
+
+// D3DCOMPILE_*
+enum {
+    COMPILE_DEBUG = 1 << 0,
+    COMPILE_SKIP_OPTIMIZATION = 1 << 2,
+    COMPILE_ROW_MAJOR = 1 << 3,
+    COMPILE_NO_PRESHADER = 1 << 8,
+    COMPILE_STRICT = 1 << 11,
+    COMPILE_BACKWARD_COMPATIBLE = 1 << 12,
+    COMPILE_IEEE_STRICT = 1 << 13,
+    COMPILE_WARNINGS_ARE_ERRORS = 1 << 18,
+    COMPILE_UNBOUNDED_TABLES = 1 << 20,
+    COMPILE_ALL_RESOURCES_BOUND = 1 << 21,
+};
+
+enum {
+    FEATURE_LEVEL_11_0_UAVS = 8
+};
+
+typedef struct Assembly {
+    Env *env;
+    const ContainerShader *shader;
+    refract_d3d_shader description;
+    Container container;
+    bool has_minimum_precision; // In any signature.
+} Assembly;
+
+static uint32_t compile_flags_of(const Options *options)
+{
+    return COMPILE_NO_PRESHADER | (options->debug_info ? COMPILE_DEBUG : 0) |
+           (options->optimization_level == 0 ? COMPILE_SKIP_OPTIMIZATION : 0) |
+           (options->row_major ? COMPILE_ROW_MAJOR : 0) | (options->strict ? COMPILE_STRICT : 0) |
+           (options->backward_compatible ? COMPILE_BACKWARD_COMPATIBLE : 0) |
+           (options->ieee_strict ? COMPILE_IEEE_STRICT : 0) |
+           (options->warnings_are_errors ? COMPILE_WARNINGS_ARE_ERRORS : 0) |
+           (options->direct3d.unbounded_descriptor_tables ? COMPILE_UNBOUNDED_TABLES : 0) |
+           (options->direct3d.all_resources_bound ? COMPILE_ALL_RESOURCES_BOUND : 0);
+}
+
+static uint32_t strip_flags_of(const Direct3DOptions *options)
+{
+    return (options->strip_reflection ? CONTAINER_STRIP_REFLECTION : 0) |
+           (options->strip_root_signature ? CONTAINER_STRIP_ROOT_SIGNATURE : 0);
+}
+
+static uint32_t features_of_resources(const ProgramLayout *layout, Stage stage, uint32_t model)
+{
+    uint32_t features = 0;
+    for (uint32_t i = 0; i < layout->global_count; i++) {
+        const Binding *binding = &layout->bindings[i];
+        if (!binding->is_bound)
+            continue;
+        const IrResourceType *type =
+            layout_resource_of(layout->module, layout->module->globals.items[i]);
+        if (model < MODEL(5, 0) &&
+            (type->kind == IR_RESOURCE_STRUCTURED_BUFFER || type->kind == IR_RESOURCE_RAW_BUFFER))
+            features |= FEATURE_RAW_AND_STRUCTURED_IN_MODEL_4;
+        if (binding->register_class != 'u')
+            continue;
+        if (stage != STAGE_PIXEL && stage != STAGE_COMPUTE)
+            features |= FEATURE_UAVS_AT_EVERY_STAGE;
+        if (model < MODEL(5, 1) &&
+            binding->slot.number + binding->used_count > FEATURE_LEVEL_11_0_UAVS)
+            features |= FEATURE_64_UAVS;
+        if (type->flags & IR_RESOURCE_RASTERIZER_ORDERED)
+            features |= FEATURE_RASTERIZER_ORDERED_VIEWS;
+    }
+    return features;
+}
+
+static uint32_t features_of_signature(const Signature *signature, bool is_before_rasterizer)
+{
+    uint32_t features = 0;
+    for (uint32_t i = 0; i < signature->elements.count; i++) {
+        const SignatureElement *element = &signature->elements.items[i];
+        if (ir_is_minimum_precision(element->scalar))
+            features |= FEATURE_MINIMUM_PRECISION;
+        if (element->system_value == IR_SV_STENCIL_REF)
+            features |= FEATURE_STENCIL_REF;
+        if (is_before_rasterizer &&
+            (element->system_value == IR_SV_LAYER || element->system_value == IR_SV_VIEWPORT))
+            features |= FEATURE_LAYER_BEFORE_RASTERIZER;
+    }
+    return features;
+}
+
+static uint32_t features_of_signatures(const Signatures *signatures, Stage stage)
+{
+    return features_of_signature(&signatures->inputs, false) |
+           features_of_signature(&signatures->outputs, stage != STAGE_GEOMETRY) |
+           features_of_signature(&signatures->patch_constants, false);
+}
+
+static void add_part(Assembly *assembly, uint32_t tag, Bytes bytes)
+{
+    VEC_PUSH(assembly->env->scratch, &assembly->container.parts, (ContainerPart){tag, bytes});
+}
+
+static void add_words(Assembly *assembly, uint32_t tag, const uint32_t *words, uint32_t count)
+{
+    Buffer out = {.arena = assembly->env->scratch};
+    for (uint32_t i = 0; i < count; i++)
+        buffer_append_u32(&out, words[i]);
+    add_part(assembly, tag, buffer_bytes(&out));
+}
+
+static void add_signature(Assembly *assembly, const Signature *signature, bool is_output,
+                          uint32_t tag, uint32_t tag_with_precision)
+{
+    Arena *scratch = assembly->env->scratch;
+    if (assembly->has_minimum_precision)
+        tag = tag_with_precision;
+    const refract_d3d_signature *described = description_of_signature(
+        assembly->env, scratch, signature, assembly->shader->entry->domain, is_output);
+    add_part(assembly, tag, description_write_signature(scratch, described, tag));
+}
+
+static void add_interface(Assembly *assembly)
+{
+    const Signatures *signatures = assembly->shader->signatures;
+    Stage stage = assembly->shader->entry->stage;
+    if (!assembly->env->options->direct3d.strip_reflection) {
+        Arena *scratch = assembly->env->scratch;
+        description_add_resources(&assembly->description, assembly->shader->layout, scratch);
+        add_part(assembly, TAG_RESOURCES,
+                 description_write_resources(scratch, &assembly->description));
+    }
+    add_signature(assembly, &signatures->inputs, false, TAG_INPUTS, TAG_INPUTS_1);
+    if (stage == STAGE_DOMAIN)
+        add_signature(assembly, &signatures->patch_constants, false, TAG_PATCH_CONSTANTS,
+                      TAG_PATCH_CONSTANTS_1);
+    bool has_streams =
+        stage == STAGE_GEOMETRY && d3d_model_of(&assembly->description) >= MODEL(5, 0);
+    add_signature(assembly, &signatures->outputs, true, has_streams ? TAG_OUTPUTS_5 : TAG_OUTPUTS,
+                  TAG_OUTPUTS_1);
+    if (stage == STAGE_HULL)
+        add_signature(assembly, &signatures->patch_constants, true, TAG_PATCH_CONSTANTS,
+                      TAG_PATCH_CONSTANTS_1);
+}
+
+static void add_statistics(Assembly *assembly)
+{
+    bool is_model_4 = d3d_model_of(&assembly->description) < MODEL(5, 0);
+    add_words(assembly, TAG_STATISTICS, assembly->shader->statistics,
+              is_model_4 ? STAT_GS_INSTANCES : STAT_COUNT);
+}
+
+static void add_parts(Assembly *assembly)
+{
+    Env *env = assembly->env;
+    const ContainerShader *shader = assembly->shader;
+    Stage stage = shader->entry->stage;
+    uint32_t model = d3d_model_of(&assembly->description);
+    uint32_t features = features_of_signatures(shader->signatures, stage);
+    assembly->has_minimum_precision = features & FEATURE_MINIMUM_PRECISION;
+    features |= shader->features | features_of_resources(shader->layout, stage, model);
+    if (stage == STAGE_COMPUTE)
+        features &= ~(uint32_t)FEATURE_RAW_AND_STRUCTURED_IN_MODEL_4; // The stage implies it.
+
+    // The level 9 profiles put their code first.
+    bool is_level_9 = env->options->profile.variant != PROFILE_PLAIN;
+    if (shader->level_9_code.data)
+        add_part(assembly, TAG_LEVEL_9_CODE, shader->level_9_code);
+    if (!is_level_9)
+        add_interface(assembly);
+    add_part(assembly, model >= MODEL(5, 0) || stage == STAGE_COMPUTE ? TAG_CODE_5 : TAG_CODE_4,
+             shader->code);
+    if (is_level_9) {
+        add_statistics(assembly);
+        add_interface(assembly);
+    }
+    if (features)
+        add_words(assembly, TAG_FEATURES, (const uint32_t[]){features, 0}, 2);
+    if (shader->entry->root_signature && model >= MODEL(5, 0))
+        add_part(assembly, TAG_ROOT_SIGNATURE,
+                 root_signature_compile_part(env, shader->entry, shader->layout));
+    if (!is_level_9)
+        add_statistics(assembly);
+}
+
+Bytes container_write_shader(Env *env, const ContainerShader *shader)
+{
+    ArenaMark mark = arena_mark(env->scratch);
+    Assembly assembly = {
+        .env = env,
+        .shader = shader,
+        .description = {.version = container_read_u32(shader->code.data),
+                        .creator = "Refract " REFRACT_VERSION,
+                        .compile_flags = compile_flags_of(env->options)},
+    };
+    add_parts(&assembly);
+    container_strip(&assembly.container, strip_flags_of(&env->options->direct3d));
+    Bytes bytes = container_serialize(env->arena, &assembly.container);
+    arena_release(env->scratch, mark);
+    return bytes;
+}
