@@ -132,8 +132,9 @@ static IrRef share_or_add(Generator *gen, const IrGlobal *global)
 
 static uint32_t interpolation_of(uint32_t qualifiers)
 {
-    return (qualifiers & AST_NOINTERPOLATION ? IR_INTERPOLATE_FLAT : 0) |
-           (qualifiers & AST_NOPERSPECTIVE ? IR_INTERPOLATE_NO_PERSPECTIVE : 0) |
+    if (qualifiers & AST_NOINTERPOLATION)
+        return IR_INTERPOLATE_FLAT;
+    return (qualifiers & AST_NOPERSPECTIVE ? IR_INTERPOLATE_NO_PERSPECTIVE : 0) |
            (qualifiers & AST_CENTROID ? IR_INTERPOLATE_CENTROID : 0) |
            (qualifiers & AST_SAMPLE ? IR_INTERPOLATE_SAMPLE : 0);
 }
@@ -271,7 +272,8 @@ static void declare_declaration(Flattener *f, const Inherited *outer, const AstV
     Inherited inherited = *outer;
     inherited.name = variable->name;
     inherited.loc = variable->loc;
-    if (variable->qualifiers & INTERPOLATION_QUALIFIERS)
+    // fxc adds a field's interpolation to that of its struct, and DXC replaces it.
+    if ((variable->qualifiers & INTERPOLATION_QUALIFIERS) && !irgen_follows_fxc(f->gen))
         inherited.qualifiers &= ~(uint32_t)INTERPOLATION_QUALIFIERS;
     inherited.qualifiers |= variable->qualifiers;
 
