@@ -9,4 +9,7 @@
 // or NULL after reporting errors.
 IrModule *irgen_module(AstUnit *unit);
 
+// Reports what the profile forbids only in code that is still there after optimisation.
+void irgen_check_optimized(const IrEntryPoint *entry);
+
 #endif
