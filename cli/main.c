@@ -1,8 +1,8 @@
 // The `refract` command. The library reads the arguments; this adds the command's defaults.
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "batch.h"
 #include "output.h"
 #include "refract.h"
 
@@ -20,39 +20,56 @@ static bool is_named_fxc(const char *path)
     return strcmp(name, "fxc") == 0 || strcmp(name, "fxc.exe") == 0 || strcmp(name, "FXC.EXE") == 0;
 }
 
-static bool compile(const char *const *arguments, size_t count)
+static bool report(const refract_result *result)
 {
-    refract_options options = {
-        .struct_size = sizeof options,
-        .arguments = arguments,
-        .argument_count = count,
-    };
-    refract_context *context = refract_context_create(NULL);
+    output_print_error(refract_result_messages(result));
+    char failure[OUTPUT_FAILURE_SIZE];
+    bool is_well = output_write_files(result, 0, failure);
+    output_print_error(failure);
+    for (size_t i = 0; i < refract_result_output_count(result); i++) {
+        const refract_output *output = refract_result_output_at(result, i);
+        if (output_is_for_terminal(output))
+            is_well &= output_print(output->data, output->size);
+    }
+    return is_well;
+}
+
+static bool compile(refract_context *context, const refract_options *options)
+{
     refract_result *result;
-    refract_status status = refract_compile(context, &options, &result);
-    bool is_written = output_write_result(result);
+    refract_status status = refract_compile(context, options, &result);
+    bool is_written = report(result);
     refract_result_destroy(result);
-    refract_context_destroy(context);
     return status == REFRACT_OK && is_written;
+}
+
+static bool run(refract_context *context, const char **arguments, int argc, char **argv)
+{
+    refract_options options = {.struct_size = sizeof options, .arguments = arguments};
+    if (argc && is_named_fxc(argv[0]))
+        arguments[options.argument_count++] = "--fxc";
+    bool has_terminal = output_has_terminal();
+    if (has_terminal && !getenv("NO_COLOR"))
+        arguments[options.argument_count++] = "-fcolor-diagnostics";
+    if (argc > 1 && strcmp(argv[1], "batch") == 0)
+        return batch_command(context, &options, argv + 2, has_terminal);
+
+    arguments[options.argument_count++] = "--default-listing";
+    for (int i = 1; i < argc; i++)
+        arguments[options.argument_count++] = argv[i];
+    return compile(context, &options);
 }
 
 int main(int argc, char **argv)
 {
+    refract_context *context = refract_context_create(NULL);
     const char **arguments = calloc((size_t)argc + MAX_DEFAULTS, sizeof *arguments);
-    if (!arguments) {
-        (void)fputs(refract_result_messages(NULL), stderr);
-        return EXIT_FAILURE;
-    }
-    size_t count = 0;
-    arguments[count++] = "--default-listing";
-    if (argc && is_named_fxc(argv[0]))
-        arguments[count++] = "--fxc";
-    if (output_is_terminal() && !getenv("NO_COLOR"))
-        arguments[count++] = "-fcolor-diagnostics";
-    for (int i = 1; i < argc; i++)
-        arguments[count++] = argv[i];
-
-    bool is_well = compile(arguments, count);
+    bool is_well = context && arguments;
+    if (is_well)
+        is_well = run(context, arguments, argc, argv);
+    else
+        output_print_error(refract_result_messages(NULL));
     free(arguments);
+    refract_context_destroy(context);
     return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }

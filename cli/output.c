@@ -18,6 +18,7 @@
 
 enum {
     MAX_PATH_LENGTH = 4096,
+    MAX_SUFFIX_LENGTH = 64,
     MAX_OUTPUTS = 32,
     FILE_MODE = 0666,
 };
@@ -62,81 +63,102 @@ static bool is_replaceable(const char *path)
 #endif
 }
 
-// Builds for Windows spell their folders with backslashes.
-static bool native_path(char *out, const refract_output *output, bool is_temporary)
+typedef struct Paths {
+    char final[MAX_PATH_LENGTH];
+    char temporary[MAX_PATH_LENGTH];
+} Paths;
+
+static char *append_number(char *end, size_t number)
+{
+    *end++ = '.';
+    do {
+        *end++ = (char)('0' + number % 10);
+        number /= 10;
+    } while (number);
+    return end;
+}
+
+static bool make_paths(Paths *paths, const refract_output *output, size_t job_number)
 {
     size_t length = strlen(output->path);
-    const size_t suffix_room = 32;
-    if (length + suffix_room > MAX_PATH_LENGTH) {
+    if (length + MAX_SUFFIX_LENGTH > MAX_PATH_LENGTH) {
         errno = ENAMETOOLONG;
         return false;
     }
-    memcpy(out, output->path, length + 1);
-    for (char *backslash = out; (backslash = strchr(backslash, '\\'));)
+    // Builds for Windows spell their folders with backslashes.
+    memcpy(paths->final, output->path, length + 1);
+    for (char *backslash = paths->final; (backslash = strchr(backslash, '\\'));)
         *backslash = '/';
-    if (is_temporary) {
-        out[length++] = '.';
-        for (unsigned long id = (unsigned long)getpid() * MAX_OUTPUTS + output->kind; id; id /= 10)
-            out[length++] = (char)('0' + id % 10);
-        memcpy(out + length, ".tmp", sizeof ".tmp");
-    }
+    memcpy(paths->temporary, paths->final, length);
+    char *end = append_number(paths->temporary + length, (size_t)getpid());
+    end = append_number(end, job_number * MAX_OUTPUTS + output->kind);
+    memcpy(end, ".tmp", sizeof ".tmp");
     return true;
 }
 
-static bool report_failure(const refract_output *output)
+static bool describe_failure(const char *path, char failure[OUTPUT_FAILURE_SIZE])
 {
-    (void)fprintf(stderr, "refract: error: cannot write '%s': %s\n",
-                  output->path ? output->path : "-", strerror(errno));
+    (void)snprintf(failure, OUTPUT_FAILURE_SIZE, "refract: error: cannot write '%.300s': %s\n",
+                   path, strerror(errno));
     return false;
 }
 
-static bool start_output(const refract_output *output, bool *has_temporary)
+bool output_is_for_terminal(const refract_output *output)
 {
-    if (output->path ? strcmp(output->path, "-") == 0 : output->kind == REFRACT_OUTPUT_LOG)
-        return write_all(STDOUT_FILENO, output->data, output->size);
-    if (!output->path)
-        return true;
-    char path[MAX_PATH_LENGTH];
-    if (!native_path(path, output, false))
+    return output->path ? strcmp(output->path, "-") == 0 : output->kind == REFRACT_OUTPUT_LOG;
+}
+
+static bool start_file(const refract_output *output, size_t job_number, bool *has_temporary)
+{
+    Paths paths;
+    if (!make_paths(&paths, output, job_number))
         return false;
-    *has_temporary = is_replaceable(path);
-    return native_path(path, output, *has_temporary) && write_file(path, output);
+    *has_temporary = is_replaceable(paths.final);
+    return write_file(*has_temporary ? paths.temporary : paths.final, output);
 }
 
-// Moves the temporary file into place if all is well so far, and otherwise removes it.
-static bool finish_output(const refract_output *output, bool is_well)
+bool output_write_files(const refract_result *result, size_t job_number,
+                        char failure[OUTPUT_FAILURE_SIZE])
 {
-    char path[MAX_PATH_LENGTH];
-    char temporary[MAX_PATH_LENGTH];
-    native_path(path, output, false);
-    native_path(temporary, output, true);
-    if (is_well && !replace_file(temporary, path))
-        is_well = report_failure(output);
-    if (!is_well)
-        (void)remove(temporary);
-    return is_well;
-}
-
-bool output_write_result(const refract_result *result)
-{
-    const char *messages = refract_result_messages(result);
-    write_all(STDERR_FILENO, messages, strlen(messages));
-
     bool has_temporary[MAX_OUTPUTS] = {false};
     size_t count = refract_result_output_count(result);
     bool is_well = true;
+    failure[0] = 0;
     for (size_t i = 0; i < count && is_well; i++) {
         const refract_output *output = refract_result_output_at(result, i);
-        is_well = start_output(output, &has_temporary[i]) || report_failure(output);
+        if (output->path && !output_is_for_terminal(output) &&
+            !start_file(output, job_number, &has_temporary[i]))
+            is_well = describe_failure(output->path, failure);
     }
     for (size_t i = 0; i < count; i++) {
-        if (has_temporary[i])
-            is_well = finish_output(refract_result_output_at(result, i), is_well);
+        const refract_output *output = refract_result_output_at(result, i);
+        Paths paths;
+        if (!has_temporary[i] || !make_paths(&paths, output, job_number))
+            continue;
+        if (is_well && !replace_file(paths.temporary, paths.final))
+            is_well = describe_failure(output->path, failure);
+        if (!is_well)
+            (void)remove(paths.temporary);
     }
     return is_well;
 }
 
-bool output_is_terminal(void)
+bool output_print(const void *data, size_t size)
+{
+    if (write_all(STDOUT_FILENO, data, size))
+        return true;
+    char failure[OUTPUT_FAILURE_SIZE];
+    describe_failure("-", failure);
+    output_print_error(failure);
+    return false;
+}
+
+void output_print_error(const char *text)
+{
+    write_all(STDERR_FILENO, text, strlen(text));
+}
+
+bool output_has_terminal(void)
 {
     const char *terminal = getenv("TERM");
     return terminal && strcmp(terminal, "dumb") != 0 && isatty(STDERR_FILENO);

@@ -113,6 +113,35 @@ typedef struct refract_diagnostic {
     unsigned fxc_code;       // The number after the X in fxc's messages.
 } refract_diagnostic;
 
+// One finished job of a batch.
+typedef struct refract_batch_job {
+    size_t index;  // From 0, in the order of the jobs.
+    size_t count;  // Of all jobs, with permutations multiplied out.
+    unsigned line; // In the batch file, or 0.
+    refract_status status;
+    const refract_result *result; // Destroyed when the callback returns.
+} refract_batch_job;
+
+// Runs on any of the batch's threads, several at a time and in no fixed order. Returns nonzero to
+// go on, or zero so that no further job is started.
+typedef int (*refract_batch_callback)(void *user, const refract_batch_job *job);
+
+typedef struct refract_batch_options {
+    size_t struct_size;
+    // Either the jobs themselves,
+    const refract_options *const *jobs;
+    size_t job_count;
+    // or a batch file with the arguments of one job on each line.
+    const char *file_name;
+    const void *file_data; // NULL: read the file.
+    size_t file_size;
+    const refract_options *defaults; // May be NULL. Each line adds its arguments to these.
+
+    size_t thread_count; // With the caller's. 0: one for each processor.
+    refract_batch_callback callback;
+    void *user;
+} refract_batch_options;
+
 REFRACT_API const char *refract_version(void);
 
 // `options` may be NULL. Returns NULL when out of memory.
@@ -124,6 +153,15 @@ REFRACT_API void refract_context_destroy(refract_context *context);
 // The functions below accept that NULL.
 REFRACT_API refract_status refract_compile(refract_context *context, const refract_options *options,
                                            refract_result **result);
+
+// Compiles many jobs on a pool of threads, reading and lexing each file once for each thread.
+// Outputs are the same bytes as refract_compile's. The allocator and the include callbacks must
+// bear being called from several threads. Returns REFRACT_COMPILE_ERROR if any job failed.
+// `*result` receives what is wrong with the options or the batch file; then no job has run.
+REFRACT_API refract_status refract_compile_batch(refract_context *context,
+                                                 const refract_batch_options *options,
+                                                 refract_result **result);
+
 REFRACT_API void refract_result_destroy(refract_result *result);
 
 // NULL if the compile did not make this output.

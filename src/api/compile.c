@@ -4,8 +4,6 @@
 #include <string.h>
 
 #include "api/flags.h"
-#include "base/atom_table.h"
-#include "base/task.h"
 
 #define OUT_OF_MEMORY_TEXT "out of memory"
 
@@ -14,24 +12,32 @@ const char *refract_version(void)
     return REFRACT_VERSION;
 }
 
-bool compile_copy_options(void *ours, size_t our_size, size_t first_size, const void *theirs)
+bool compile_copy_options(void *ours, size_t our_size, const void *theirs)
 {
-    size_t their_size = *(const size_t *)theirs;
+    size_t their_size = theirs ? *(const size_t *)theirs : 0;
     memset(ours, 0, our_size);
-    if (their_size < first_size)
+    if (their_size < sizeof their_size)
         return false;
-    memcpy(ours, theirs, their_size < our_size ? their_size : our_size);
     for (size_t i = our_size; i < their_size; i++) {
         if (((const char *)theirs)[i])
             return false;
     }
+    memcpy(ours, theirs, their_size < our_size ? their_size : our_size);
     return true;
+}
+
+void compile_require_options(Env *env, size_t struct_size)
+{
+    if (!struct_size)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "the options are missing, have no struct_size, or set fields that this release "
+                   "does not know");
 }
 
 refract_context *refract_context_create(const refract_context_options *options)
 {
     refract_context_options given = {0};
-    if (options && !compile_copy_options(&given, sizeof given, sizeof(size_t), options))
+    if (options && !compile_copy_options(&given, sizeof given, options))
         return NULL;
     if (!given.allocate != !given.release)
         return NULL;
@@ -56,15 +62,9 @@ void refract_context_destroy(refract_context *context)
 static void run_compile(Env *env, void *user)
 {
     Compile *compile = user;
-    if (!compile->given.struct_size)
-        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
-                   "the options are missing, have no struct_size, or set fields that this release "
-                   "does not know");
-    if (compile->shared) {
-        if (!compile->shared->atoms)
-            compile->shared->atoms = atom_table_create(&compile->shared->arena);
-        env->atoms = compile->shared->atoms;
-    }
+    compile_require_options(env, compile->given.struct_size);
+    if (compile->shared)
+        sharing_begin_job(env, compile->shared);
     request_parse(env, &compile->request, &compile->given);
     if (diag_error_count(env))
         return;
@@ -149,9 +149,9 @@ static refract_status status_of(Outcome outcome, const Compile *compile)
     }
 }
 
-static refract_status run_task(Task *task, Compile *compile)
+static refract_status run_task(Task *task, TaskFunction *function, Compile *compile)
 {
-    Outcome outcome = task_run(task, run_compile, compile);
+    Outcome outcome = task_run(task, function, compile);
     // Reporting is not subject to the limit, which may be what is being reported.
     task->options.limits.memory_bytes = SIZE_MAX / 2;
     if (outcome == OUTCOME_MEMORY_LIMIT)
@@ -163,8 +163,8 @@ static refract_status run_task(Task *task, Compile *compile)
     return REFRACT_OUT_OF_MEMORY;
 }
 
-refract_status compile_with(refract_context *context, const refract_options *options,
-                            SharedSources *shared, refract_result **result)
+refract_status compile_call(refract_context *context, TaskFunction *function, Compile *compile,
+                            refract_result **result)
 {
     if (result)
         *result = NULL;
@@ -176,15 +176,22 @@ refract_status compile_with(refract_context *context, const refract_options *opt
         return REFRACT_OUT_OF_MEMORY;
     **result = (refract_result){.arena = {.pool = &context->pool}};
 
-    Compile compile = {.result = *result, .shared = shared};
-    if (!options ||
-        !compile_copy_options(&compile.given, sizeof compile.given, sizeof(size_t), options))
-        compile.given.struct_size = 0;
+    compile->result = *result;
     Task task;
     task_init(&task, &context->pool);
-    refract_status status = run_task(&task, &compile);
+    if (compile->shared)
+        task.env.atoms = compile->shared->atoms;
+    refract_status status = run_task(&task, function, compile);
     task_finish(&task);
     return status;
+}
+
+refract_status compile_with(refract_context *context, const refract_options *options,
+                            SharedWork *shared, refract_result **result)
+{
+    Compile compile = {.shared = shared};
+    compile_copy_options(&compile.given, sizeof compile.given, options);
+    return compile_call(context, run_compile, &compile, result);
 }
 
 refract_status refract_compile(refract_context *context, const refract_options *options,

@@ -3,8 +3,8 @@
 #define REFRACT_API_COMPILE_H
 
 #include "api/request.h"
-#include "base/pool.h"
-#include "front/pp/files.h"
+#include "api/sharing.h"
+#include "base/task.h"
 
 typedef struct refract_reflection refract_reflection;
 
@@ -22,30 +22,29 @@ struct refract_result {
     refract_diagnostic memory_failure; // Needs no memory.
 };
 
-// What the compiles of one thread of a batch keep for each other.
-typedef struct SharedSources {
-    Arena arena;
-    AtomTable *atoms;
-    FileCache files;
-} SharedSources;
-
 typedef struct Compile {
     refract_options given;
     refract_result *result;
-    SharedSources *shared; // May be NULL.
+    SharedWork *shared; // NULL outside a batch.
     Request request;
     bool has_valid_arguments;
     Bytes outputs[OUTPUT_KIND_COUNT]; // The data of one that was not made is NULL.
     Map included_files;               // From a name's atom to what the include callback gave.
 } Compile;
 
-// refract_compile, optionally with sources to share.
-refract_status compile_with(refract_context *context, const refract_options *options,
-                            SharedSources *shared, refract_result **result);
+// Runs `function` with `compile` under a new task, and makes a result of what it leaves there.
+refract_status compile_call(refract_context *context, TaskFunction *function, Compile *compile,
+                            refract_result **result);
 
-// Copies a caller's struct, which may be older or newer than ours. Returns false if its size is
-// below `first_size`, that of its first release, or if it sets a field that we do not know.
-bool compile_copy_options(void *ours, size_t our_size, size_t first_size, const void *theirs);
+// refract_compile, with work to share if `shared` is not NULL.
+refract_status compile_with(refract_context *context, const refract_options *options,
+                            SharedWork *shared, refract_result **result);
+
+// Copies a caller's struct, which may be older or newer than ours. Returns false, and leaves ours
+// zeroed, if theirs is NULL, has no size or sets a field that we do not know.
+bool compile_copy_options(void *ours, size_t our_size, const void *theirs);
+// Ends the task unless `struct_size` is that of a struct that was copied.
+void compile_require_options(Env *env, size_t struct_size);
 
 // pipeline.c: makes the outputs that the request asks for.
 void compile_run_pipeline(Env *env, Compile *compile);

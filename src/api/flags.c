@@ -222,6 +222,23 @@ const Flag *flag_rows(size_t *count)
     return flags;
 }
 
+bool flag_names_output(const Flag *flag)
+{
+    return flag->field >= offsetof(Request, variable_name) &&
+           flag->field < offsetof(Request, settings) && *flag->values;
+}
+
+bool flag_defines_macro(const Flag *flag)
+{
+    return flag->field == offsetof(Request, options.defines);
+}
+
+bool flag_only_preprocesses(const Flag *flag)
+{
+    return flag_defines_macro(flag) || flag->field == offsetof(Request, options.undefines) ||
+           flag->field == offsetof(Request, options.include_folders);
+}
+
 uint32_t flag_value_count(const Flag *flag)
 {
     uint32_t count = flag->values[0] != 0;
@@ -261,8 +278,11 @@ static size_t match(const Flag *flag, const char *text, bool ignores_case, const
     return is_prefix || has_separator || is_short ? length : 0;
 }
 
-const Flag *flag_find(const char *text, bool ignores_case, const char **joined)
+const Flag *flag_find(const char *argument, bool ignores_case, const char **joined)
 {
+    if (argument[0] != '-' && argument[0] != '/')
+        return NULL;
+    const char *text = argument + 1 + (argument[0] == '-' && argument[1] == '-');
     const Flag *best = NULL;
     size_t best_length = 0;
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {

@@ -32,9 +32,15 @@ struct Flag {
 
 uint32_t flag_value_count(const Flag *flag);
 
-// `text` is an argument without its dashes or slash. Sets `*joined` to a value in it, or NULL.
+// Sets `*joined` to a value within the argument, or NULL.
 // Returns NULL if there is no such flag.
-const Flag *flag_find(const char *text, bool ignores_case, const char **joined);
+const Flag *flag_find(const char *argument, bool ignores_case, const char **joined);
+
+// Whether the flag names an output, or something in one that is not the object.
+bool flag_names_output(const Flag *flag);
+// Whether it matters only to the preprocessor.
+bool flag_only_preprocesses(const Flag *flag);
+bool flag_defines_macro(const Flag *flag);
 
 // All rows, the headings too.
 const Flag *flag_rows(size_t *count);

@@ -145,6 +145,22 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     return end_stage(env, "emit", &begin) ? object : nothing;
 }
 
+// Permutations that differ only in macros that change nothing are compiled once.
+static Bytes compile_or_reuse(Env *env, Compile *compile, Preprocessor *pp, TokenList tokens)
+{
+    if (!compile->shared || !sharing_applies(compile->shared, &compile->request))
+        return compile_tokens(env, compile, pp, tokens);
+    ObjectKey key = sharing_key(env, &compile->request, tokens);
+    Bytes object = sharing_find_object(compile->shared, &key);
+    if (object.data)
+        return object;
+    uint32_t attempts = diag_attempt_count(env);
+    object = compile_tokens(env, compile, pp, tokens);
+    if (diag_attempt_count(env) == attempts)
+        sharing_keep_object(compile->shared, &key, object);
+    return object;
+}
+
 // Returns the object, if one is wanted.
 static Bytes compile_source(Env *env, Compile *compile)
 {
@@ -171,7 +187,7 @@ static Bytes compile_source(Env *env, Compile *compile)
     if (request->wants[REFRACT_OUTPUT_DEPENDENCIES])
         compile->outputs[REFRACT_OUTPUT_DEPENDENCIES] = compile_write_dependencies(env, request);
     return request_only_preprocesses(request) ? (Bytes){0}
-                                              : compile_tokens(env, compile, pp, tokens);
+                                              : compile_or_reuse(env, compile, pp, tokens);
 }
 
 static Container parse_container(Env *env, const Request *request, Bytes bytes)

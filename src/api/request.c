@@ -67,14 +67,16 @@ static void add_argument(Env *env, TextVec *arguments, const char *argument, uin
 // Returns NULL for an argument that is no flag.
 static const Flag *find_flag(const Request *request, const char *argument, const char **joined)
 {
-    if (argument[0] != '-' && argument[0] != '/')
-        return NULL;
-    const char *name = argument + 1 + (argument[0] == '-' && argument[1] == '-');
-    const Flag *flag = flag_find(name, false, joined);
+    const Flag *flag = flag_find(argument, false, joined);
     if (!flag && request->is_fxc)
-        flag = flag_find(name, true, joined);
+        flag = flag_find(argument, true, joined);
     // /Data/x.hlsl is a file if there is one, and otherwise defines a macro.
     return flag && argument[0] == '/' && *joined && system_file_exists(argument) ? NULL : flag;
+}
+
+static void add_setting(Request *request, const char *text)
+{
+    buffer_append(&request->settings, text ? text : "", text ? strlen(text) + 1 : 1);
 }
 
 // Returns the index of the last argument used.
@@ -87,6 +89,11 @@ static uint32_t apply_flag(FlagUse use, const TextVec *arguments, uint32_t index
             diag_fatal(use.env, LOC_NONE, DIAG_ARGUMENT, "%s needs %s after it", spelling,
                        flag->values);
         use.values[i] = arguments->items[index];
+    }
+    if (!flag_names_output(flag) && !flag_only_preprocesses(flag)) {
+        add_setting(use.request, flag->name);
+        for (uint32_t i = 0; i < flag_value_count(flag); i++)
+            add_setting(use.request, use.values[i]);
     }
     use.field = (char *)use.request + flag->field;
     if (flag->apply)
@@ -234,7 +241,11 @@ void request_parse(Env *env, Request *request, const refract_options *given)
         .input = given->source && !given->source_name ? "<source>" : given->source_name,
         .profile_name = given->profile,
         .target_name = given->target,
+        .settings = {.arena = env->arena},
     };
+    add_setting(request, given->profile);
+    add_setting(request, given->target);
+    add_setting(request, given->entry_point);
     request->options.entry_point = given->entry_point;
     request->options.hlsl_version = 0;
     for (uint32_t kind = 0; kind < OUTPUT_KIND_COUNT; kind++)

@@ -17,10 +17,15 @@ typedef struct Request {
     const char *input;
     const char *profile_name;
     const char *target_name;
+
+    // From here to `settings`, nothing affects the object.
     const char *variable_name;     // -Vn
     const char *dependency_target; // -MT
     const char *output_paths[OUTPUT_KIND_COUNT];
     bool wants[OUTPUT_KIND_COUNT];
+
+    // Equal for requests that make the same object of the same tokens.
+    Buffer settings;
 
     bool is_fxc;
     bool lists_by_default;

@@ -26,6 +26,7 @@ struct Diagnostics {
     VEC(Diagnostic) list;
     uint32_t error_count;
     uint32_t warning_count;
+    uint32_t ignored_count;
     uint32_t mute_depth;
     uint32_t muted_error_count;
     bool accepts_notes;
@@ -59,6 +60,12 @@ const Diagnostic *diag_at(const Env *env, uint32_t index)
 uint32_t diag_error_count(const Env *env)
 {
     return env->diagnostics->error_count;
+}
+
+uint32_t diag_attempt_count(const Env *env)
+{
+    const Diagnostics *diagnostics = env->diagnostics;
+    return diagnostics->error_count + diagnostics->warning_count + diagnostics->ignored_count;
 }
 
 // Unrolling, inlining and templates reach one place many times.
@@ -151,6 +158,7 @@ void diag_warning(Env *env, SourceLoc loc, DiagId id, const char *format, ...)
 {
     Severity severity = warning_severity(env, loc, id);
     if (severity == SEVERITY_IGNORED) {
+        env->diagnostics->ignored_count += !env->diagnostics->mute_depth;
         env->diagnostics->accepts_notes = false;
         return;
     }

@@ -21,6 +21,8 @@ void diag_warning(Env *env, SourceLoc loc, DiagId id, const char *format, ...) P
 void diag_note(Env *env, SourceLoc loc, const char *format, ...) PRINTF_LIKE(3, 4);
 
 uint32_t diag_error_count(const Env *env);
+// Errors and warnings, also those that a flag or pragma has turned off.
+uint32_t diag_attempt_count(const Env *env);
 
 // Between these two nothing is recorded. They nest. The second tells whether an error occurred.
 uint32_t diag_mute(Env *env);
