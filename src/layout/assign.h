@@ -41,6 +41,12 @@ static inline bool resource_takes_slot(const Resource *resource)
     return role != IR_ROLE_PUSH_CONSTANTS && role != IR_ROLE_SHADER_RECORD;
 }
 
+static inline bool resource_is_heap(const Resource *resource)
+{
+    IrResourceRole role = resource->global->binding.role;
+    return role == IR_ROLE_RESOURCE_HEAP || role == IR_ROLE_SAMPLER_HEAP;
+}
+
 // Which globals, array elements, members and counters the code uses.
 void layout_find_uses(Assignment *assignment);
 

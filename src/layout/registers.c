@@ -274,7 +274,7 @@ static void assign_class(Assignment *assignment, char register_class)
         allocator.lowest = count_render_targets(assignment->module);
     for (uint32_t i = 0; i < assignment->resources.count; i++) {
         Resource *resource = &assignment->resources.items[i];
-        if (resource->binding->register_class == register_class &&
+        if (resource->binding->register_class == register_class && !resource_is_heap(resource) &&
             (resource_takes_slot(resource) || assignment->options->target != TARGET_SPIRV))
             add_resource(&allocator, resource);
     }

@@ -177,7 +177,8 @@ static void add_global(Packer *packer, Signatures *signatures, IrRef ref, IrSyst
                    atom_text(env, global->varying.semantic));
         return;
     }
-    bool starts_register = count > 1 || type != item || meaning == IR_SV_INSIDE_TESS_FACTOR;
+    bool starts_register = count > 1 || type != item || meaning == IR_SV_INSIDE_TESS_FACTOR ||
+                           global->varying.opens_struct;
 
     Signature *signature = packer->signature;
     map_put(env->arena, &signatures->first_elements, ref, signature->elements.count + 1);

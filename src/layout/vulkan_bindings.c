@@ -12,12 +12,6 @@ typedef struct Binder {
     SlotSet taken;
 } Binder;
 
-static bool is_heap(const Resource *resource)
-{
-    IrResourceRole role = resource->global->binding.role;
-    return role == IR_ROLE_RESOURCE_HEAP || role == IR_ROLE_SAMPLER_HEAP;
-}
-
 static uint32_t value_or(IrOptional optional, uint32_t otherwise)
 {
     return optional.is_given ? optional.value : otherwise;
@@ -227,7 +221,7 @@ static void for_each_descriptor(Binder *binder, void (*step)(Binder *, Resource 
 {
     for (uint32_t i = 0; i < binder->assignment->resources.count; i++) {
         Resource *resource = &binder->assignment->resources.items[i];
-        if (resource_takes_slot(resource) && !is_heap(resource))
+        if (resource_takes_slot(resource) && !resource_is_heap(resource))
             step(binder, resource);
     }
 }

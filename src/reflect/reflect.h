@@ -4,8 +4,7 @@
 #define REFRACT_REFLECT_REFLECT_H
 
 #include "layout/program.h"
-
-typedef struct refract_reflection refract_reflection;
+#include "refract_reflect.h"
 
 // Everything that the result points to, text included, is allocated in `arena`.
 const refract_reflection *reflect_program(const ProgramLayout *program, Arena *arena);

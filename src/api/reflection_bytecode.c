@@ -1,0 +1,204 @@
+// The public face of the DXBC container. Each handle is a task, which owns all its memory.
+#include <stdlib.h>
+#include <string.h>
+
+#include "back/container/description.h"
+#include "back/container/listing.h"
+#include "back/dxbc/listing.h"
+#include "base/task.h"
+
+enum {
+    TAG_LENGTH = 4
+};
+
+struct refract_bytecode {
+    Task task;
+    Container container;
+    const char *error;
+    bool checksum_is_right;
+    refract_bytecode_part part;
+};
+
+// The arguments and results of one call.
+typedef struct Call {
+    refract_bytecode *bytecode;
+    uint32_t tag;
+    Bytes bytes;
+    refract_d3d_shader *shader;
+} Call;
+
+static refract_status run(TaskFunction *function, Call *call)
+{
+    refract_bytecode *bytecode = call->bytecode;
+    if (!bytecode)
+        return REFRACT_INVALID_ARGUMENT;
+    bytecode->error = NULL;
+    if (task_run(&bytecode->task, function, call) != OUTCOME_OK)
+        return REFRACT_OUT_OF_MEMORY;
+    return bytecode->error ? REFRACT_INVALID_ARGUMENT : REFRACT_OK;
+}
+
+static Bytes copy_bytes(Env *env, Bytes bytes)
+{
+    return (Bytes){arena_copy(env->arena, bytes.data, bytes.size), bytes.size};
+}
+
+static void parse(Env *env, void *user)
+{
+    Call *call = user;
+    refract_bytecode *bytecode = call->bytecode;
+    Bytes bytes = copy_bytes(env, call->bytes);
+    Container container;
+    bytecode->error = container_parse(env->arena, bytes, &container);
+    if (bytecode->error)
+        return;
+    bytecode->container = container;
+    bytecode->checksum_is_right = container_checksum_is_right(bytes);
+}
+
+refract_status refract_bytecode_open(const void *data, size_t size, refract_bytecode **bytecode)
+{
+    if (!bytecode)
+        return REFRACT_INVALID_ARGUMENT;
+    *bytecode = calloc(1, sizeof **bytecode);
+    if (!*bytecode)
+        return REFRACT_OUT_OF_MEMORY;
+    task_init(&(*bytecode)->task, NULL);
+    return data ? run(parse, &(Call){.bytecode = *bytecode, .bytes = {data, size}}) : REFRACT_OK;
+}
+
+void refract_bytecode_close(refract_bytecode *bytecode)
+{
+    if (bytecode)
+        task_finish(&bytecode->task);
+    free(bytecode);
+}
+
+const char *refract_bytecode_error(const refract_bytecode *bytecode)
+{
+    return bytecode && bytecode->error ? bytecode->error : "";
+}
+
+int refract_bytecode_checksum_is_right(const refract_bytecode *bytecode)
+{
+    return bytecode && bytecode->checksum_is_right;
+}
+
+static void describe(Env *env, void *user)
+{
+    Call *call = user;
+    call->shader = ARENA_NEW(env->arena, refract_d3d_shader);
+    call->bytecode->error = description_read(env->arena, &call->bytecode->container, call->shader);
+}
+
+refract_status refract_bytecode_describe(refract_bytecode *bytecode,
+                                         const refract_d3d_shader **shader)
+{
+    Call call = {.bytecode = bytecode};
+    refract_status status = run(describe, &call);
+    *shader = status == REFRACT_OK ? call.shader : NULL;
+    return status;
+}
+
+static void disassemble(Env *env, void *user)
+{
+    Call *call = user;
+    const Container *container = &call->bytecode->container;
+    Bytes code = container_find_code(container);
+    Buffer out = {.arena = env->arena};
+    const char *error = code.data ? container_list_header(&out, container) : "it holds no code";
+    if (!error)
+        error = dxbc_list_code(&out, code);
+    container_list_footer(&out, container);
+    call->bytecode->error = error;
+    call->bytes = (Bytes){(const uint8_t *)buffer_text(&out), out.size};
+}
+
+refract_status refract_bytecode_disassemble(refract_bytecode *bytecode, const char **text,
+                                            size_t *size)
+{
+    Call call = {.bytecode = bytecode};
+    refract_status status = run(disassemble, &call);
+    *text = status == REFRACT_OK ? (const char *)call.bytes.data : NULL;
+    *size = status == REFRACT_OK ? call.bytes.size : 0;
+    return status;
+}
+
+const refract_bytecode_part *refract_bytecode_part_at(refract_bytecode *bytecode, size_t index)
+{
+    if (!bytecode || index >= bytecode->container.parts.count)
+        return NULL;
+    const ContainerPart *part = &bytecode->container.parts.items[index];
+    bytecode->part = (refract_bytecode_part){.data = part->bytes.data, .size = part->bytes.size};
+    for (size_t i = 0; i < TAG_LENGTH; i++)
+        bytecode->part.tag[i] = (char)(part->tag >> 8 * i);
+    return &bytecode->part;
+}
+
+static bool read_tag(const char *text, uint32_t *tag)
+{
+    if (!text || strlen(text) != TAG_LENGTH)
+        return false;
+    *tag = container_read_u32((const uint8_t *)text);
+    return true;
+}
+
+// The count of parts if there is none.
+static uint32_t index_of(const Container *container, uint32_t tag)
+{
+    uint32_t index = 0;
+    while (index < container->parts.count && container->parts.items[index].tag != tag)
+        index++;
+    return index;
+}
+
+const refract_bytecode_part *refract_bytecode_find_part(refract_bytecode *bytecode, const char *tag)
+{
+    uint32_t word;
+    if (!bytecode || !read_tag(tag, &word))
+        return NULL;
+    return refract_bytecode_part_at(bytecode, index_of(&bytecode->container, word));
+}
+
+static void set_part(Env *env, void *user)
+{
+    Call *call = user;
+    Container *container = &call->bytecode->container;
+    ContainerPart part = {call->tag, copy_bytes(env, call->bytes)};
+    uint32_t index = index_of(container, call->tag);
+    if (index < container->parts.count)
+        container->parts.items[index] = part;
+    else
+        VEC_PUSH(env->arena, &container->parts, part);
+}
+
+refract_status refract_bytecode_set_part(refract_bytecode *bytecode, const char *tag,
+                                         const void *data, size_t size)
+{
+    Call call = {.bytecode = bytecode, .bytes = {data, size}};
+    if (!read_tag(tag, &call.tag) || (size && !data) || size > INT32_MAX)
+        return REFRACT_INVALID_ARGUMENT;
+    return run(set_part, &call);
+}
+
+void refract_bytecode_strip(refract_bytecode *bytecode, uint32_t flags)
+{
+    if (bytecode)
+        container_strip(&bytecode->container, flags);
+}
+
+static void serialize(Env *env, void *user)
+{
+    Call *call = user;
+    call->bytes = container_serialize(env->arena, &call->bytecode->container);
+}
+
+refract_status refract_bytecode_serialize(refract_bytecode *bytecode, const void **data,
+                                          size_t *size)
+{
+    Call call = {.bytecode = bytecode};
+    refract_status status = run(serialize, &call);
+    *data = call.bytes.data;
+    *size = call.bytes.size;
+    return status;
+}
