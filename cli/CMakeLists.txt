@@ -6,7 +6,7 @@ add_executable(refract ${command_sources})
 find_package(Threads REQUIRED)
 target_link_libraries(refract PRIVATE refract_static Threads::Threads)
 if(UNIX)
-    target_compile_definitions(refract PRIVATE _DEFAULT_SOURCE)
+    target_compile_definitions(refract PRIVATE _GNU_SOURCE)
 endif()
 
 # Loading shared libraries would take as long as a small compile does.

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "batch.h"
+#include "memory.h"
 #include "output.h"
 #include "refract.h"
 
@@ -62,7 +63,9 @@ static bool run(refract_context *context, const char **arguments, int argc, char
 
 int main(int argc, char **argv)
 {
-    refract_context *context = refract_context_create(NULL);
+    Memory memory;
+    refract_context_options context_options = memory_start(&memory);
+    refract_context *context = refract_context_create(&context_options);
     const char **arguments = calloc((size_t)argc + MAX_DEFAULTS, sizeof *arguments);
     bool is_well = context && arguments;
     if (is_well)

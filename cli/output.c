@@ -48,6 +48,11 @@ static bool replace_file(const char *from, const char *to)
 #ifdef _WIN32
     return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING);
 #else
+#ifdef RENAME_EXCHANGE
+    // As atomic as renaming over the old file, but that makes ext4 write the new one out at once.
+    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
+        return unlink(from) == 0;
+#endif
     return rename(from, to) == 0;
 #endif
 }

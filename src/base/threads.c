@@ -1,5 +1,5 @@
 // POSIX or Windows threads. C11's own are missing from too many C libraries.
-#ifndef _WIN32
+#if !defined(_WIN32) && !defined(_GNU_SOURCE)
 #define _GNU_SOURCE // NOLINT: the C library's own name
 #endif
 
