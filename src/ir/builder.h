@@ -83,6 +83,8 @@ IrRef ir_construct(IrBuilder *b, IrType type, const IrRef *parts);
 IrRef ir_extract(IrBuilder *b, IrRef value, uint32_t index);
 IrRef ir_extract_at(IrBuilder *b, IrRef value, IrRef index);
 IrRef ir_insert(IrBuilder *b, IrRef value, uint32_t index, IrRef part);
+// The components in `mask` from `inside`, and the rest from `outside`.
+IrRef ir_merge_components(IrBuilder *b, IrRef outside, IrRef inside, uint32_t mask);
 
 // Memory. A variable is visible only in the arm that declares it.
 IrRef ir_variable(IrBuilder *b, IrType type, Atom name);
@@ -122,5 +124,18 @@ void ir_unreachable(IrBuilder *b);
 void ir_end(IrBuilder *b);
 // A result of the region that ended last. Undefined, of `type`, if nothing exits that region.
 IrRef ir_result(const IrBuilder *b, uint32_t index, IrType type);
+
+// A reachable point to come back to. Regions that are open there must stay open until then.
+typedef struct IrCheckpoint {
+    uint32_t insts;
+    uint32_t regions;
+    uint32_t exits;
+    uint32_t parameters;
+    uint32_t numbered;
+} IrCheckpoint;
+
+IrCheckpoint ir_checkpoint(const IrBuilder *b);
+// Takes back all that was built since.
+void ir_roll_back(IrBuilder *b, const IrCheckpoint *checkpoint);
 
 #endif

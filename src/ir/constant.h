@@ -26,6 +26,12 @@ uint64_t ir_const_bits(const IrModule *module, IrRef constant, uint32_t componen
 int64_t ir_const_as_int(const IrModule *module, IrRef constant, uint32_t component);
 double ir_const_as_float(const IrModule *module, IrRef constant, uint32_t component);
 
+// A scalar integer as a literal index. One that is out of any range stays so.
+uint32_t ir_const_as_index(const IrModule *module, IrRef constant);
+
+// The read-only global that holds this constant, so that it can be indexed at run time.
+IrRef ir_constant_table(IrModule *module, IrRef constant);
+
 // A component, row, element or member of any kind of constant.
 IrRef ir_const_part(IrModule *module, IrRef constant, uint32_t index);
 

@@ -95,6 +95,8 @@ struct IrFunction {
     IrOpSet banned; // Lowered for good: the builder expands them and never forms them.
     // Set once precise has been propagated. Until then, only exact rules apply.
     bool allows_inexact;
+    // Set once loads of aggregates are split, so that the builder does not join them again.
+    bool keeps_loads_apart;
 };
 
 typedef enum IrConstantKind {
@@ -174,6 +176,15 @@ static inline bool ir_has_op(const IrFunction *fn, IrOp op)
     return ir_op_set_has(&fn->ops, op);
 }
 
+// For the few passes that edit in place.
+static inline IrRef *ir_editable_args(IrInst *inst)
+{
+    return (IrRef *)inst->args;
+}
+
+// Reports that an instruction cannot have this many operands, if so.
+void ir_check_operand_count(const IrModule *module, SourceLoc loc, size_t count);
+
 // One component of a scalar or vector value.
 typedef struct IrLane {
     IrRef source;
@@ -202,6 +213,11 @@ uint32_t *ir_count_uses(const IrFunction *fn, Arena *arena);
 
 // For an opener, ELSE or CASE: the next ELSE, CASE or END of its region. For END: its opener.
 IrRef *ir_link_regions(const IrFunction *fn, Arena *arena);
+
+IrRef ir_region_end(const IrFunction *fn, const IrRef *links, IrRef opener);
+
+// How many instructions with this op directly follow `ref`: a region's parameters or results.
+uint32_t ir_count_following(const IrFunction *fn, IrRef ref, IrOp op);
 
 // Sets `used[i]` for each global i that the entry point's code names.
 void ir_mark_used_globals(const IrEntryPoint *entry, bool *used);

@@ -30,11 +30,13 @@ typedef struct IrReader {
 
 // The reader stands before the function's first parameter.
 void ir_reader_init(IrReader *reader, const IrFunction *source, IrBuilder *builder, Arena *arena);
-// Moves to the next instruction, and passes over those that are not structure and cannot be
+// Moves to the next instruction, and passes over the rest of an arm that cannot be
 // reached. Returns false at the function's END.
 bool ir_reader_next(IrReader *reader);
 // Emits the current instruction as it is.
 void ir_reader_keep(IrReader *reader);
+// Lets `value` stand for the current instruction.
+void ir_reader_replace(IrReader *reader, IrRef value);
 
 static inline IrRef ir_reader_map(const IrReader *reader, IrRef old)
 {

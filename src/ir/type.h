@@ -217,6 +217,12 @@ static inline uint32_t ir_component_count(IrType numeric)
     return ir_width(numeric) * max_u32(ir_rows(numeric), 1);
 }
 
+// A bit for each component of a scalar or vector; one bit for any other type.
+static inline uint32_t ir_full_mask(IrType type)
+{
+    return ir_is_vector(type) ? (1u << ir_width(type)) - 1 : 1;
+}
+
 static inline IrType ir_vector_type(IrType scalar, uint32_t width)
 {
     return scalar | (width - 1) << IR_WIDTH_SHIFT;

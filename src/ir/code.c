@@ -1,0 +1,70 @@
+// The storage of instructions. A pass reads one buffer and fills another, so a few are recycled.
+#include "ir/builder_state.h"
+
+enum {
+    FIRST_INSTRUCTIONS = 32,
+    FIRST_OPERANDS = 64,
+    MOST_OPERANDS = (1 << 24) - 1
+};
+
+void ir_acquire_code(IrFunction *fn)
+{
+    IrModule *module = fn->module;
+    fn->code = module->spare_code.count ? VEC_POP(&module->spare_code) : (IrCode){0};
+    fn->code.insts.count = 0;
+    fn->code.operands_used = 0;
+    fn->ops = (IrOpSet){0};
+    VEC_RESERVE(module->env->arena, &fn->code.insts, FIRST_INSTRUCTIONS);
+    VEC_PUSH(module->env->arena, &fn->code.insts, (IrInst){.op = OP_NOP});
+}
+
+void ir_release_code(IrModule *module, const IrCode *code)
+{
+    if (code->insts.capacity)
+        VEC_PUSH(module->env->arena, &module->spare_code, *code);
+}
+
+// Earlier operands stay where they are, since instructions point to them.
+static void grow_operands(IrFunction *fn, uint32_t needed)
+{
+    IrCode *code = &fn->code;
+    code->operands_capacity = max_u32(2 * code->operands_capacity + FIRST_OPERANDS, needed);
+    code->operands = arena_alloc(fn->module->env->arena, code->operands_capacity * sizeof(IrRef));
+    code->operands_used = 0;
+}
+
+static void grow_instructions(IrFunction *fn, SourceLoc loc)
+{
+    Env *env = fn->module->env;
+    uint32_t limit = env->options->limits.instructions;
+    if (fn->code.insts.count >= limit)
+        diag_limit(env, loc, "the shader exceeds the limit of %u instructions", limit);
+    VEC_RESERVE(env->arena, &fn->code.insts, (size_t)fn->code.insts.count + 1);
+    fn->code.insts.capacity = min_u32(fn->code.insts.capacity, limit);
+}
+
+void ir_check_operand_count(const IrModule *module, SourceLoc loc, size_t count)
+{
+    if (count > MOST_OPERANDS)
+        diag_limit(module->env, loc, "a value has more than %d parts", MOST_OPERANDS);
+}
+
+IrRef ir_append(IrFunction *fn, const IrInst *inst)
+{
+    IrCode *code = &fn->code;
+    if (code->insts.count == code->insts.capacity)
+        grow_instructions(fn, inst->loc);
+    if (code->operands_capacity - code->operands_used <= inst->count)
+        grow_operands(fn, inst->count);
+
+    IrRef *args = code->operands + code->operands_used;
+    code->operands_used += inst->count;
+    for (uint32_t i = 0; i < inst->count; i++)
+        args[i] = inst->args[i];
+
+    IrInst *stored = &code->insts.items[code->insts.count];
+    *stored = *inst;
+    stored->args = args;
+    ir_op_set_add(&fn->ops, inst->op);
+    return code->insts.count++;
+}

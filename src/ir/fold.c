@@ -1,0 +1,158 @@
+// Where folding starts: constants, then operations on splats, then the rules for each op.
+#include "ir/fold.h"
+
+#include "ir/eval.h"
+
+enum {
+    MOST_OPERANDS = 3
+};
+
+static bool all_constant(const IrInst *inst)
+{
+    for (uint32_t i = 0; i < inst->count; i++) {
+        if (!ir_is_constant(inst->args[i]))
+            return false;
+    }
+    return inst->count > 0;
+}
+
+static IrRef evaluate_components(IrBuilder *b, const IrInst *inst)
+{
+    IrType operand = ir_scalar_of(ir_value_type(b, inst->args[0]));
+    uint64_t results[IR_MAX_WIDTH];
+    for (uint32_t component = 0; component < ir_width(inst->type); component++) {
+        uint64_t in[MOST_OPERANDS] = {0};
+        for (uint32_t i = 0; i < inst->count; i++)
+            in[i] = ir_const_bits(b->module, inst->args[i], component);
+        if (!ir_eval(inst->op, ir_scalar_of(inst->type), operand, in, &results[component]))
+            return IR_NONE;
+    }
+    return ir_const_from_bits(b->module, inst->type, results);
+}
+
+static IrRef evaluate_packing(IrBuilder *b, const IrInst *inst)
+{
+    IrRef operand = inst->args[0];
+    IrType vector = inst->op == OP_PACK ? ir_value_type(b, operand) : inst->type;
+    uint64_t results[IR_MAX_WIDTH] = {0};
+    for (uint32_t i = 0; i < ir_width(vector); i++) {
+        uint32_t shift = i * ir_bit_size(vector);
+        if (inst->op == OP_PACK)
+            results[0] |= ir_const_bits(b->module, operand, i) << shift;
+        else
+            results[i] = ir_const_bits(b->module, operand, 0) >> shift & ir_value_mask(vector);
+    }
+    return ir_const_from_bits(b->module, inst->type, results);
+}
+
+static IrRef fold_constants(IrBuilder *b, const IrInst *inst)
+{
+    if (inst->op == OP_PACK || inst->op == OP_UNPACK)
+        return evaluate_packing(b, inst);
+    if (inst->op == OP_NON_UNIFORM)
+        return inst->args[0];
+    if (ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT)) {
+        if (ir_op_info[inst->op].effect == IR_EFFECT_QUAD)
+            return ir_const_zero(b->module, inst->type);
+        IrRef value = evaluate_components(b, inst);
+        if (value)
+            return value;
+    }
+    return ir_expand(b, inst);
+}
+
+IrLane ir_splat_lane(const IrBuilder *b, IrRef value)
+{
+    const IrLane none = {IR_NONE, 0};
+    uint32_t width = ir_width(ir_value_type(b, value));
+    if (ir_is_constant(value)) {
+        for (uint32_t i = 1; i < width; i++) {
+            if (ir_const_bits(b->module, value, i) != ir_const_bits(b->module, value, 0))
+                return none;
+        }
+        return (IrLane){value, 0};
+    }
+    const IrInst *vector = ir_match(b, value, OP_VECTOR);
+    if (!vector)
+        return none;
+    for (uint32_t i = 1; i < width; i++) {
+        if (vector->args[i] != vector->args[0] || vector->args[width + i] != vector->args[width])
+            return none;
+    }
+    return ir_vector_lane(vector, 0);
+}
+
+// If every operand repeats one scalar, the work is done once.
+static IrRef fold_splats(IrBuilder *b, const IrInst *inst)
+{
+    IrLane lanes[MOST_OPERANDS];
+    for (uint32_t i = 0; i < inst->count; i++) {
+        lanes[i] = ir_splat_lane(b, inst->args[i]);
+        if (!lanes[i].source)
+            return IR_NONE;
+    }
+    IrRef scalars[MOST_OPERANDS];
+    for (uint32_t i = 0; i < inst->count; i++)
+        scalars[i] = ir_extract(b, lanes[i].source, lanes[i].component);
+    IrRef scalar =
+        ir_emit_flagged(b, inst->op, ir_scalar_of(inst->type), inst->flags, scalars, inst->count);
+    return ir_splat(b, scalar, inst->type);
+}
+
+static IrRef fold_load(IrBuilder *b, const IrInst *inst)
+{
+    IrRef pointer = inst->args[0];
+    if (ir_space_of(ir_value_type(b, pointer)) != IR_SPACE_CONSTANT)
+        return IR_NONE;
+    if (ir_is_global(pointer)) {
+        const IrGlobal *table = ir_global(b->module, pointer);
+        return table->constant_id.is_given ? IR_NONE : table->initializer;
+    }
+    // A constant path into a table. Any other would come back here from the whole value's fold.
+    for (IrRef step = pointer; !ir_is_global(step); step = ir_inst(b->fn, step)->args[0]) {
+        if (!ir_match(b, step, OP_ACCESS) || !ir_is_constant(ir_inst(b->fn, step)->args[1]))
+            return IR_NONE;
+    }
+    if (ir_global(b->module, ir_pointer_root(b->fn, pointer))->constant_id.is_given)
+        return IR_NONE;
+    const IrInst *access = ir_inst(b->fn, pointer);
+    return ir_extract_at(b, ir_load(b, access->args[0]), access->args[1]);
+}
+
+IrRef ir_fold(IrBuilder *b, const IrInst *inst)
+{
+    switch (inst->op) {
+    case OP_VECTOR:
+    case OP_CONSTRUCT:
+    case OP_EXTRACT:
+    case OP_EXTRACT_AT:
+    case OP_INSERT_AT:
+    case OP_TRANSPOSE:
+        return ir_fold_parts(b, inst);
+    case OP_LOAD:
+        return fold_load(b, inst);
+    case OP_ACCESS:
+        return IR_NONE;
+    default:
+        break;
+    }
+    if (ir_op_info[inst->op].effect > IR_EFFECT_QUAD)
+        return IR_NONE;
+
+    IrRef value = IR_NONE;
+    if (ir_is_numeric(inst->type) && all_constant(inst))
+        value = fold_constants(b, inst);
+    if (!value && ir_is_vector(inst->type) && ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT))
+        value = fold_splats(b, inst);
+    if (!value)
+        value = ir_fold_arithmetic(b, inst);
+    return value ? value : ir_fold_logic(b, inst);
+}
+
+bool ir_does_nothing(const IrBuilder *b, const IrInst *inst)
+{
+    if (inst->op == OP_DISCARD)
+        return ir_const_equals(b->module, inst->args[0], 0);
+    return inst->op == OP_STORE && ir_is_undefined(b->module, inst->args[1]) &&
+           ir_space_of(ir_value_type(b, inst->args[0])) == IR_SPACE_FUNCTION;
+}

@@ -1,0 +1,125 @@
+// Questions about instructions that many passes ask.
+#include "ir/ir.h"
+
+IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component)
+{
+    // The builder traces the lanes that it stores, so one step is enough.
+    const IrInst *inst = ir_inst(fn, value);
+    if (inst->op == OP_VECTOR)
+        return ir_vector_lane(inst, component);
+    if (inst->op == OP_EXTRACT && ir_is_vector(ir_type_of(fn, inst->args[0])))
+        return (IrLane){inst->args[0], ir_ref_index(inst->args[1])};
+    return (IrLane){value, component};
+}
+
+static bool is_writable_handle(const IrFunction *fn, IrRef handle)
+{
+    IrType type = ir_type_of(fn, handle);
+    return !ir_is_compound(type) || (ir_resource(fn->module, type)->flags & IR_RESOURCE_WRITABLE);
+}
+
+IrEffect ir_effect(const IrFunction *fn, const IrInst *inst)
+{
+    IrEffect effect = ir_op_info[inst->op].effect;
+    if (effect != IR_EFFECT_READ)
+        return effect;
+    switch (inst->op) {
+    case OP_LOAD:
+        return ir_space_is_read_only(ir_space_of(ir_type_of(fn, inst->args[0]))) ? IR_EFFECT_PURE
+                                                                                 : effect;
+    case OP_BUFFER_LOAD:
+    case OP_TEXEL_LOAD:
+        return is_writable_handle(fn, inst->args[0]) ? effect : IR_EFFECT_PURE;
+    default:
+        return effect;
+    }
+}
+
+IrRef ir_pointer_root(const IrFunction *fn, IrRef pointer)
+{
+    while (ir_inst(fn, pointer)->op == OP_ACCESS)
+        pointer = ir_inst(fn, pointer)->args[0];
+    return pointer;
+}
+
+IrRef ir_root_global(const IrFunction *fn, IrRef handle_or_pointer)
+{
+    IrRef ref = handle_or_pointer;
+    while (!ir_is_global(ref)) {
+        const IrInst *inst = ir_inst(fn, ref);
+        switch (inst->op) {
+        case OP_ACCESS:
+        case OP_BUFFER_POINTER:
+        case OP_RAW_POINTER:
+        case OP_TEXEL_POINTER:
+        case OP_HANDLE:
+            ref = inst->args[0];
+            break;
+        default:
+            return IR_NONE;
+        }
+    }
+    return ref;
+}
+
+uint32_t *ir_count_uses(const IrFunction *fn, Arena *arena)
+{
+    uint32_t *uses = ARENA_ARRAY(arena, uint32_t, ir_inst_count(fn));
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        for (uint32_t i = 0; i < inst->count; i++) {
+            if (ir_is_inst(inst->args[i]))
+                uses[inst->args[i]]++;
+        }
+    }
+    return uses;
+}
+
+IrRef *ir_link_regions(const IrFunction *fn, Arena *arena)
+{
+    // Going backwards, an opener's entry holds its earliest marker so far.
+    IrRef *links = ARENA_ARRAY(arena, IrRef, ir_inst_count(fn));
+    for (IrRef ref = ir_inst_count(fn) - 1; ref > IR_FUNCTION_REGION; ref--) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (inst->op != OP_ELSE && inst->op != OP_CASE && inst->op != OP_END)
+            continue;
+        IrRef opener = inst->args[0];
+        links[ref] = inst->op == OP_END ? opener : links[opener];
+        links[opener] = ref;
+    }
+    return links;
+}
+
+IrRef ir_region_end(const IrFunction *fn, const IrRef *links, IrRef opener)
+{
+    IrRef marker = links[opener];
+    while (ir_inst(fn, marker)->op != OP_END)
+        marker = links[marker];
+    return marker;
+}
+
+uint32_t ir_count_following(const IrFunction *fn, IrRef ref, IrOp op)
+{
+    uint32_t count = 0;
+    while (ref + count + 1 < ir_inst_count(fn) && ir_inst(fn, ref + count + 1)->op == op)
+        count++;
+    return count;
+}
+
+static void mark_globals_of(const IrFunction *fn, bool *used)
+{
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        for (uint32_t i = 0; i < inst->count; i++) {
+            if (ir_is_global(inst->args[i]))
+                used[ir_ref_index(inst->args[i])] = true;
+        }
+    }
+}
+
+void ir_mark_used_globals(const IrEntryPoint *entry, bool *used)
+{
+    mark_globals_of(entry->function, used);
+    if (entry->patch_function)
+        mark_globals_of(entry->patch_function, used);
+}
