@@ -1,0 +1,365 @@
+// Arithmetic, comparisons, logic, derivatives and conversions.
+#include <math.h>
+
+#include "back/spirv/emitter.h"
+
+enum {
+    // Marks an instruction of GLSL.std.450 in the table.
+    EXTENDED = 0x8000,
+    HALF_BITS = 16,
+    HALF_MASK = 0xffff,
+};
+
+#define GLSL(name) (EXTENDED | GLSLstd450##name)
+
+typedef struct Spelling {
+    uint16_t for_float;
+    uint16_t for_signed;
+    uint16_t for_unsigned;
+    uint16_t for_bool;
+} Spelling;
+
+static const Spelling spellings[OP_COUNT] = {
+    [OP_NEGATE] = {SpvOpFNegate, SpvOpSNegate, SpvOpSNegate, 0},
+    [OP_ADD] = {SpvOpFAdd, SpvOpIAdd, SpvOpIAdd, 0},
+    [OP_SUB] = {SpvOpFSub, SpvOpISub, SpvOpISub, 0},
+    [OP_MUL] = {SpvOpFMul, SpvOpIMul, SpvOpIMul, 0},
+    [OP_DIV] = {SpvOpFDiv, SpvOpSDiv, SpvOpUDiv, 0},
+    [OP_REM] = {SpvOpFRem, SpvOpSRem, SpvOpUMod, 0},
+    [OP_MAD] = {.for_float = GLSL(Fma)},
+    [OP_FMA] = {.for_float = GLSL(Fma)},
+    [OP_ABS] = {GLSL(FAbs), GLSL(SAbs), 0, 0},
+    [OP_SIGN] = {GLSL(FSign), GLSL(SSign), 0, 0},
+    [OP_MIN] = {GLSL(NMin), GLSL(SMin), GLSL(UMin), 0},
+    [OP_MAX] = {GLSL(NMax), GLSL(SMax), GLSL(UMax), 0},
+    [OP_CLAMP] = {GLSL(NClamp), GLSL(SClamp), GLSL(UClamp), 0},
+    [OP_FLOOR] = {.for_float = GLSL(Floor)},
+    [OP_CEIL] = {.for_float = GLSL(Ceil)},
+    [OP_TRUNC] = {.for_float = GLSL(Trunc)},
+    [OP_ROUND] = {.for_float = GLSL(RoundEven)},
+    [OP_FRAC] = {.for_float = GLSL(Fract)},
+    [OP_SQRT] = {.for_float = GLSL(Sqrt)},
+    [OP_RSQRT] = {.for_float = GLSL(InverseSqrt)},
+    [OP_EXP] = {.for_float = GLSL(Exp)},
+    [OP_EXP2] = {.for_float = GLSL(Exp2)},
+    [OP_LOG] = {.for_float = GLSL(Log)},
+    [OP_LOG2] = {.for_float = GLSL(Log2)},
+    [OP_POW] = {.for_float = GLSL(Pow)},
+    [OP_SIN] = {.for_float = GLSL(Sin)},
+    [OP_COS] = {.for_float = GLSL(Cos)},
+    [OP_TAN] = {.for_float = GLSL(Tan)},
+    [OP_ASIN] = {.for_float = GLSL(Asin)},
+    [OP_ACOS] = {.for_float = GLSL(Acos)},
+    [OP_ATAN] = {.for_float = GLSL(Atan)},
+    [OP_ATAN2] = {.for_float = GLSL(Atan2)},
+    [OP_SINH] = {.for_float = GLSL(Sinh)},
+    [OP_COSH] = {.for_float = GLSL(Cosh)},
+    [OP_TANH] = {.for_float = GLSL(Tanh)},
+    [OP_LERP] = {.for_float = GLSL(FMix)},
+    [OP_STEP] = {.for_float = GLSL(Step)},
+    [OP_SMOOTHSTEP] = {.for_float = GLSL(SmoothStep)},
+    [OP_EQ] = {SpvOpFOrdEqual, SpvOpIEqual, SpvOpIEqual, SpvOpLogicalEqual},
+    [OP_NE] = {SpvOpFUnordNotEqual, SpvOpINotEqual, SpvOpINotEqual, SpvOpLogicalNotEqual},
+    [OP_LT] = {SpvOpFOrdLessThan, SpvOpSLessThan, SpvOpULessThan, 0},
+    [OP_LE] = {SpvOpFOrdLessThanEqual, SpvOpSLessThanEqual, SpvOpULessThanEqual, 0},
+    [OP_GT] = {SpvOpFOrdGreaterThan, SpvOpSGreaterThan, SpvOpUGreaterThan, 0},
+    [OP_GE] = {SpvOpFOrdGreaterThanEqual, SpvOpSGreaterThanEqual, SpvOpUGreaterThanEqual, 0},
+    [OP_IS_NAN] = {.for_float = SpvOpIsNan},
+    [OP_IS_INF] = {.for_float = SpvOpIsInf},
+    [OP_NOT] = {0, SpvOpNot, SpvOpNot, SpvOpLogicalNot},
+    [OP_AND] = {0, SpvOpBitwiseAnd, SpvOpBitwiseAnd, SpvOpLogicalAnd},
+    [OP_OR] = {0, SpvOpBitwiseOr, SpvOpBitwiseOr, SpvOpLogicalOr},
+    [OP_XOR] = {0, SpvOpBitwiseXor, SpvOpBitwiseXor, SpvOpLogicalNotEqual},
+    [OP_SHL] = {0, SpvOpShiftLeftLogical, SpvOpShiftLeftLogical, 0},
+    [OP_SHR] = {0, SpvOpShiftRightArithmetic, SpvOpShiftRightLogical, 0},
+    [OP_REVERSE_BITS] = {0, SpvOpBitReverse, SpvOpBitReverse, 0},
+    [OP_COUNT_BITS] = {0, SpvOpBitCount, SpvOpBitCount, 0},
+    [OP_LOWEST_BIT] = {0, GLSL(FindILsb), GLSL(FindILsb), 0},
+    [OP_HIGHEST_BIT] = {0, GLSL(FindSMsb), GLSL(FindUMsb), 0},
+    [OP_ANY] = {.for_bool = SpvOpAny},
+    [OP_ALL] = {.for_bool = SpvOpAll},
+    [OP_DOT] = {.for_float = SpvOpDot},
+    [OP_LENGTH] = {.for_float = GLSL(Length)},
+    [OP_DISTANCE] = {.for_float = GLSL(Distance)},
+    [OP_NORMALIZE] = {.for_float = GLSL(Normalize)},
+    [OP_CROSS] = {.for_float = GLSL(Cross)},
+    [OP_REFLECT] = {.for_float = GLSL(Reflect)},
+    [OP_REFRACT] = {.for_float = GLSL(Refract)},
+    [OP_FACE_FORWARD] = {.for_float = GLSL(FaceForward)},
+    [OP_TRANSPOSE] = {.for_float = SpvOpTranspose},
+    [OP_DETERMINANT] = {.for_float = GLSL(Determinant)},
+    [OP_DDX] = {.for_float = SpvOpDPdx},
+    [OP_DDY] = {.for_float = SpvOpDPdy},
+    [OP_DDX_COARSE] = {.for_float = SpvOpDPdxCoarse},
+    [OP_DDY_COARSE] = {.for_float = SpvOpDPdyCoarse},
+    [OP_DDX_FINE] = {.for_float = SpvOpDPdxFine},
+    [OP_DDY_FINE] = {.for_float = SpvOpDPdyFine},
+    [OP_FWIDTH] = {.for_float = SpvOpFwidth},
+};
+
+static uint32_t spelling_for(IrOp op, IrType type)
+{
+    const Spelling *spelling = &spellings[op];
+    if (ir_is_float(type))
+        return spelling->for_float;
+    if (ir_is_bool(type))
+        return spelling->for_bool;
+    return ir_is_signed(type) ? spelling->for_signed : spelling->for_unsigned;
+}
+
+static IrRef write_spelled(SpirvEmitter *e, IrOp op, IrType type, IrType operand_type,
+                           const IrRef *args, uint32_t count)
+{
+    uint32_t spelling = spelling_for(op, operand_type);
+    if (!spelling)
+        diag_internal(e->env, e->out.loc, "SPIR-V has no '%s' for this type", ir_op_info[op].text);
+    bool minds_signedness =
+        spelling == SpvOpUDiv || spelling == SpvOpUMod || spelling == SpvOpBitReverse;
+    IrRef operands[3];
+    for (uint32_t i = 0; i < count; i++)
+        operands[i] = minds_signedness ? args[i] : spirv_any_sign(e, args[i]);
+    if (spelling & EXTENDED)
+        return spirv_glsl(e, spelling & ~(uint32_t)EXTENDED, type, operands, count);
+    return spirv_op(e, (SpvOp)spelling, type, operands, count);
+}
+
+static IrRef write_plain(SpirvEmitter *e, const IrInst *inst)
+{
+    return write_spelled(e, (IrOp)inst->op, inst->type, spirv_type_of(e, inst->args[0]), inst->args,
+                         inst->count);
+}
+
+// Vulkan leaves undefined what Direct3D defines. Like DXC, its dialect does not pay to mend that.
+static bool wants_direct3d_results(const SpirvEmitter *e)
+{
+    return e->env->options->dialect == DIALECT_FXC;
+}
+
+static IrRef multiply(SpirvEmitter *e, IrType type, const IrRef *factors)
+{
+    for (uint32_t i = 0; i < 2 && ir_is_float(type); i++) {
+        IrLane lane;
+        if (spirv_is_splat(e, factors[1 - i], &lane) && !e->slots[factors[1 - i]].id)
+            return spirv_op(e, SpvOpVectorTimesScalar, type,
+                            WORDS(factors[i], spirv_component(e, lane)));
+    }
+    return write_spelled(e, OP_MUL, type, type, factors, 2);
+}
+
+static IrRef multiply_add(SpirvEmitter *e, const IrInst *inst)
+{
+    bool is_precise = (inst->flags & IR_FLAG_PRECISE) || e->env->options->ieee_strict;
+    if (ir_is_float(inst->type) && !is_precise)
+        return write_plain(e, inst);
+    IrRef product = multiply(e, inst->type, inst->args);
+    return write_spelled(e, OP_ADD, inst->type, inst->type, WORDS(product, inst->args[2]));
+}
+
+static bool is_constant_within(const SpirvEmitter *e, IrRef value, uint64_t least, uint64_t most)
+{
+    if (!ir_is_constant(value) || ir_is_undefined(e->module, value))
+        return false;
+    for (uint32_t i = 0; i < ir_width(spirv_type_of(e, value)); i++) {
+        uint64_t bits = ir_const_bits(e->module, value, i);
+        if (bits < least || bits > most)
+            return false;
+    }
+    return true;
+}
+
+static IrRef divide(SpirvEmitter *e, const IrInst *inst)
+{
+    IrRef quotient = write_plain(e, inst);
+    if (ir_is_float(inst->type) || !wants_direct3d_results(e) ||
+        is_constant_within(e, inst->args[1], 1, UINT64_MAX))
+        return quotient;
+    IrRef is_zero = spirv_op(e, SpvOpIEqual, ir_with_scalar(inst->type, IR_BOOL),
+                             WORDS(inst->args[1], ir_const_zero(e->module, inst->type)));
+    return spirv_op(e, SpvOpSelect, inst->type,
+                    WORDS(is_zero, ir_const_int(e->module, inst->type, -1), quotient));
+}
+
+static IrRef shift(SpirvEmitter *e, const IrInst *inst)
+{
+    uint32_t mask = ir_bit_size(inst->type) - 1;
+    IrRef count = spirv_any_sign(e, inst->args[1]);
+    const IrInst *masking = ir_inst(e->fn, count);
+    bool is_in_range =
+        is_constant_within(e, masking->op == OP_AND ? masking->args[1] : count, 0, mask);
+    if (!is_in_range)
+        count = spirv_op(e, SpvOpBitwiseAnd, inst->type,
+                         WORDS(count, ir_const_int(e->module, inst->type, mask)));
+    return write_spelled(e, (IrOp)inst->op, inst->type, inst->type, WORDS(inst->args[0], count));
+}
+
+static IrRef select_value(SpirvEmitter *e, const IrInst *inst)
+{
+    IrRef condition = inst->args[0];
+    IrLane lane;
+    if (e->out.version >= SPIRV_VERSION(1, 4) && spirv_is_splat(e, condition, &lane))
+        condition = spirv_component(e, lane);
+    const IrInst *negation = ir_inst(e->fn, condition);
+    if (negation->op == OP_NOT)
+        return spirv_op(e, SpvOpSelect, inst->type,
+                        WORDS(negation->args[0], inst->args[2], inst->args[1]));
+    return spirv_op(e, SpvOpSelect, inst->type, WORDS(condition, inst->args[1], inst->args[2]));
+}
+
+// Halves in words
+
+// What `value` applies `op` to, if its other operand is this constant. Otherwise IR_NONE.
+static IrRef match_with_constant(const SpirvEmitter *e, IrRef value, IrOp op, uint32_t constant)
+{
+    const IrInst *inst = ir_inst(e->fn, value);
+    return inst->op == op && ir_const_equals(e->module, inst->args[1], constant) ? inst->args[0]
+                                                                                 : IR_NONE;
+}
+
+static IrRef pack_halves(SpirvEmitter *e, IrRef low, IrRef high)
+{
+    IrRef pair = spirv_op(e, SpvOpCompositeConstruct, ir_vector_type(IR_F32, 2), WORDS(low, high));
+    return spirv_glsl(e, GLSLstd450PackHalf2x16, IR_U32, &pair, 1);
+}
+
+// f32tof16(a) | f32tof16(b) << 16 is one instruction.
+static IrRef bitwise_or(SpirvEmitter *e, const IrInst *inst)
+{
+    for (uint32_t i = 0; i < 2 && inst->type == IR_U32; i++) {
+        const IrInst *low = ir_inst(e->fn, inst->args[i]);
+        const IrInst *high =
+            ir_inst(e->fn, match_with_constant(e, inst->args[1 - i], OP_SHL, HALF_BITS));
+        if (low->op == OP_F32_TO_F16 && high->op == OP_F32_TO_F16)
+            return pack_halves(e, low->args[0], high->args[0]);
+    }
+    return write_plain(e, inst);
+}
+
+static IrRef unpack_half(SpirvEmitter *e, IrRef word)
+{
+    IrRef masked = match_with_constant(e, word, OP_AND, HALF_MASK);
+    word = masked ? masked : word;
+    IrRef shifted = match_with_constant(e, word, OP_SHR, HALF_BITS);
+    word = shifted ? shifted : word;
+    IrRef pair = spirv_glsl(e, GLSLstd450UnpackHalf2x16, ir_vector_type(IR_F32, 2), &word, 1);
+    return spirv_op(e, SpvOpCompositeExtract, IR_F32, WORDS(pair, ir_literal(shifted != IR_NONE)));
+}
+
+IrRef spirv_arithmetic(SpirvEmitter *e, const IrInst *inst)
+{
+    const IrRef *args = inst->args;
+    IrType type = inst->type;
+    switch (inst->op) {
+    case OP_SELECT:
+        return select_value(e, inst);
+    case OP_MUL:
+        return multiply(e, type, args);
+    case OP_MAD:
+        return multiply_add(e, inst);
+    case OP_DIV:
+    case OP_REM:
+        return divide(e, inst);
+    case OP_SHL:
+    case OP_SHR:
+        return shift(e, inst);
+    case OP_OR:
+        return bitwise_or(e, inst);
+    case OP_SATURATE:
+        return spirv_glsl(
+            e, GLSLstd450NClamp, type,
+            WORDS(args[0], ir_const_int(e->module, type, 0), ir_const_int(e->module, type, 1)));
+    case OP_RCP:
+        return spirv_op(e, SpvOpFDiv, type, WORDS(ir_const_int(e->module, type, 1), args[0]));
+    // SPIR-V sees each matrix transposed, so the factors change places.
+    case OP_VECTOR_TIMES_MATRIX:
+        return spirv_op(e, SpvOpMatrixTimesVector, type, WORDS(args[1], args[0]));
+    case OP_MATRIX_TIMES_VECTOR:
+        return spirv_op(e, SpvOpVectorTimesMatrix, type, WORDS(args[1], args[0]));
+    case OP_MATRIX_TIMES_MATRIX:
+        return spirv_op(e, SpvOpMatrixTimesMatrix, type, WORDS(args[1], args[0]));
+    case OP_DDX_COARSE:
+    case OP_DDY_COARSE:
+    case OP_DDX_FINE:
+    case OP_DDY_FINE:
+        spirv_require(&e->out, SpvCapabilityDerivativeControl);
+        break;
+    default:
+        break;
+    }
+    e->takes_derivatives |= ir_op_info[inst->op].effect == IR_EFFECT_QUAD;
+    return write_plain(e, inst);
+}
+
+// Conversions
+
+static IrRef convert_integer(SpirvEmitter *e, IrRef value, IrType from, IrType to)
+{
+    if (ir_bit_size(from) == ir_bit_size(to))
+        return spirv_op(e, SpvOpBitcast, to, &value, 1);
+    value = spirv_any_sign(e, value);
+    bool truncates = ir_bit_size(to) < ir_bit_size(from);
+    if (ir_is_signed(from) || truncates)
+        return spirv_op(e, SpvOpSConvert, to, &value, 1);
+    IrType wide = ir_integer_type(to, false);
+    return spirv_convert(e, spirv_op(e, SpvOpUConvert, wide, &value, 1), wide, to);
+}
+
+IrRef spirv_convert(SpirvEmitter *e, IrRef value, IrType from, IrType to)
+{
+    if (spirv_full_precision(from) == spirv_full_precision(to))
+        return value;
+    if (ir_is_bool(from))
+        return spirv_op(
+            e, SpvOpSelect, to,
+            WORDS(value, ir_const_int(e->module, to, 1), ir_const_int(e->module, to, 0)));
+    if (ir_is_bool(to))
+        return write_spelled(e, OP_NE, to, from, WORDS(value, ir_const_zero(e->module, from)));
+    if (ir_is_float(from) && ir_is_float(to))
+        return spirv_op(e, SpvOpFConvert, to, &value, 1);
+    if (ir_is_float(from))
+        return spirv_op(e, ir_is_signed(to) ? SpvOpConvertFToS : SpvOpConvertFToU, to, &value, 1);
+    if (ir_is_float(to))
+        return spirv_op(e, ir_is_signed(from) ? SpvOpConvertSToF : SpvOpConvertUToF, to,
+                        WORDS(spirv_any_sign(e, value)));
+    return convert_integer(e, value, from, to);
+}
+
+static IrRef convert_saturating(SpirvEmitter *e, IrRef value, IrType from, IrType to)
+{
+    IrType bools = ir_with_scalar(to, IR_BOOL);
+    bool is_signed = ir_is_signed(to);
+    uint32_t magnitude_bits = ir_bit_size(to) - is_signed;
+    double limit = ldexp(1, (int)magnitude_bits);
+    IrRef least = ir_const_float(e->module, from, is_signed ? -limit : 0);
+    IrRef most = ir_const_int(e->module, to, (int64_t)(UINT64_MAX >> (64 - magnitude_bits)));
+
+    IrRef raised = spirv_glsl(e, GLSLstd450NMax, from, WORDS(value, least));
+    IrRef result = spirv_convert(e, raised, from, to);
+    IrRef overflows = spirv_op(e, SpvOpFOrdGreaterThanEqual, bools,
+                               WORDS(value, ir_const_float(e->module, from, limit)));
+    result = spirv_op(e, SpvOpSelect, to, WORDS(overflows, most, result));
+    if (!is_signed)
+        return result;
+    IrRef is_nan = spirv_op(e, SpvOpIsNan, bools, &value, 1);
+    return spirv_op(e, SpvOpSelect, to, WORDS(is_nan, ir_const_zero(e->module, to), result));
+}
+
+IrRef spirv_conversion(SpirvEmitter *e, const IrInst *inst)
+{
+    IrRef value = inst->args[0];
+    IrType from = spirv_type_of(e, value);
+    switch (inst->op) {
+    case OP_CONVERT:
+        if (ir_is_float(from) && ir_is_integer(inst->type) && wants_direct3d_results(e) &&
+            e->env->options->profile.model >= MODEL(4, 0))
+            return convert_saturating(e, value, from, inst->type);
+        return spirv_convert(e, value, from, inst->type);
+    case OP_F32_TO_F16:
+        return pack_halves(e, value, ir_const_zero(e->module, IR_F32));
+    case OP_F16_TO_F32:
+        return unpack_half(e, value);
+    default:
+        if (spirv_full_precision(from) == spirv_full_precision(inst->type))
+            return value;
+        return spirv_op(e, SpvOpBitcast, inst->type, &value, 1);
+    }
+}

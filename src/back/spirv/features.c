@@ -1,0 +1,91 @@
+// Declares capabilities and extensions as they are first used, if the options allow them.
+#include <string.h>
+
+#include "back/spirv/writer.h"
+
+enum {
+    NEVER = 0xff
+};
+
+typedef struct CapabilityInfo {
+    uint16_t capability;
+    uint8_t least_minor;
+    uint8_t core_minor;
+    char name[42];
+    char extension[38];
+    char feature[46];
+} CapabilityInfo;
+
+static const CapabilityInfo capabilities[] = {
+#define CAPABILITY(name, least, core, extension, feature)                                          \
+    {SpvCapability##name, least, core, #name, extension, feature},
+#include "back/spirv/capabilities.def"
+#undef CAPABILITY
+};
+
+static const CapabilityInfo *find_capability(uint32_t capability)
+{
+    for (uint32_t i = 0; i < COUNT_OF(capabilities); i++) {
+        if (capabilities[i].capability == capability)
+            return &capabilities[i];
+    }
+    return NULL;
+}
+
+bool spirv_extension_is_listed(const Env *env, const char *extension)
+{
+    const TextVec *listed = &env->options->vulkan.extensions;
+    bool is_khronos = strncmp(extension, "SPV_KHR_", strlen("SPV_KHR_")) == 0;
+    for (uint32_t i = 0; i < listed->count; i++) {
+        if (strcmp(listed->items[i], extension) == 0)
+            return true;
+        if (is_khronos && text_equal_ignoring_case(listed->items[i], "KHR"))
+            return true;
+    }
+    return false;
+}
+
+void spirv_require_extension(SpirvWriter *w, const char *extension, const char *feature)
+{
+    for (uint32_t i = 0; i < w->extensions.count; i++) {
+        if (strcmp(w->extensions.items[i], extension) == 0)
+            return;
+    }
+    VEC_PUSH(w->arena, &w->extensions, extension);
+    spirv_write_text(w, SECTION_EXTENSIONS, SpvOpExtension, NULL, 0, extension);
+    if (w->env->options->vulkan.extensions.count > 0 &&
+        !spirv_extension_is_listed(w->env, extension))
+        diag_error(w->env, w->loc, DIAG_UNSUPPORTED,
+                   "%s needs the extension %s, which -fspv-extension does not list", feature,
+                   extension);
+}
+
+static void require_support(SpirvWriter *w, const CapabilityInfo *info)
+{
+    if (w->version < SPIRV_VERSION(1, info->least_minor)) {
+        bool fits_vulkan_1_1 = SPIRV_VERSION(1, info->least_minor) <= SPIRV_VERSION(1, 3);
+        diag_error(w->env, w->loc, DIAG_UNSUPPORTED, "%s needs -fspv-target-env=%s or later",
+                   info->feature, fits_vulkan_1_1 ? "vulkan1.1" : "vulkan1.1spirv1.4");
+    }
+    if (w->version < SPIRV_VERSION(1, info->core_minor))
+        spirv_require_extension(w, info->extension, info->feature);
+}
+
+void spirv_require(SpirvWriter *w, uint32_t capability)
+{
+    for (uint32_t i = 0; i < w->capabilities.count; i++) {
+        if (w->capabilities.items[i] == capability)
+            return;
+    }
+    VEC_PUSH(w->arena, &w->capabilities, capability);
+    spirv_write(w, SECTION_CAPABILITIES, SpvOpCapability, &capability, 1);
+    const CapabilityInfo *info = find_capability(capability);
+    if (info)
+        require_support(w, info);
+}
+
+const char *spirv_capability_name(uint32_t capability)
+{
+    const CapabilityInfo *info = find_capability(capability);
+    return info ? info->name : NULL;
+}

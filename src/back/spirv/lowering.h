@@ -1,0 +1,73 @@
+// Brings the optimised IR into the form that the SPIR-V emitter writes out plainly.
+#ifndef REFRACT_BACK_SPIRV_LOWERING_H
+#define REFRACT_BACK_SPIRV_LOWERING_H
+
+#include "ir/rewrite.h"
+#include "layout/program.h"
+
+typedef struct SpirvBuiltin {
+    uint32_t builtin;
+    uint32_t capability;
+    IrType type;     // Of the value, or of an element.
+    uint32_t length; // Of its array. Zero for no array, and for distances, whose number varies.
+    const char *name;
+} SpirvBuiltin;
+
+// An input or output as Vulkan declares it.
+typedef struct SpirvVarying {
+    IrRef global;
+    IrRef declared;  // The source's varying, or the first of those that it stands for.
+    bool is_builtin; // Otherwise it has the location of `declared`.
+    SpirvBuiltin builtin;
+} SpirvVarying;
+
+typedef struct SpirvProgram {
+    IrModule *module;
+    const ProgramLayout *layout;
+    // By global: offsets and strides cannot describe this buffer, so it is an array of words.
+    bool *is_untyped;
+    // Of the entry point that was lowered last.
+    VEC(SpirvVarying) varyings;
+    Map varying_index; // From a global to one more than its index in `varyings`.
+} SpirvProgram;
+
+// lowering.c
+
+// Returns the one function that does all of the entry point's work.
+IrFunction *spirv_lower(SpirvProgram *program, IrEntryPoint *entry);
+// Whether `discard` can demote a pixel to a helper. Otherwise it kills it.
+bool spirv_demotes(const Env *env);
+
+// lower_varyings.c
+
+// Gives inputs and outputs the types that Vulkan wants, and converts at each access.
+void spirv_lower_varyings(SpirvProgram *program, const IrEntryPoint *entry, IrFunction *fn);
+
+// storage.c
+
+bool *spirv_find_untyped_buffers(const ProgramLayout *layout, Arena *arena);
+// What stands in a buffer for a scalar or a vector.
+IrType spirv_stored_numeric(IrType type, LayoutRule rule);
+// Whether it is in a uniform buffer, whose arrays have strides of 16 bytes.
+bool spirv_is_uniform_buffer(const IrModule *module, IrRef global);
+
+// lower_words.c
+
+// Leaves each BUFFER_LOAD, BUFFER_STORE and BUFFER_ATOMIC with an index, no offset, and the type of
+// one element of an array that the buffer is seen as: u16, u32, u64, or f32x4 in a uniform buffer.
+void spirv_lower_words(IrFunction *fn, const ProgramLayout *layout);
+
+// lower_ops.c
+
+// Spells in other ops what SPIR-V has not at all, or not for every type.
+void spirv_lower_ops(IrFunction *fn);
+
+// builtins.c
+
+// Returns false if Vulkan has no such built-in at this place.
+bool spirv_find_builtin(const Env *env, const IrEntryPoint *entry, const IrVarying *varying,
+                        bool is_output, SpirvBuiltin *builtin);
+// The name of a built-in in the SPIR-V specification, or NULL.
+const char *spirv_builtin_name(uint32_t builtin);
+
+#endif

@@ -1,0 +1,95 @@
+// Declares variables when they are first used, and lists them in the entry point's interface.
+#include "back/spirv/emitter.h"
+
+static const uint16_t storage_classes[IR_SPACE_COUNT] = {
+    [IR_SPACE_FUNCTION] = SpvStorageClassFunction,
+    [IR_SPACE_PRIVATE] = SpvStorageClassPrivate,
+    [IR_SPACE_CONSTANT] = SpvStorageClassPrivate,
+    [IR_SPACE_SHARED] = SpvStorageClassWorkgroup,
+    [IR_SPACE_INPUT] = SpvStorageClassInput,
+    [IR_SPACE_OUTPUT] = SpvStorageClassOutput,
+    [IR_SPACE_RAY_PAYLOAD] = SpvStorageClassRayPayloadKHR,
+    [IR_SPACE_INCOMING_RAY_PAYLOAD] = SpvStorageClassIncomingRayPayloadKHR,
+    [IR_SPACE_HIT_ATTRIBUTE] = SpvStorageClassHitAttributeKHR,
+    [IR_SPACE_CALLABLE_DATA] = SpvStorageClassCallableDataKHR,
+    [IR_SPACE_INCOMING_CALLABLE_DATA] = SpvStorageClassIncomingCallableDataKHR,
+    [IR_SPACE_TASK_PAYLOAD] = SpvStorageClassTaskPayloadWorkgroupEXT,
+};
+
+static SpirvVariable *list_in_interface(SpirvEmitter *e, SpirvVariable *variable)
+{
+    if (variable->listed_by == e->entry)
+        return variable;
+    variable->listed_by = e->entry;
+    if (e->out.version >= SPIRV_VERSION(1, 4) || variable->storage == SpvStorageClassInput ||
+        variable->storage == SpvStorageClassOutput)
+        VEC_PUSH(e->arena, &e->interface, variable->id);
+    return variable;
+}
+
+SpirvVariable *spirv_find_variable(SpirvEmitter *e, uint64_t key)
+{
+    SpirvVariable *variable = map_get_pointer(&e->variables, key);
+    return variable ? list_in_interface(e, variable) : NULL;
+}
+
+SpirvVariable *spirv_add_variable(SpirvEmitter *e, uint64_t key, SpvStorageClass storage,
+                                  SpvId type, SpvId initializer)
+{
+    uint32_t operands[] = {storage, initializer};
+    SpvId pointer = spirv_pointer_type(e, storage, type);
+    SpirvVariable *variable = ARENA_NEW(e->arena, SpirvVariable);
+    variable->id = spirv_declare(&e->out, SpvOpVariable, pointer, operands, initializer ? 2 : 1);
+    variable->storage = storage;
+    variable->type = type;
+    map_put_pointer(e->arena, &e->variables, key, variable);
+    return list_in_interface(e, variable);
+}
+
+static void decorate_precision(SpirvEmitter *e, SpvId id, IrType type)
+{
+    if (ir_is_minimum_precision(ir_innermost_element(e->module, type)))
+        spirv_decorate(&e->out, id, SpvDecorationRelaxedPrecision);
+}
+
+static void check_shared_memory(SpirvEmitter *e, const IrGlobal *global)
+{
+    Stage stage = e->entry->stage;
+    if (stage != STAGE_COMPUTE && stage != STAGE_MESH && stage != STAGE_AMPLIFICATION)
+        diag_error(e->env, e->out.loc, DIAG_STAGE, "a %s shader cannot use the groupshared '%s'",
+                   stage_name(stage), atom_text(e->env, global->name));
+}
+
+const SpirvVariable *spirv_global_variable(SpirvEmitter *e, IrRef ref)
+{
+    uint64_t key = spirv_variable_key(ref, VIEW_TYPED, 0);
+    const SpirvVariable *variable = spirv_find_variable(e, key);
+    if (variable)
+        return variable;
+
+    const IrGlobal *global = ir_global(e->module, ref);
+    if (global->space == IR_SPACE_SHARED)
+        check_shared_memory(e, global);
+    SpvId type = spirv_type(e, global->type);
+    bool is_table = global->space == IR_SPACE_CONSTANT && global->initializer;
+    SpvId initializer = is_table ? spirv_constant(e, global->initializer) : 0;
+    variable = spirv_add_variable(e, key, storage_classes[global->space], type, initializer);
+    decorate_precision(e, variable->id, global->type);
+    if (global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT)
+        spirv_decorate_varying(e, ref, variable->id);
+    else
+        spirv_name(&e->out, variable->id, atom_text(e->env, global->name));
+    return variable;
+}
+
+IrRef spirv_local_variable(SpirvEmitter *e, const IrInst *inst)
+{
+    IrType type = ir_pointee(inst->type);
+    SpvId pointer = spirv_pointer_type(e, SpvStorageClassFunction, spirv_type(e, type));
+    IrRef declaration = spirv_move_to(e, IR_NONE); // They must open the function's first block.
+    IrRef variable =
+        spirv_op_of(e, SpvOpVariable, pointer, WORDS(ir_literal(SpvStorageClassFunction)));
+    spirv_move_to(e, declaration);
+    decorate_precision(e, ir_ref_index(variable), type);
+    return variable;
+}

@@ -1,0 +1,188 @@
+// Decorates inputs and outputs, and reads the built-ins behind intrinsics.
+#include "back/spirv/emitter.h"
+
+static const char *full_semantic(SpirvEmitter *e, const IrVarying *varying)
+{
+    const char *semantic = atom_text(e->env, varying->semantic);
+    if (varying->semantic_index == 0)
+        return semantic;
+    return arena_format(e->arena, "%s%u", semantic, varying->semantic_index);
+}
+
+static void decorate_builtin(SpirvEmitter *e, SpvId id, const SpirvBuiltin *builtin)
+{
+    spirv_require(&e->out, builtin->capability);
+    if (builtin->builtin == SpvBuiltInViewportIndex)
+        spirv_require(&e->out, SpvCapabilityMultiViewport);
+    spirv_decorate_with(&e->out, id, SpvDecorationBuiltIn, builtin->builtin);
+}
+
+// Vulkan wants that said of every integer and double that a pixel shader reads.
+static bool must_be_flat(const SpirvEmitter *e, IrType type)
+{
+    IrType element = ir_innermost_element(e->module, type);
+    return e->entry->stage == STAGE_PIXEL &&
+           (ir_is_integer(element) || ir_scalar_of(element) == IR_F64);
+}
+
+static void decorate_interpolation(SpirvEmitter *e, SpvId id, const IrGlobal *global,
+                                   const SpirvVarying *native)
+{
+    bool is_input = global->space == IR_SPACE_INPUT;
+    if (e->entry->stage == (is_input ? STAGE_VERTEX : STAGE_PIXEL))
+        return;
+    if (e->entry->stage == STAGE_PIXEL && global->varying.is_arrayed) {
+        spirv_require(&e->out, SpvCapabilityFragmentBarycentricKHR);
+        spirv_decorate(&e->out, id, SpvDecorationPerVertexKHR);
+    }
+    uint32_t modes = global->varying.interpolation;
+    if (native->is_builtin)
+        modes &= global->varying.system_value == IR_SV_BARYCENTRICS ||
+                         native->builtin.builtin == SpvBuiltInFragCoord
+                     ? IR_INTERPOLATE_CENTROID | IR_INTERPOLATE_SAMPLE
+                     : 0;
+    if (must_be_flat(e, global->type) || (modes & IR_INTERPOLATE_FLAT))
+        spirv_decorate(&e->out, id, SpvDecorationFlat);
+    else if (modes & IR_INTERPOLATE_NO_PERSPECTIVE)
+        spirv_decorate(&e->out, id, SpvDecorationNoPerspective);
+    if (modes & IR_INTERPOLATE_SAMPLE) {
+        spirv_require(&e->out, SpvCapabilitySampleRateShading);
+        spirv_decorate(&e->out, id, SpvDecorationSample);
+    } else if (modes & IR_INTERPOLATE_CENTROID) {
+        spirv_decorate(&e->out, id, SpvDecorationCentroid);
+    }
+}
+
+static void decorate_semantic(SpirvEmitter *e, SpvId id, const IrVarying *varying)
+{
+    if (!e->options->reflect || !varying->semantic)
+        return;
+    if (e->out.version < SPIRV_VERSION(1, 4))
+        spirv_require_extension(&e->out, "SPV_GOOGLE_hlsl_functionality1", "-fspv-reflect");
+    spirv_write_text(&e->out, SECTION_DECORATIONS, SpvOpDecorateString,
+                     WORDS(id, SpvDecorationUserSemantic), full_semantic(e, varying));
+}
+
+void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
+{
+    SpirvWriter *w = &e->out;
+    const IrGlobal *global = ir_global(e->module, ref);
+    const IrVarying *varying = &global->varying;
+    uint32_t index = map_get(&e->program->varying_index, ref);
+    if (!index)
+        diag_internal(e->env, global->loc, "SPIR-V: a varying is not in its entry point");
+    const SpirvVarying *native = &e->program->varyings.items[index - 1];
+
+    if (native->is_builtin) {
+        decorate_builtin(e, id, &native->builtin);
+    } else {
+        spirv_name(w, id,
+                   arena_format(e->arena, "%s.var.%s",
+                                global->space == IR_SPACE_INPUT ? "in" : "out",
+                                full_semantic(e, varying)));
+        spirv_decorate_with(w, id, SpvDecorationLocation,
+                            layout_binding(e->program->layout, native->declared)->location);
+    }
+    if (varying->blend_index.is_given)
+        spirv_decorate_with(w, id, SpvDecorationIndex, varying->blend_index.value);
+    if (varying->is_per_patch && (!native->is_builtin || native->builtin.length > 1))
+        spirv_decorate(w, id, SpvDecorationPatch);
+    if (varying->is_per_primitive && varying->system_value != IR_SV_PRIMITIVE_INDICES)
+        spirv_decorate(w, id, SpvDecorationPerPrimitiveEXT);
+    if (global->is_precise && varying->system_value == IR_SV_POSITION &&
+        global->space == IR_SPACE_OUTPUT)
+        spirv_decorate(w, id, SpvDecorationInvariant);
+    if (e->entry->stream_mask > 1 && global->space == IR_SPACE_OUTPUT) {
+        spirv_require(w, SpvCapabilityGeometryStreams);
+        spirv_decorate_with(w, id, SpvDecorationStream, varying->stream);
+    }
+    if (spirv_holds_16_bits(e->module, global->type))
+        spirv_require(w, SpvCapabilityStorageInputOutput16);
+    decorate_interpolation(e, id, global, native);
+    decorate_semantic(e, id, varying);
+}
+
+static bool asks_for_samples(const SpirvEmitter *e, const IrGlobal *global)
+{
+    return e->entry->stage == STAGE_PIXEL && global->space == IR_SPACE_INPUT &&
+           (global->varying.system_value == IR_SV_SAMPLE_INDEX ||
+            (global->varying.interpolation & IR_INTERPOLATE_SAMPLE));
+}
+
+bool spirv_runs_per_sample(const SpirvEmitter *e)
+{
+    for (uint32_t i = 0; i < e->program->varyings.count; i++) {
+        if (asks_for_samples(e, ir_global(e->module, e->program->varyings.items[i].global)))
+            return true;
+    }
+    return false;
+}
+
+// In the source's order. An input that is never read is left out, unless it has an effect.
+void spirv_declare_varyings(SpirvEmitter *e)
+{
+    for (uint32_t i = 0; i < e->program->varyings.count; i++) {
+        const SpirvVarying *varying = &e->program->varyings.items[i];
+        const IrGlobal *global = ir_global(e->module, varying->global);
+        e->out.loc = global->loc;
+        if (global->space == IR_SPACE_OUTPUT || e->options->preserve_interface ||
+            layout_binding(e->program->layout, varying->declared)->is_used ||
+            asks_for_samples(e, global))
+            spirv_global_variable(e, varying->global);
+    }
+    e->out.loc = e->entry->loc;
+}
+
+// These change while the shader runs.
+static bool is_volatile(const SpirvEmitter *e, IrSystemValue value)
+{
+    if (value == IR_SV_LANE_INDEX || value == IR_SV_LANE_COUNT)
+        return e->entry->stage >= STAGE_RAY_GENERATION;
+    if (value == IR_SV_IS_HELPER_LANE)
+        return e->out.version >= SPIRV_VERSION(1, 6);
+    return value == IR_SV_RAY_T && e->entry->stage == STAGE_INTERSECTION;
+}
+
+// Shares the variable of an input that is the same built-in, and then changes `builtin->type`.
+static const SpirvVariable *builtin_variable(SpirvEmitter *e, IrSystemValue value,
+                                             SpirvBuiltin *builtin)
+{
+    for (uint32_t i = 0; i < e->program->varyings.count; i++) {
+        const SpirvVarying *varying = &e->program->varyings.items[i];
+        const IrGlobal *global = ir_global(e->module, varying->global);
+        if (varying->is_builtin && varying->builtin.builtin == builtin->builtin &&
+            global->space == IR_SPACE_INPUT) {
+            builtin->type = global->type;
+            return spirv_global_variable(e, varying->global);
+        }
+    }
+    uint64_t key = builtin->builtin * STAGE_LIBRARY + e->entry->stage;
+    const SpirvVariable *variable = spirv_find_variable(e, key);
+    if (variable)
+        return variable;
+    variable = spirv_add_variable(e, key, SpvStorageClassInput, spirv_type(e, builtin->type), 0);
+    decorate_builtin(e, variable->id, builtin);
+    if (must_be_flat(e, builtin->type))
+        spirv_decorate(&e->out, variable->id, SpvDecorationFlat);
+    if (is_volatile(e, value))
+        spirv_decorate(&e->out, variable->id, SpvDecorationVolatile);
+    return variable;
+}
+
+IrRef spirv_read_system_value(SpirvEmitter *e, const IrInst *inst)
+{
+    IrSystemValue value = (IrSystemValue)ir_ref_index(inst->args[0]);
+    if (value == IR_SV_IS_HELPER_LANE && e->entry->stage != STAGE_PIXEL)
+        return ir_const_bool(e->module, false);
+    if (value == IR_SV_IS_HELPER_LANE && spirv_demotes(e->env) && !is_volatile(e, value)) {
+        spirv_require(&e->out, SpvCapabilityDemoteToHelperInvocation);
+        return spirv_op(e, SpvOpIsHelperInvocationEXT, IR_BOOL, NULL, 0);
+    }
+    SpirvBuiltin builtin;
+    if (!spirv_find_builtin(e->env, e->entry, &(IrVarying){.system_value = value}, false, &builtin))
+        diag_fatal(e->env, e->out.loc, DIAG_STAGE, "a %s shader cannot read this value on Vulkan",
+                   stage_name(e->entry->stage));
+    IrRef pointer = ir_literal(builtin_variable(e, value, &builtin)->id);
+    IrRef loaded = spirv_op(e, SpvOpLoad, builtin.type, &pointer, 1);
+    return spirv_convert(e, loaded, builtin.type, inst->type);
+}

@@ -1,0 +1,105 @@
+// Wave and quad operations, as subgroup instructions.
+#include "back/spirv/emitter.h"
+
+enum {
+    BALLOT_WIDTH = 4
+};
+
+typedef struct Reduction {
+    uint16_t for_float;
+    uint16_t for_signed;
+    uint16_t for_unsigned;
+    uint16_t for_bool;
+} Reduction;
+
+#define GROUP(name) SpvOpGroupNonUniform##name
+
+static const Reduction reductions[] = {
+    [IR_COMBINE_ADD] = {GROUP(FAdd), GROUP(IAdd), GROUP(IAdd), GROUP(LogicalOr)},
+    [IR_COMBINE_MUL] = {GROUP(FMul), GROUP(IMul), GROUP(IMul), GROUP(LogicalAnd)},
+    [IR_COMBINE_MIN] = {GROUP(FMin), GROUP(SMin), GROUP(UMin), GROUP(LogicalAnd)},
+    [IR_COMBINE_MAX] = {GROUP(FMax), GROUP(SMax), GROUP(UMax), GROUP(LogicalOr)},
+    [IR_COMBINE_AND] = {0, GROUP(BitwiseAnd), GROUP(BitwiseAnd), GROUP(LogicalAnd)},
+    [IR_COMBINE_OR] = {0, GROUP(BitwiseOr), GROUP(BitwiseOr), GROUP(LogicalOr)},
+    [IR_COMBINE_XOR] = {0, GROUP(BitwiseXor), GROUP(BitwiseXor), GROUP(LogicalXor)},
+};
+
+static IrRef group_op(SpirvEmitter *e, SpvCapability capability, SpvOp op, IrType type,
+                      const IrRef *operands, uint32_t count)
+{
+    spirv_require(&e->out, capability);
+    IrRef all[3] = {spirv_u32(e, SpvScopeSubgroup)};
+    for (uint32_t i = 0; i < count; i++)
+        all[1 + i] = operands[i];
+    return spirv_op(e, op, type, all, 1 + count);
+}
+
+static IrRef combine(SpirvEmitter *e, const IrInst *inst, SpvGroupOperation operation)
+{
+    const Reduction *row = &reductions[ir_ref_index(inst->args[1])];
+    uint32_t op = ir_is_float(inst->type)    ? row->for_float
+                  : ir_is_bool(inst->type)   ? row->for_bool
+                  : ir_is_signed(inst->type) ? row->for_signed
+                                             : row->for_unsigned;
+    return group_op(e, SpvCapabilityGroupNonUniformArithmetic, (SpvOp)op, inst->type,
+                    WORDS(ir_literal(operation), inst->args[0]));
+}
+
+static IrRef ballot(SpirvEmitter *e, IrRef condition)
+{
+    return group_op(e, SpvCapabilityGroupNonUniformBallot, GROUP(Ballot),
+                    ir_vector_type(IR_U32, BALLOT_WIDTH), &condition, 1);
+}
+
+static IrRef count_lanes(SpirvEmitter *e, const IrInst *inst, SpvGroupOperation operation)
+{
+    IrRef mask = ballot(e, inst->args[0]);
+    return group_op(e, SpvCapabilityGroupNonUniformBallot, GROUP(BallotBitCount), IR_U32,
+                    WORDS(ir_literal(operation), mask));
+}
+
+// A broadcast wants one lane for the whole wave, and before SPIR-V 1.5 a constant.
+static IrRef read_lane(SpirvEmitter *e, const IrInst *inst)
+{
+    if (ir_is_constant(inst->args[1]))
+        return group_op(e, SpvCapabilityGroupNonUniformBallot, GROUP(Broadcast), inst->type,
+                        inst->args, 2);
+    return group_op(e, SpvCapabilityGroupNonUniformShuffle, GROUP(Shuffle), inst->type, inst->args,
+                    2);
+}
+
+IrRef spirv_wave(SpirvEmitter *e, const IrInst *inst)
+{
+    const IrRef *args = inst->args;
+    switch (inst->op) {
+    case OP_WAVE_IS_FIRST:
+        return group_op(e, SpvCapabilityGroupNonUniform, GROUP(Elect), IR_BOOL, NULL, 0);
+    case OP_WAVE_ANY:
+        return group_op(e, SpvCapabilityGroupNonUniformVote, GROUP(Any), IR_BOOL, args, 1);
+    case OP_WAVE_ALL:
+        return group_op(e, SpvCapabilityGroupNonUniformVote, GROUP(All), IR_BOOL, args, 1);
+    case OP_WAVE_ALL_EQUAL:
+        return group_op(e, SpvCapabilityGroupNonUniformVote, GROUP(AllEqual), IR_BOOL, args, 1);
+    case OP_WAVE_BALLOT:
+        return ballot(e, args[0]);
+    case OP_WAVE_COUNT:
+        return count_lanes(e, inst, SpvGroupOperationReduce);
+    case OP_WAVE_PREFIX_COUNT:
+        return count_lanes(e, inst, SpvGroupOperationExclusiveScan);
+    case OP_WAVE_READ_FIRST:
+        return group_op(e, SpvCapabilityGroupNonUniformBallot, GROUP(BroadcastFirst), inst->type,
+                        args, 1);
+    case OP_WAVE_READ_LANE:
+        return read_lane(e, inst);
+    case OP_WAVE_REDUCE:
+        return combine(e, inst, SpvGroupOperationReduce);
+    case OP_WAVE_PREFIX:
+        return combine(e, inst, SpvGroupOperationExclusiveScan);
+    case OP_QUAD_READ_LANE:
+        return group_op(e, SpvCapabilityGroupNonUniformQuad, GROUP(QuadBroadcast), inst->type, args,
+                        2);
+    default:
+        return group_op(e, SpvCapabilityGroupNonUniformQuad, GROUP(QuadSwap), inst->type,
+                        WORDS(args[0], spirv_u32(e, ir_ref_index(args[1]))));
+    }
+}

@@ -1,0 +1,163 @@
+// Encodes instructions into the sections of a module, and interns types and constants.
+#include "back/spirv/writer.h"
+
+#include <string.h>
+
+enum {
+    GENERATOR_UNREGISTERED = 0,
+    MAX_ID_BOUND = 0x3fffff,
+    INITIAL_SECTION_WORDS = 32,
+};
+
+void spirv_writer_init(SpirvWriter *w, Env *env, Arena *arena)
+{
+    *w = (SpirvWriter){.env = env, .arena = arena, .version = env->options->vulkan.spirv_version};
+    spirv_require(w, SpvCapabilityShader);
+    spirv_write(w, SECTION_MEMORY_MODEL, SpvOpMemoryModel,
+                WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
+}
+
+static uint8_t *put_words(uint8_t *out, const uint32_t *words, uint32_t count)
+{
+    for (uint32_t i = 0; i < count; i++, out += sizeof(uint32_t)) {
+        uint32_t word = words[i];
+        out[0] = (uint8_t)word;
+        out[1] = (uint8_t)(word >> 8);
+        out[2] = (uint8_t)(word >> 16);
+        out[3] = (uint8_t)(word >> 24);
+    }
+    return out;
+}
+
+Bytes spirv_writer_finish(SpirvWriter *w)
+{
+    if (w->last_id >= MAX_ID_BOUND)
+        diag_limit(w->env, LOC_NONE, "a SPIR-V module can have at most %d ids", MAX_ID_BOUND);
+
+    size_t word_count = SPIRV_HEADER_WORDS;
+    for (uint32_t i = 0; i < SECTION_COUNT; i++)
+        word_count += w->sections[i].count;
+    uint8_t *data = arena_alloc(w->env->arena, word_count * sizeof(uint32_t));
+    uint8_t *out = put_words(
+        data, WORDS(SpvMagicNumber, w->version, GENERATOR_UNREGISTERED, w->last_id + 1, 0));
+    for (uint32_t i = 0; i < SECTION_COUNT; i++)
+        out = put_words(out, w->sections[i].items, w->sections[i].count);
+    return (Bytes){data, word_count * sizeof(uint32_t)};
+}
+
+uint32_t spirv_instruction_head(SpirvWriter *w, SpvOp op, uint32_t operand_count)
+{
+    if (operand_count >= SPIRV_MAX_INSTRUCTION_WORDS)
+        diag_limit(w->env, w->loc, "a SPIR-V instruction cannot have the %u operands needed here",
+                   operand_count);
+    return (operand_count + 1) << SpvWordCountShift | op;
+}
+
+static uint32_t *extend(SpirvWriter *w, U32Vec *vec, uint32_t count)
+{
+    VEC_RESERVE(w->arena, vec, max_u32(vec->count + count, INITIAL_SECTION_WORDS));
+    vec->count += count;
+    return vec->items + vec->count - count;
+}
+
+void spirv_append(SpirvWriter *w, SpirvSection section, const uint32_t *words, uint32_t count)
+{
+    if (count > 0)
+        memcpy(extend(w, &w->sections[section], count), words, count * sizeof(uint32_t));
+}
+
+void spirv_append_text(SpirvWriter *w, SpirvSection section, const char *text, size_t length)
+{
+    uint32_t count = (uint32_t)(length / sizeof(uint32_t)) + 1;
+    uint32_t *words = extend(w, &w->sections[section], count);
+    memset(words, 0, count * sizeof(uint32_t));
+    for (size_t i = 0; i < length; i++)
+        words[i / 4] |= (uint32_t)(uint8_t)text[i] << i % 4 * 8;
+}
+
+uint32_t spirv_begin(SpirvWriter *w, SpirvSection section, SpvOp op, const uint32_t *words,
+                     uint32_t count)
+{
+    uint32_t start = w->sections[section].count;
+    *extend(w, &w->sections[section], 1) = op;
+    spirv_append(w, section, words, count);
+    return start;
+}
+
+void spirv_end(SpirvWriter *w, SpirvSection section, uint32_t start)
+{
+    U32Vec *vec = &w->sections[section];
+    vec->items[start] = spirv_instruction_head(w, (SpvOp)vec->items[start], vec->count - start - 1);
+}
+
+void spirv_write(SpirvWriter *w, SpirvSection section, SpvOp op, const uint32_t *words,
+                 uint32_t count)
+{
+    spirv_end(w, section, spirv_begin(w, section, op, words, count));
+}
+
+void spirv_write_text(SpirvWriter *w, SpirvSection section, SpvOp op, const uint32_t *words,
+                      uint32_t count, const char *text)
+{
+    uint32_t start = spirv_begin(w, section, op, words, count);
+    spirv_append_text(w, section, text, strlen(text));
+    spirv_end(w, section, start);
+}
+
+SpvId spirv_declare(SpirvWriter *w, SpvOp op, SpvId type, const uint32_t *words, uint32_t count)
+{
+    SpvId id = spirv_new_id(w);
+    uint32_t start = spirv_begin(w, SECTION_DECLARATIONS, op, &type, type != 0);
+    spirv_append(w, SECTION_DECLARATIONS, &id, 1);
+    spirv_append(w, SECTION_DECLARATIONS, words, count);
+    spirv_end(w, SECTION_DECLARATIONS, start);
+    return id;
+}
+
+SpvId spirv_intern(SpirvWriter *w, SpvOp op, SpvId type, const uint32_t *words, uint32_t count)
+{
+    w->key.count = 0;
+    uint32_t *key = extend(w, &w->key, count + 2);
+    key[0] = op;
+    key[1] = type;
+    if (count > 0)
+        memcpy(key + 2, words, count * sizeof(uint32_t));
+    SpvId *id = word_map_slot(w->arena, &w->interned, key, count + 2);
+    if (!*id)
+        *id = spirv_declare(w, op, type, words, count);
+    return *id;
+}
+
+void spirv_name(SpirvWriter *w, SpvId id, const char *name)
+{
+    if (*name)
+        spirv_write_text(w, SECTION_NAMES, SpvOpName, &id, 1, name);
+}
+
+static bool is_new_decoration(SpirvWriter *w, SpvId id, SpvDecoration decoration)
+{
+    uint64_t key = map_pair_key(id, decoration);
+    if (map_get(&w->decorations, key))
+        return false;
+    map_put(w->arena, &w->decorations, key, true);
+    return true;
+}
+
+void spirv_decorate(SpirvWriter *w, SpvId id, SpvDecoration decoration)
+{
+    if (is_new_decoration(w, id, decoration))
+        spirv_write(w, SECTION_DECORATIONS, SpvOpDecorate, WORDS(id, decoration));
+}
+
+void spirv_decorate_with(SpirvWriter *w, SpvId id, SpvDecoration decoration, uint32_t value)
+{
+    if (is_new_decoration(w, id, decoration))
+        spirv_write(w, SECTION_DECORATIONS, SpvOpDecorate, WORDS(id, decoration, value));
+}
+
+void spirv_decorate_member(SpirvWriter *w, SpvId id, const uint32_t *words, uint32_t count)
+{
+    uint32_t start = spirv_begin(w, SECTION_DECORATIONS, SpvOpMemberDecorate, &id, 1);
+    spirv_append(w, SECTION_DECORATIONS, words, count);
+    spirv_end(w, SECTION_DECORATIONS, start);
+}
