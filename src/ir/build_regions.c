@@ -384,6 +384,11 @@ IrRef ir_result(const IrBuilder *b, uint32_t index, IrType type)
     return index < results->count ? results->items[index] : ir_undefined(b->module, type);
 }
 
+uint32_t ir_result_count(const IrBuilder *b)
+{
+    return b->state->results.count;
+}
+
 // Taking back
 
 IrCheckpoint ir_checkpoint(const IrBuilder *b)

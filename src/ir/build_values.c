@@ -6,25 +6,6 @@ enum {
     MOST_OPERANDS = 3
 };
 
-static IrType result_type(IrOp op, IrType operand)
-{
-    switch (ir_op_info[op].result) {
-    case IR_RESULT_NONE:
-        return IR_VOID;
-    case IR_RESULT_SCALAR:
-        return ir_scalar_of(operand);
-    case IR_RESULT_BOOLS:
-        return ir_with_scalar(operand, IR_BOOL);
-    case IR_RESULT_UINTS:
-        return ir_with_scalar(operand, IR_U32);
-    default:
-        break;
-    }
-    if (op == OP_F32_TO_F16 || op == OP_F16_TO_F32)
-        return ir_with_scalar(operand, op == OP_F32_TO_F16 ? IR_U32 : IR_F32);
-    return operand;
-}
-
 // `type` has the shape of the widest operand.
 static IrRef emit_per_component(IrBuilder *b, IrOp op, IrType type, const IrRef *args,
                                 uint32_t count)
@@ -88,10 +69,11 @@ static IrRef emit_degenerate(IrBuilder *b, IrOp op, IrType type, const IrRef *ar
 static IrRef emit_inferred(IrBuilder *b, IrOp op, const IrRef *args, uint32_t count)
 {
     if (ir_op_has_trait(op, IR_TRAIT_PER_COMPONENT))
-        return emit_per_component(b, op, result_type(op, widest_type(b, args, count)), args, count);
+        return emit_per_component(b, op, ir_result_type(op, widest_type(b, args, count)), args,
+                                  count);
     IrType type = ir_value_type(b, args[0]);
     IrRef value = emit_degenerate(b, op, type, args);
-    return value ? value : ir_emit(b, op, result_type(op, type), args, count);
+    return value ? value : ir_emit(b, op, ir_result_type(op, type), args, count);
 }
 
 IrRef ir_unary(IrBuilder *b, IrOp op, IrRef x)

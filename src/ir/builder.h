@@ -124,6 +124,7 @@ void ir_unreachable(IrBuilder *b);
 void ir_end(IrBuilder *b);
 // A result of the region that ended last. Undefined, of `type`, if nothing exits that region.
 IrRef ir_result(const IrBuilder *b, uint32_t index, IrType type);
+uint32_t ir_result_count(const IrBuilder *b);
 
 // A reachable point to come back to. Regions that are open there must stay open until then.
 typedef struct IrCheckpoint {

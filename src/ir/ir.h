@@ -122,10 +122,12 @@ struct IrModule {
     VEC(IrEntryPoint *) entry_points;
     bool keeps_names;
 
+    uint32_t struct_count;
     WordMap type_index;
     WordMap constant_index;
     Map scalar_index;
-    Map table_index; // From a constant to the global that holds it.
+    Map table_index;     // From a constant to the global that holds it.
+    Map companion_index; // From a sampler to its companion texture.
     VEC(IrCode) spare_code;
     struct IrBuilderState *spare_builders;
 };
@@ -199,6 +201,9 @@ static inline IrLane ir_vector_lane(const IrInst *vector, uint32_t lane)
 // Where a component of `value` comes from, looking through VECTOR and EXTRACT.
 IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component);
 
+// The type that the op table gives an op whose first operand has this type.
+IrType ir_result_type(IrOp op, IrType operand);
+
 // The effect of this instruction, which for loads depends on what they read.
 IrEffect ir_effect(const IrFunction *fn, const IrInst *inst);
 
@@ -215,6 +220,9 @@ uint32_t *ir_count_uses(const IrFunction *fn, Arena *arena);
 IrRef *ir_link_regions(const IrFunction *fn, Arena *arena);
 
 IrRef ir_region_end(const IrFunction *fn, const IrRef *links, IrRef opener);
+
+// For an opener: its END.
+IrRef *ir_find_ends(const IrFunction *fn, Arena *arena);
 
 // How many instructions with this op directly follow `ref`: a region's parameters or results.
 uint32_t ir_count_following(const IrFunction *fn, IrRef ref, IrOp op);

@@ -12,6 +12,25 @@ IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component)
     return (IrLane){value, component};
 }
 
+IrType ir_result_type(IrOp op, IrType operand)
+{
+    switch (ir_op_info[op].result) {
+    case IR_RESULT_NONE:
+        return IR_VOID;
+    case IR_RESULT_SCALAR:
+        return ir_scalar_of(operand);
+    case IR_RESULT_BOOLS:
+        return ir_with_scalar(operand, IR_BOOL);
+    case IR_RESULT_UINTS:
+        return ir_with_scalar(operand, IR_U32);
+    default:
+        break;
+    }
+    if (op == OP_F32_TO_F16 || op == OP_F16_TO_F32)
+        return ir_with_scalar(operand, op == OP_F32_TO_F16 ? IR_U32 : IR_F32);
+    return operand;
+}
+
 static bool is_writable_handle(const IrFunction *fn, IrRef handle)
 {
     IrType type = ir_type_of(fn, handle);
@@ -96,6 +115,17 @@ IrRef ir_region_end(const IrFunction *fn, const IrRef *links, IrRef opener)
     while (ir_inst(fn, marker)->op != OP_END)
         marker = links[marker];
     return marker;
+}
+
+IrRef *ir_find_ends(const IrFunction *fn, Arena *arena)
+{
+    IrRef *ends = ARENA_ARRAY(arena, IrRef, ir_inst_count(fn));
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (inst->op == OP_END && inst->args[0] < ref)
+            ends[inst->args[0]] = ref;
+    }
+    return ends;
 }
 
 uint32_t ir_count_following(const IrFunction *fn, IrRef ref, IrOp op)

@@ -6,7 +6,9 @@
 
 void ir_print_type(Buffer *out, const IrModule *module, IrType type);
 void ir_print_function(Buffer *out, const IrFunction *fn);
-// The types, globals and functions.
+// The structs and globals.
+void ir_print_declarations(Buffer *out, const IrModule *module);
+// Those, and the functions.
 void ir_print_module(Buffer *out, const IrModule *module);
 
 // Takes the instructions as they are, without folding. Reports a fatal error for bad text.

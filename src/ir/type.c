@@ -71,6 +71,7 @@ IrType ir_array_type(IrModule *module, IrType element, uint32_t count)
 IrType ir_struct_type(IrModule *module, Atom name, const IrMember *members, uint32_t count)
 {
     IrCompoundType compound = {.kind = IR_TYPE_STRUCT, .count = count, .name = name};
+    compound.struct_number = module->struct_count++;
     if (count)
         compound.members = arena_copy(module->env->arena, members, count * sizeof(*members));
     for (uint32_t i = 0; i < count; i++)

@@ -152,6 +152,7 @@ typedef struct IrCompoundType {
     IrType element;
     Atom name;
     const IrMember *members;
+    uint32_t struct_number; // Counts the structs before it.
     IrResourceType resource;
     bool holds_handles; // It is or contains a resource or a ray query.
 } IrCompoundType;

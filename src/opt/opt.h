@@ -16,10 +16,12 @@
 void opt_program(IrModule *module);
 
 // The passes, each in the file of its name. Back ends may run them again after their lowerings.
+// Those that return a bool tell whether they changed anything.
 void opt_inline(IrFunction *fn);
 void opt_localize(IrFunction *fn);
 bool opt_promote(IrFunction *fn);
 void opt_dead_code(IrFunction *fn);
+bool opt_nest(IrFunction *fn);
 void opt_narrow(IrFunction *fn);
 void opt_resolve(IrFunction *fn);
 void opt_precise(IrFunction *fn);
@@ -31,7 +33,13 @@ typedef struct UnrollRules {
 
 bool opt_unroll(IrFunction *fn, const UnrollRules *rules);
 
-// Turns branches that hold at most `budget` instructions, or ask for it, into selects.
-void opt_flatten(IrFunction *fn, uint32_t budget);
+typedef struct FlattenRules {
+    uint32_t budget;           // Roughly, the arithmetic that may be done in vain.
+    bool flattens_all;         // The target has no branches.
+    bool lookups_are_safe;     // The target defines reads out of range, and division by zero.
+    bool protects_derivatives; // Flatten around them, whatever it costs.
+} FlattenRules;
+
+void opt_flatten(IrFunction *fn, const FlattenRules *rules);
 
 #endif

@@ -1,0 +1,191 @@
+// Nothing is needed until something needed uses it. That goes for structure too: a region is
+// needed for what it holds, and then so are the exits to it, and the regions that those stand in.
+#include "opt/demand.h"
+
+// A pointer may be needed only to store through. A variable's stores matter once it is read.
+enum {
+    NEEDED = 1,
+    CONTENTS_READ = 2
+};
+
+typedef struct Node {
+    IrRef region;    // The opener of the region that the instruction stands in.
+    IrRef first;     // Of a region, its first exit; of a variable, its first store.
+    IrRef next;      // Of those, the next.
+    bool is_waiting; // It is in the work list.
+} Node;
+
+typedef struct Analysis {
+    const IrFunction *fn;
+    Demand *demand;
+    Node *nodes;
+    IrRef *work;
+    uint32_t work_count;
+} Analysis;
+
+static void need(Analysis *a, IrRef ref, uint32_t mask)
+{
+    if (!ir_is_inst(ref) || (a->demand[ref] | mask) == a->demand[ref])
+        return;
+    a->demand[ref] |= mask;
+    if (!a->nodes[ref].is_waiting)
+        a->work[a->work_count++] = ref;
+    a->nodes[ref].is_waiting = true;
+}
+
+static void need_whole(Analysis *a, IrRef ref)
+{
+    if (!ir_is_inst(ref))
+        return;
+    IrType type = ir_inst(a->fn, ref)->type;
+    need(a, ref, ir_is_pointer(type) ? NEEDED | CONTENTS_READ : ir_full_mask(type));
+}
+
+static void need_list(Analysis *a, IrRef owner)
+{
+    for (IrRef ref = a->nodes[owner].first; ref; ref = a->nodes[ref].next)
+        need(a, ref, NEEDED);
+}
+
+// What flows into a result or a loop's parameter.
+static void need_incoming(Analysis *a, const IrInst *inst, uint32_t mask)
+{
+    IrRef region = inst->args[0];
+    uint32_t index = ir_ref_index(inst->args[1]);
+    if (region == IR_FUNCTION_REGION)
+        return;
+    need(a, region, NEEDED);
+    if (inst->op == OP_PARAM)
+        need(a, ir_inst(a->fn, region)->args[index], mask);
+    IrOp carrier = inst->op == OP_PARAM ? OP_REPEAT : OP_EXIT;
+    for (IrRef ref = a->nodes[region].first; ref; ref = a->nodes[ref].next) {
+        if (ir_inst(a->fn, ref)->op == carrier)
+            need(a, ir_inst(a->fn, ref)->args[index + 1], mask);
+    }
+}
+
+static void need_stored(Analysis *a, IrRef value, IrRef mask)
+{
+    if (ir_ref_index(mask))
+        need(a, value, ir_ref_index(mask));
+    else
+        need_whole(a, value);
+}
+
+// Returns false if the instruction needs all of every operand.
+static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
+{
+    uint32_t mask = a->demand[ref];
+    switch (inst->op) {
+    case OP_VECTOR:
+        for (uint32_t i = 0; i < inst->count / 2; i++) {
+            IrLane lane = ir_vector_lane(inst, i);
+            if (mask >> i & 1)
+                need(a, lane.source, 1u << lane.component);
+        }
+        return true;
+    case OP_EXTRACT:
+        if (!ir_is_vector(ir_type_of(a->fn, inst->args[0])))
+            return false;
+        need(a, inst->args[0], 1u << ir_ref_index(inst->args[1]));
+        return true;
+    case OP_PARAM:
+    case OP_RESULT:
+        need_incoming(a, inst, mask);
+        return true;
+    case OP_VARIABLE:
+        if (mask & CONTENTS_READ)
+            need_list(a, ref);
+        return true;
+    case OP_ACCESS:
+        need(a, inst->args[0], mask);
+        need_whole(a, inst->args[1]);
+        return true;
+    case OP_STORE:
+        need(a, inst->args[0], NEEDED);
+        need_stored(a, inst->args[1], inst->args[2]);
+        return true;
+    case OP_BUFFER_STORE:
+        for (uint32_t i = 0; i < 3; i++)
+            need_whole(a, inst->args[i]);
+        need_stored(a, inst->args[3], inst->args[4]);
+        return true;
+    case OP_EXIT:
+    case OP_REPEAT:
+        return inst->args[0] != IR_FUNCTION_REGION;
+    default:
+        break;
+    }
+    if (ir_op_has_trait(inst->op, IR_TRAIT_OPENS)) {
+        need_list(a, ref);
+        return inst->op == OP_LOOP;
+    }
+    if (!ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT))
+        return false;
+    for (uint32_t i = 0; i < inst->count; i++)
+        need(a, inst->args[i], mask);
+    return true;
+}
+
+static void add_to_list(Analysis *a, IrRef owner, IrRef ref)
+{
+    a->nodes[ref].next = a->nodes[owner].first;
+    a->nodes[owner].first = ref;
+}
+
+// A loop with no way out is an effect of its own. REPEAT is last in a loop, so first in its list.
+static bool never_ends(const Analysis *a, IrRef region)
+{
+    IrRef first = a->nodes[region].first;
+    return ir_inst(a->fn, first)->op == OP_REPEAT && !a->nodes[first].next;
+}
+
+static void link_and_find_roots(Analysis *a, DemandRoots roots)
+{
+    IrRef region = IR_NONE;
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(a->fn); ref++) {
+        const IrInst *inst = ir_inst(a->fn, ref);
+        a->nodes[ref].region = region;
+        bool has_effect = ir_op_info[inst->op].effect == IR_EFFECT_WRITE;
+        if (ir_op_has_trait(inst->op, IR_TRAIT_OPENS)) {
+            region = ref;
+        } else if (inst->op == OP_END) {
+            if (roots == DEMAND_FROM_EFFECTS && never_ends(a, region))
+                need(a, region, NEEDED);
+            region = a->nodes[region].region;
+        } else if (inst->op == OP_EXIT || inst->op == OP_REPEAT) {
+            add_to_list(a, inst->args[0], ref);
+        } else if (inst->op == OP_STORE) {
+            IrRef root = ir_pointer_root(a->fn, inst->args[0]);
+            has_effect = ir_inst(a->fn, root)->op != OP_VARIABLE;
+            if (!has_effect)
+                add_to_list(a, root, ref);
+        }
+        if (roots == DEMAND_FROM_EFFECTS ? has_effect : inst->op == OP_PRECISE)
+            need_whole(a, ref);
+    }
+    need(a, IR_FUNCTION_REGION, NEEDED);
+}
+
+Demand *opt_find_demand(const IrFunction *fn, DemandRoots roots, Arena *arena)
+{
+    uint32_t count = ir_inst_count(fn);
+    Analysis a = {.fn = fn, .demand = ARENA_ARRAY(arena, Demand, count)};
+    ArenaMark mark = arena_mark(arena);
+    a.nodes = ARENA_ARRAY(arena, Node, count);
+    a.work = arena_alloc(arena, count * sizeof(IrRef));
+
+    link_and_find_roots(&a, roots);
+    while (a.work_count) {
+        IrRef ref = a.work[--a.work_count];
+        a.nodes[ref].is_waiting = false;
+        need(&a, a.nodes[ref].region, NEEDED);
+        const IrInst *inst = ir_inst(fn, ref);
+        if (need_operands_in_part(&a, ref, inst))
+            continue;
+        for (uint32_t i = 0; i < inst->count; i++)
+            need_whole(&a, inst->args[i]);
+    }
+    arena_release(arena, mark);
+    return a.demand;
+}

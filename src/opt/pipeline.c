@@ -1,0 +1,87 @@
+// The order of the passes. It is fixed: nothing runs until quiet.
+#include "ir/pass.h"
+#include "ir/rewrite.h"
+#include "lower/lower.h"
+#include "opt/opt.h"
+
+enum {
+    UNROLL_ROUNDS = 4,
+    UNROLL_BUDGET = 16,
+    FLATTEN_BUDGET = 12,
+};
+
+// Done once for a function, however often it is then inlined.
+static void prepare_callee(IrFunction *fn)
+{
+    IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+}
+
+// Unrolling makes indices constant, which frees arrays, whose elements may bound further loops.
+static void unroll_loops(IrFunction *fn, const Options *options)
+{
+    const UnrollRules rules = {.budget = options->optimization_level ? UNROLL_BUDGET : 0};
+    for (uint32_t round = 0; round < UNROLL_ROUNDS; round++) {
+        bool has_unrolled = false;
+        IR_PASS(fn, PASS_UNROLL, has_unrolled = opt_unroll(fn, &rules));
+        if (!has_unrolled)
+            return;
+        IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
+        IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    }
+}
+
+static void simplify(IrFunction *fn, const Options *options)
+{
+    const FlattenRules rules = {
+        .budget = FLATTEN_BUDGET,
+        .lookups_are_safe = options->target == TARGET_DXBC,
+        .protects_derivatives = options->dialect == DIALECT_FXC,
+    };
+    fn->allows_inexact = !options->ieee_strict;
+    IR_PASS(fn, PASS_NEST, opt_nest(fn));
+    IR_PASS(fn, PASS_FLATTEN, opt_flatten(fn, &rules));
+}
+
+static void optimize_entry(IrFunction *fn)
+{
+    const Options *options = fn->module->env->options;
+    IR_PASS(fn, PASS_INLINE, opt_inline(fn));
+    IR_PASS(fn, PASS_LOCALIZE, opt_localize(fn));
+    IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    unroll_loops(fn, options);
+    IR_PASS(fn, PASS_RESOLVE, opt_resolve(fn));
+    IR_PASS(fn, PASS_PRECISE, opt_precise(fn));
+    if (options->optimization_level)
+        simplify(fn, options);
+    IR_PASS(fn, PASS_LOWER_INDEXING, lower_indexing(fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+}
+
+void opt_program(IrModule *module)
+{
+    Arena *scratch = module->env->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    bool *is_entry = ARENA_ARRAY(scratch, bool, module->functions.count);
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        const IrEntryPoint *entry = module->entry_points.items[i];
+        is_entry[entry->function->index] = true;
+        if (entry->patch_function)
+            is_entry[entry->patch_function->index] = true;
+    }
+
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        IrFunction *fn = module->functions.items[i];
+        if (ir_inst_count(fn) == 0)
+            continue;
+        ir_pass_finished(fn, PASS_GENERATE, phase_begin(module->env));
+        if (!is_entry[i])
+            prepare_callee(fn);
+    }
+    for (uint32_t i = 0; i < module->functions.count; i++) {
+        if (is_entry[i])
+            optimize_entry(module->functions.items[i]);
+    }
+    arena_release(scratch, mark);
+}

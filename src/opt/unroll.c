@@ -1,0 +1,221 @@
+// Unrolls loops by reading the body again with the parameters' new values, until the way back
+// cannot be reached. So there is no analysis of trip counts: whatever folds, counts. An attempt
+// that goes nowhere or grows too large is taken back.
+#include "ir/rewrite.h"
+#include "opt/opt.h"
+
+enum {
+    MOST_TRIPS = 1024,        // Of a loop that must be unrolled.
+    MOST_OPTIONAL_TRIPS = 64, // Of one that is unrolled only if it stays small.
+};
+
+typedef struct LoopFacts {
+    bool is_needed_unrolled; // Something in it is legal only with constants.
+    bool is_given_up;
+    IrRef end;
+} LoopFacts;
+
+typedef struct Attempt {
+    IrRef loop;
+    IrCheckpoint checkpoint;
+    uint32_t trips;
+    uint32_t most_trips;
+    uint32_t most_insts;
+    bool has_decided_exit; // On this trip, a constant chose whether to leave.
+} Attempt;
+
+typedef struct Unroller {
+    IrRewrite rw;
+    IrBuilder *b;
+    Arena *arena;
+    const UnrollRules *rules;
+    LoopFacts *loops;
+    IrRef *guards; // For a branch: the innermost loop around it, if the branch may leave that.
+    VEC(Attempt) attempts;
+    bool has_unrolled;
+} Unroller;
+
+static bool holds_handles(const IrFunction *fn, IrRef pointer)
+{
+    return ir_holds_handles(fn->module, ir_pointee(ir_type_of(fn, pointer)));
+}
+
+// The operand that no target, or not this profile, can take from a value known only at run time.
+static IrRef operand_needed_constant(const IrFunction *fn, const IrInst *inst)
+{
+    switch (inst->op) {
+    case OP_ACCESS:
+        if (ir_space_of(inst->type) == IR_SPACE_RESOURCE)
+            return fn->module->env->options->profile.model < MODEL(5, 1) ? inst->args[1] : IR_NONE;
+        return holds_handles(fn, inst->args[0]) ? inst->args[1] : IR_NONE;
+    case OP_EXTRACT_AT:
+        return ir_holds_handles(fn->module, inst->type) ? inst->args[1] : IR_NONE;
+    case OP_SELECT:
+        return ir_holds_handles(fn->module, inst->type) ? inst->args[0] : IR_NONE;
+    case OP_SAMPLE:
+    case OP_SAMPLE_LEVEL:
+    case OP_TEXEL_LOAD:
+        return inst->args[IR_SLOT_OFFSET];
+    case OP_GATHER:
+        return fn->module->env->options->profile.model < MODEL(5, 0) ? inst->args[IR_SLOT_OFFSET]
+                                                                     : IR_NONE;
+    default:
+        return IR_NONE;
+    }
+}
+
+static void find_needed_unrolls(Unroller *u, const IrFunction *fn)
+{
+    // For each value, the innermost loop whose parameters it is computed from.
+    ArenaMark mark = arena_mark(u->arena);
+    IrRef *varies_in = ARENA_ARRAY(u->arena, IrRef, ir_inst_count(fn));
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (inst->op == OP_PARAM)
+            varies_in[ref] = inst->args[0];
+        if (ir_op_info[inst->op].effect == IR_EFFECT_CONTROL)
+            continue;
+        for (uint32_t i = 0; i < inst->count; i++) {
+            if (ir_is_inst(inst->args[i]))
+                varies_in[ref] = max_u32(varies_in[ref], varies_in[inst->args[i]]);
+        }
+        IrRef operand = operand_needed_constant(fn, inst);
+        if (ir_is_inst(operand))
+            u->loops[varies_in[operand]].is_needed_unrolled = true;
+    }
+    arena_release(u->arena, mark);
+}
+
+static void find_guards(Unroller *u, const IrFunction *fn)
+{
+    typedef struct Open {
+        IrRef opener;
+        IrRef loop;
+        IrRef outermost_target;
+    } Open;
+    VEC(Open) open = {0};
+    VEC_PUSH(u->arena, &open, (Open){IR_FUNCTION_REGION, IR_NONE, IR_FUNCTION_REGION});
+    for (IrRef ref = IR_FUNCTION_REGION + 1; ref < ir_inst_count(fn) - 1; ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        Open *top = &VEC_LAST(&open);
+        if (ir_op_has_trait(inst->op, IR_TRAIT_OPENS)) {
+            Open region = {ref, inst->op == OP_LOOP ? ref : top->loop, ref};
+            VEC_PUSH(u->arena, &open, region);
+        } else if (inst->op == OP_EXIT) {
+            top->outermost_target = min_u32(top->outermost_target, inst->args[0]);
+        } else if (inst->op == OP_END) {
+            u->loops[top->opener].end = ref;
+            if (top->outermost_target <= top->loop)
+                u->guards[top->opener] = top->loop;
+            top[-1].outermost_target = min_u32(top[-1].outermost_target, top->outermost_target);
+            open.count--;
+        }
+    }
+}
+
+static bool is_asked_for(const Unroller *u, IrRef loop)
+{
+    return (ir_inst(&u->rw.old, loop)->flags & IR_FLAG_UNROLL) != 0;
+}
+
+static bool is_required(const Unroller *u, IrRef loop)
+{
+    return is_asked_for(u, loop) || u->rules->unrolls_all || u->loops[loop].is_needed_unrolled;
+}
+
+static void start_trip(Unroller *u, Attempt *attempt, const IrRef *values)
+{
+    IrReader *reader = &u->rw.reader;
+    uint32_t count = ir_inst(&u->rw.old, attempt->loop)->count;
+    reader->position = attempt->loop;
+    for (uint32_t i = 0; i < count; i++)
+        reader->map[++reader->position] = values[i];
+    attempt->has_decided_exit = false;
+}
+
+static bool try_loop(Unroller *u, const IrInst *in)
+{
+    IrRef loop = ir_rewrite_position(&u->rw);
+    bool is_optional = !is_required(u, loop);
+    if (u->loops[loop].is_given_up)
+        return false;
+    if (is_optional && (!u->rules->budget || (in->flags & IR_FLAG_KEEP_LOOP)))
+        return false;
+
+    Attempt attempt = {.loop = loop, .checkpoint = ir_checkpoint(u->b), .most_insts = UINT32_MAX};
+    attempt.most_trips = is_optional ? MOST_OPTIONAL_TRIPS : max_u32(MOST_TRIPS, in->name);
+    if (is_optional)
+        attempt.most_insts =
+            attempt.checkpoint.insts + u->loops[loop].end - loop + u->rules->budget;
+    u->rw.reader.map[loop] = ir_literal(ir_block(u->b, 0));
+    start_trip(u, &attempt, in->args);
+    VEC_PUSH(u->arena, &u->attempts, attempt);
+    return true;
+}
+
+// Reads the loop again from its opener, this time to keep it.
+static void give_up(Unroller *u)
+{
+    const Attempt *attempt = &VEC_POP(&u->attempts);
+    ir_roll_back(u->b, &attempt->checkpoint);
+    u->loops[attempt->loop].is_given_up = true;
+    u->rw.reader.position = attempt->loop - 1;
+}
+
+static void go_round(Unroller *u, const IrInst *repeat)
+{
+    Attempt *attempt = &VEC_LAST(&u->attempts);
+    if (++attempt->trips > attempt->most_trips && is_asked_for(u, attempt->loop)) {
+        diag_fatal(u->b->module->env, ir_inst(&u->rw.old, attempt->loop)->loc, DIAG_UNROLL,
+                   "cannot unroll this loop: it runs more than %u times; [unroll(n)] allows n",
+                   attempt->most_trips);
+    }
+    if (attempt->trips > attempt->most_trips || ir_inst_count(u->b->fn) > attempt->most_insts)
+        give_up(u);
+    else
+        start_trip(u, attempt, repeat->args + 1);
+}
+
+static bool is_attempted(const Unroller *u, IrRef loop)
+{
+    return u->attempts.count && VEC_LAST(&u->attempts).loop == loop;
+}
+
+static void visit(Unroller *u, const IrInst *in)
+{
+    IrRef position = ir_rewrite_position(&u->rw);
+    const IrInst *old = ir_inst(&u->rw.old, position);
+    if (in->op == OP_LOOP && try_loop(u, in))
+        return;
+    if (in->op == OP_REPEAT && is_attempted(u, old->args[0])) {
+        if (VEC_LAST(&u->attempts).has_decided_exit)
+            go_round(u, in);
+        else
+            give_up(u);
+        return;
+    }
+    if ((in->op == OP_IF || in->op == OP_SWITCH) && ir_is_constant(in->args[0]) &&
+        is_attempted(u, u->guards[position]))
+        VEC_LAST(&u->attempts).has_decided_exit = true;
+    if (in->op == OP_END && is_attempted(u, old->args[0])) {
+        u->attempts.count--;
+        u->has_unrolled = true;
+    }
+    ir_rewrite_keep(&u->rw);
+}
+
+bool opt_unroll(IrFunction *fn, const UnrollRules *rules)
+{
+    if (!ir_has_op(fn, OP_LOOP))
+        return false;
+    Unroller u = {.arena = fn->module->env->scratch, .rules = rules};
+    u.b = ir_rewrite_begin(&u.rw, fn);
+    u.loops = ARENA_ARRAY(u.arena, LoopFacts, ir_inst_count(&u.rw.old));
+    u.guards = ARENA_ARRAY(u.arena, IrRef, ir_inst_count(&u.rw.old));
+    find_needed_unrolls(&u, &u.rw.old);
+    find_guards(&u, &u.rw.old);
+    for (IrInst in; ir_rewrite_next(&u.rw, &in);)
+        visit(&u, &in);
+    ir_rewrite_end(&u.rw);
+    return u.has_unrolled;
+}
