@@ -32,20 +32,6 @@ static CheckedRegister *add_once(Checker *checker, uint32_t file, uint32_t numbe
     return find_or_add(checker, file, number);
 }
 
-static uint32_t slot_limit(const Checker *checker, DxbcFile file)
-{
-    switch (file) {
-    case DXBC_FILE_SAMPLER:
-        return DXBC_MAX_SAMPLERS;
-    case DXBC_FILE_RESOURCE:
-        return DXBC_MAX_RESOURCES;
-    case DXBC_FILE_UAV:
-        return checker->model < MODEL(5, 0) ? 1 : DXBC_MAX_UAVS;
-    default:
-        return DXBC_MAX_CONSTANT_BUFFERS;
-    }
-}
-
 static CheckedRegister *declare_binding(Checker *checker, const DxbcInst *inst, DxbcFile file)
 {
     const DxbcOperand *operand = &inst->operands[0];
@@ -59,7 +45,7 @@ static CheckedRegister *declare_binding(Checker *checker, const DxbcInst *inst, 
         binding->last = operand->index[2].offset;
         checker_require(checker, binding->first <= binding->last, "the range is empty");
     } else {
-        checker_require(checker, operand->index[0].offset < slot_limit(checker, file),
+        checker_require(checker, operand->index[0].offset < dxbc_slot_limit(file, checker->model),
                         "the profile has no such slot");
     }
     if (file == DXBC_FILE_UAV && checker->model < MODEL(5, 0))

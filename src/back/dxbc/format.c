@@ -16,6 +16,8 @@ enum {
     DOUBLES = DXBC_TRAIT_DOUBLES,
     EXTENSION = DXBC_TRAIT_EXTENSION,
     TILED = DXBC_TRAIT_TILED,
+    COMMUTES = DXBC_TRAIT_COMMUTES,
+    GATHERS = DXBC_TRAIT_GATHERS,
 
     READ = DXBC_ACCESS_READ,
     WRITE = DXBC_ACCESS_WRITE,
@@ -82,6 +84,20 @@ const DxbcOpcodeInfo *dxbc_opcode_info(uint32_t opcode)
 const DxbcFileInfo *dxbc_file_info(DxbcFile file)
 {
     return &files[file];
+}
+
+uint32_t dxbc_slot_limit(DxbcFile file, uint32_t model)
+{
+    switch (file) {
+    case DXBC_FILE_SAMPLER:
+        return DXBC_MAX_SAMPLERS;
+    case DXBC_FILE_RESOURCE:
+        return DXBC_MAX_RESOURCES;
+    case DXBC_FILE_UAV:
+        return model < MODEL(5, 0) ? 1 : DXBC_MAX_UAVS;
+    default:
+        return DXBC_MAX_CONSTANT_BUFFERS;
+    }
 }
 
 Stage dxbc_stage_of_program_type(uint32_t type)

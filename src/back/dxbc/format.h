@@ -47,6 +47,8 @@ enum {
     DXBC_TRAIT_DOUBLES = 1 << 3,   // Needs the global flag for doubles.
     DXBC_TRAIT_EXTENSION = 1 << 4, // Needs a global flag of Direct3D 11.1.
     DXBC_TRAIT_TILED = 1 << 5,     // Needs tiled resources.
+    DXBC_TRAIT_COMMUTES = 1 << 6,  // In its first two sources.
+    DXBC_TRAIT_GATHERS = 1 << 7,   // Its sampler names a channel.
 };
 
 typedef struct DxbcOpcodeInfo {
@@ -170,6 +172,9 @@ static inline bool dxbc_file_is_binding(uint32_t file)
            file == DXBC_FILE_CONSTANT_BUFFER;
 }
 
+// How many registers of a binding's file there are below model 5.1.
+uint32_t dxbc_slot_limit(DxbcFile file, uint32_t model);
+
 // How an operand names its components.
 typedef enum DxbcSelection {
     DXBC_SELECT_NOTHING, // It has none.
@@ -273,7 +278,6 @@ enum {
     DXBC_MAX_SAMPLERS = 16,
     DXBC_MAX_RESOURCES = 128,
     DXBC_MAX_UAVS = 64,
-    DXBC_MAX_UAVS_11_0 = 8,
     DXBC_MAX_STAGE_REGISTERS = 32,
     DXBC_MAX_STAGE_REGISTERS_4_0 = 16,
     DXBC_MAX_RENDER_TARGETS = 8,

@@ -1,6 +1,7 @@
 // Prints instructions and operands as fxc does, down to its blanks.
 #include "back/dxbc/listing.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -22,6 +23,9 @@ static void list_float(Buffer *out, double value)
         buffer_append_text(out, isnan(value) ? "1.#QNAN0" : "1.#INF00");
         return;
     }
+    // fxc rounds a tie away from zero. Only small numbers have a fraction to round.
+    if (fabs(value) < 1 << FLT_MANT_DIG)
+        value = nextafter(value, 2 * value);
     // The locale chooses what stands between the two runs of digits.
     char text[400];
     int length = snprintf(text, sizeof text, "%.*f", FLOAT_DECIMALS, value);

@@ -1,0 +1,156 @@
+// Runs the back end: lowers, selects, allocates and encodes each function, then wraps the code.
+#include "back/dxbc/dxbc.h"
+
+#include "back/container/listing.h"
+#include "back/dxbc/check.h"
+#include "back/dxbc/listing.h"
+#include "back/dxbc/shader.h"
+#include "ir/pass.h"
+#include "lower/buffers.h"
+#include "lower/lower.h"
+#include "opt/opt.h"
+
+static void lower(const DxbcShader *shader, IrFunction *fn)
+{
+    static const IrOp lacking[] = {
+        OP_DIV,
+        OP_REM,
+        OP_ABS,
+        OP_SIGN,
+        OP_CLAMP,
+        OP_EXP,
+        OP_LOG,
+        OP_POW,
+        OP_TAN,
+        OP_ASIN,
+        OP_ACOS,
+        OP_ATAN,
+        OP_ATAN2,
+        OP_SINH,
+        OP_COSH,
+        OP_TANH,
+        OP_LERP,
+        OP_STEP,
+        OP_SMOOTHSTEP,
+        OP_IS_NAN,
+        OP_IS_INF,
+        OP_ANY,
+        OP_ALL,
+        OP_LENGTH,
+        OP_DISTANCE,
+        OP_NORMALIZE,
+        OP_CROSS,
+        OP_REFLECT,
+        OP_REFRACT,
+        OP_FACE_FORWARD,
+        OP_TRANSPOSE,
+        OP_DETERMINANT,
+        OP_VECTOR_TIMES_MATRIX,
+        OP_MATRIX_TIMES_VECTOR,
+        OP_MATRIX_TIMES_MATRIX,
+        OP_FWIDTH,
+        OP_EXTRACT_AT,
+        OP_INSERT_AT,
+    };
+    static const ExitRules exits = {.has_early_return = true};
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, shader->layout, NULL));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, true));
+    IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, lacking, COUNT_OF(lacking)));
+    IR_PASS(fn, PASS_LOWER_TARGET, dxbc_emulate(fn, shader->model));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, &exits));
+}
+
+static void compile_phase(DxbcShader *shader, const IrFunction *fn)
+{
+    Env *env = shader->env;
+    DxbcPhase *phase = &shader->phases[shader->phase_count++];
+    phase->is_patch_phase = fn == shader->entry->patch_function;
+    phase->code.arena = shader->arena;
+    uint64_t begin = phase_begin(env);
+    Vec4Code *code = dxbc_select(shader, phase, fn);
+    phase_end(env, "select", begin);
+    if (diag_error_count(env) > 0)
+        return;
+    begin = phase_begin(env);
+    vec4_finish(code, env->options->optimization_level > 0);
+    phase_end(env, "allocate", begin);
+    begin = phase_begin(env);
+    dxbc_emit(shader, phase, code);
+    phase_end(env, "encode", begin);
+}
+
+static Bytes write_container(DxbcShader *shader)
+{
+    Env *env = shader->env;
+    ContainerShader parts = {
+        .entry = shader->entry, .layout = shader->layout, .signatures = shader->signatures};
+    parts.code = dxbc_assemble(shader);
+    parts.features = shader->features;
+    const char *broken_rule = env->options->validate ? dxbc_check(shader->arena, parts.code) : NULL;
+    if (broken_rule)
+        diag_internal(env, shader->entry->loc, "the bytecode breaks a rule: %s", broken_rule);
+    dxbc_count(parts.code, parts.statistics);
+    return container_write_shader(env, &parts);
+}
+
+static bool has_profile(const IrModule *module)
+{
+    const Profile *profile = &module->env->options->profile;
+    if (profile->model >= MODEL(4, 0) && profile->model <= MODEL(5, 1) &&
+        profile->stage <= STAGE_COMPUTE && module->entry_points.count == 1)
+        return true;
+    diag_error(module->env, LOC_NONE, DIAG_UNSUPPORTED,
+               "DXBC is for shaders of models 4_0 to 5_1, and '%s' is not one", profile->name);
+    return false;
+}
+
+Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout)
+{
+    Env *env = module->env;
+    if (!has_profile(module))
+        return (Bytes){0};
+    const IrEntryPoint *entry = module->entry_points.items[0];
+    DxbcShader shader = {
+        .env = env,
+        .arena = env->arena,
+        .module = module,
+        .entry = entry,
+        .layout = layout,
+        .signatures = layout_signatures(module, entry),
+        .model = env->options->profile.model,
+    };
+    // fxc leaves the flag out where Direct3D 10.0 is the target.
+    if (!env->options->ieee_strict && (shader.model > MODEL(4, 0) || entry->stage == STAGE_COMPUTE))
+        shader.global_flags = DXBC_GLOBAL_REFACTORING;
+    IrFunction *functions[] = {entry->function, entry->patch_function};
+    for (size_t i = 0; i < COUNT_OF(functions) && functions[i] && diag_error_count(env) == 0; i++) {
+        lower(&shader, functions[i]);
+        compile_phase(&shader, functions[i]);
+    }
+    if (diag_error_count(env) == 0)
+        dxbc_check_limits(&shader);
+    if (diag_error_count(env) > 0)
+        return (Bytes){0};
+    uint64_t begin = phase_begin(env);
+    Bytes container = write_container(&shader);
+    phase_end(env, "container", begin);
+    return container;
+}
+
+const char *dxbc_disassemble(Buffer *out, Bytes bytes)
+{
+    Container container = {0};
+    const char *problem = container_parse(out->arena, bytes, &container);
+    if (problem)
+        return problem;
+    Bytes code = container_find_code(&container);
+    if (!code.data)
+        return "the container holds no code of shader model 4 or 5";
+    problem = container_list_header(out, &container);
+    if (!problem)
+        problem = dxbc_list_code(out, code);
+    if (!problem)
+        container_list_footer(out, &container);
+    return problem;
+}

@@ -1,0 +1,130 @@
+// Reports what a shader needs beyond its profile, in terms of the source.
+#include "back/dxbc/shader.h"
+
+static void require_at_most(const DxbcShader *shader, SourceLoc loc, uint64_t count, uint32_t limit,
+                            const char *what)
+{
+    if (count > limit)
+        diag_error(shader->env, loc, DIAG_TARGET_LIMIT, "%s allows %u %s, and this needs %llu",
+                   shader->env->options->profile.name, limit, what, (unsigned long long)count);
+}
+
+static void refuse(const DxbcShader *shader, SourceLoc loc, const char *what)
+{
+    diag_error(shader->env, loc, DIAG_UNSUPPORTED, "%s does not support %s",
+               shader->env->options->profile.name, what);
+}
+
+static void check_view(const DxbcShader *shader, const DxbcBinding *binding, const IrGlobal *global)
+{
+    const IrResourceType *type = layout_resource_of(shader->module, global);
+    DxbcResourceType view = dxbc_resource_type(shader, binding->global);
+    bool is_multisampled = type->flags & IR_RESOURCE_MULTISAMPLED;
+    require_at_most(shader, global->loc, view.stride, DXBC_MAX_STRIDE,
+                    "bytes in an element of a structured buffer");
+    if (view.dimension == DXBC_DIMENSION_STRUCTURED && view.stride == 0)
+        refuse(shader, global->loc, "structured buffers of empty elements");
+    if (type->kind == IR_RESOURCE_ACCELERATION_STRUCTURE || type->dimension == IR_DIMENSION_SUBPASS)
+        refuse(shader, global->loc, "this kind of resource");
+    if (binding->file == DXBC_FILE_UAV && is_multisampled)
+        refuse(shader, global->loc, "writable multisampled textures");
+    if (binding->file == DXBC_FILE_UAV && shader->model < MODEL(5, 0) &&
+        view.dimension < DXBC_DIMENSION_RAW)
+        refuse(shader, global->loc, "typed UAVs");
+    if (type->flags & IR_RESOURCE_RASTERIZER_ORDERED && shader->entry->stage != STAGE_PIXEL)
+        refuse(shader, global->loc, "rasterizer-ordered views");
+    if (shader->model == MODEL(4, 0) && view.dimension == DXBC_DIMENSION_CUBE_ARRAY)
+        refuse(shader, global->loc, "arrays of cube textures");
+    if (shader->model == MODEL(4, 0) && is_multisampled && type->sample_count == 0)
+        refuse(shader, global->loc, "multisampled textures without a sample count");
+}
+
+static void check_binding(const DxbcShader *shader, const DxbcBinding *binding)
+{
+    const IrGlobal *global = ir_global(shader->module, binding->global);
+    if (shader->model < MODEL(5, 1))
+        require_at_most(shader, global->loc, (uint64_t)binding->number + 1,
+                        dxbc_slot_limit(binding->file, shader->model), "registers of this kind");
+    if (binding->file == DXBC_FILE_CONSTANT_BUFFER)
+        require_at_most(shader, global->loc, binding->rows, DXBC_MAX_CONSTANT_ROWS,
+                        "registers in a constant buffer");
+    else if (binding->file != DXBC_FILE_SAMPLER)
+        check_view(shader, binding, global);
+}
+
+static void check_compute(const DxbcShader *shader)
+{
+    const IrEntryPoint *entry = shader->entry;
+    bool is_model_4 = shader->model < MODEL(5, 0);
+    uint64_t threads = (uint64_t)entry->group_size[0] * entry->group_size[1];
+    threads = threads > UINT32_MAX ? threads : threads * entry->group_size[2];
+    require_at_most(shader, entry->loc, threads, is_model_4 ? DXBC_MAX_THREADS_4 : DXBC_MAX_THREADS,
+                    "threads in a group");
+    require_at_most(shader, entry->loc, entry->group_size[2], is_model_4 ? 1 : DXBC_MAX_THREADS_Z,
+                    "threads along z");
+    uint64_t bytes = 0;
+    for (uint32_t i = 0; i < shader->shared.count; i++)
+        bytes +=
+            (uint64_t)max_u32(shader->shared.items[i].stride, 1) * shader->shared.items[i].size;
+    require_at_most(shader, entry->loc, bytes,
+                    is_model_4 ? DXBC_MAX_SHARED_BYTES_4 : DXBC_MAX_SHARED_BYTES,
+                    "bytes of group-shared memory");
+}
+
+static void check_geometry(const DxbcShader *shader)
+{
+    const IrEntryPoint *entry = shader->entry;
+    bool is_model_4 = shader->model < MODEL(5, 0);
+    uint64_t scalars[DXBC_MAX_STREAMS] = {0};
+    const Signature *outputs = &shader->signatures->outputs;
+    for (uint32_t i = 0; i < outputs->elements.count; i++) {
+        for (uint32_t mask = outputs->elements.items[i].mask; mask; mask &= mask - 1)
+            scalars[outputs->elements.items[i].stream % DXBC_MAX_STREAMS] += entry->output_vertices;
+    }
+    for (uint32_t stream = 0; stream < DXBC_MAX_STREAMS; stream++)
+        require_at_most(shader, entry->loc, scalars[stream], DXBC_MAX_GS_SCALARS,
+                        "scalars of output from one invocation");
+    require_at_most(shader, entry->loc, entry->instance_count,
+                    is_model_4 ? 1 : DXBC_MAX_GS_INSTANCES, "instances");
+    if (is_model_4 && entry->stream_mask > 1)
+        refuse(shader, entry->loc, "several output streams");
+    if (is_model_4 && entry->input_primitive == IR_PRIMITIVE_PATCH)
+        refuse(shader, entry->loc, "patches as input");
+}
+
+static void check_pixel(const DxbcShader *shader)
+{
+    const Signature *inputs = &shader->signatures->inputs;
+    for (uint32_t i = 0; i < inputs->elements.count && shader->model == MODEL(4, 0); i++) {
+        const SignatureElement *element = &inputs->elements.items[i];
+        if (element->used_mask && (element->interpolation & IR_INTERPOLATE_SAMPLE ||
+                                   element->system_value == IR_SV_SAMPLE_INDEX))
+            refuse(shader, ir_global(shader->module, element->global)->loc,
+                   "running once for each sample");
+    }
+}
+
+void dxbc_check_limits(const DxbcShader *shader)
+{
+    const IrEntryPoint *entry = shader->entry;
+    for (uint32_t i = 0; i < shader->bindings.count; i++)
+        check_binding(shader, &shader->bindings.items[i]);
+    for (uint32_t i = 0; i < shader->phase_count; i++) {
+        const DxbcPhase *phase = &shader->phases[i];
+        uint64_t registers = phase->temp_count;
+        for (uint32_t k = 0; k < phase->arrays.count; k++)
+            registers += phase->arrays.items[k].width ? phase->arrays.items[k].rows : 0;
+        require_at_most(shader, entry->loc, registers, DXBC_MAX_TEMPS, "temporary registers");
+    }
+    require_at_most(shader, entry->loc, entry->input_vertices, DXBC_MAX_CONTROL_POINTS,
+                    "input control points");
+    if (entry->stage == STAGE_HULL)
+        require_at_most(shader, entry->loc, entry->output_vertices, DXBC_MAX_CONTROL_POINTS,
+                        "output control points");
+    else if (entry->stage == STAGE_COMPUTE)
+        check_compute(shader);
+    else if (entry->stage == STAGE_GEOMETRY)
+        check_geometry(shader);
+    else if (entry->stage == STAGE_PIXEL)
+        check_pixel(shader);
+}

@@ -1,0 +1,215 @@
+// Selects instructions for handles, and for constant, raw and structured buffers.
+#include "back/dxbc/selector.h"
+
+enum {
+    WORD_BYTES = 4,
+    ROW_BYTES = 16
+};
+
+const IrResourceType *dxbc_handle_type(const DxbcSelector *selector, IrRef handle)
+{
+    return ir_resource(selector->module, ir_type_of(selector->fn, handle));
+}
+
+Vec4Place dxbc_handle_place(DxbcSelector *selector, IrRef handle)
+{
+    const DxbcShader *shader = selector->shader;
+    const IrInst *inst = ir_inst(selector->fn, handle);
+    if (inst->op != OP_HANDLE)
+        diag_internal(shader->env, selector->code->loc, "a resource was not resolved");
+    const Binding *binding = layout_binding(shader->layout, inst->args[0]);
+    Vec4Place place = {.file = dxbc_binding_file(dxbc_handle_type(selector, handle)),
+                       .owner = inst->args[0]};
+    if (place.file == DXBC_FILE_UAV && shader->model < MODEL(5, 0) &&
+        shader->entry->stage != STAGE_COMPUTE)
+        dxbc_refuse(selector, DIAG_RESOURCE, "writable resources");
+
+    Vec4Index slot = {.offset = binding->slot.number};
+    if (inst->args[1])
+        slot = dxbc_add_to_index(selector, slot, inst->args[1], 1,
+                                 binding->count ? binding->count : INT32_MAX);
+    if (shader->model >= MODEL(5, 1)) {
+        place.index[place.index_count++].offset = binding->range_id;
+        place.flags = slot.lane && inst->flags & IR_FLAG_NON_UNIFORM ? DXBC_PLACE_NON_UNIFORM : 0;
+    } else if (slot.lane) {
+        dxbc_refuse(selector, DIAG_RESOURCE,
+                    "indexing an array of resources with a value that is not constant");
+    }
+    place.index[place.index_count++] = dxbc_register_index(selector, slot);
+    return place;
+}
+
+Vec4Value dxbc_handle(DxbcSelector *selector, IrRef handle)
+{
+    Vec4Place place = dxbc_handle_place(selector, handle);
+    return dxbc_scalar(vec4_place(selector->code, &place));
+}
+
+static Vec4Value offset_of_word(DxbcSelector *selector, const DxbcMemory *memory, uint32_t word)
+{
+    return dxbc_index_value(
+        selector, (Vec4Index){memory->bytes.lane, memory->bytes.offset + word * WORD_BYTES});
+}
+
+Vec4Value dxbc_load_words(DxbcSelector *selector, DxbcMemory memory, uint32_t count)
+{
+    Vec4Value words = {0};
+    while (words.count < count) {
+        Vec4Value offset = offset_of_word(selector, &memory, words.count);
+        Vec4Inst *load =
+            memory.structure.count
+                ? dxbc_append(selector, DXBC_LD_STRUCTURED,
+                              DXBC_VALUES(memory.structure, offset, memory.resource))
+                : dxbc_append(selector, DXBC_LD_RAW, DXBC_VALUES(offset, memory.resource));
+        words = vec4_concatenate(words,
+                                 dxbc_give_results(selector, load, min_u32(count - words.count, 4),
+                                                   DXBC_PRECISION_FULL));
+    }
+    return words;
+}
+
+void dxbc_store_words(DxbcSelector *selector, DxbcMemory memory, IrRef value, uint32_t mask)
+{
+    Vec4Value words = dxbc_widen(selector, dxbc_value(selector, value));
+    uint32_t size = vec4_lanes_per_component(ir_type_of(selector->fn, value));
+    for (uint32_t first = 0; first < words.count;) {
+        uint32_t count = 0;
+        while (first + count < words.count && count < 4 &&
+               (!mask || mask >> (first + count) / size & 1))
+            count++;
+        if (count > 0) {
+            Vec4Value offset = offset_of_word(selector, &memory, first);
+            Vec4Value run = vec4_slice(words, first, count);
+            if (memory.structure.count)
+                dxbc_append(selector, DXBC_STORE_STRUCTURED,
+                            DXBC_VALUES(memory.resource, memory.structure, offset, run));
+            else
+                dxbc_append(selector, DXBC_STORE_RAW, DXBC_VALUES(memory.resource, offset, run));
+        }
+        first += max_u32(count, 1);
+    }
+}
+
+Vec4Value dxbc_atomic_address(DxbcSelector *selector, DxbcMemory memory)
+{
+    return vec4_concatenate(memory.structure, offset_of_word(selector, &memory, 0));
+}
+
+// The result must go somewhere even if nothing reads it.
+static Vec4Value give_atomic_result(DxbcSelector *selector, IrRef ref, Vec4Inst *inst)
+{
+    if (selector->use_counts[ref] == 0)
+        inst->flags |= VEC4_PINNED;
+    return dxbc_give_results(selector, inst, 1, DXBC_PRECISION_FULL);
+}
+
+Vec4Value dxbc_atomic(DxbcSelector *selector, IrRef ref, Vec4Value resource, Vec4Value address,
+                      const IrRef *operands)
+{
+    // With and without a result. The unsigned forms of min and max come two after the signed.
+    static const uint8_t opcodes[][2] = {
+        [IR_COMBINE_ADD] = {DXBC_IMM_ATOMIC_IADD, DXBC_ATOMIC_IADD},
+        [IR_COMBINE_MIN] = {DXBC_IMM_ATOMIC_IMIN, DXBC_ATOMIC_IMIN},
+        [IR_COMBINE_MAX] = {DXBC_IMM_ATOMIC_IMAX, DXBC_ATOMIC_IMAX},
+        [IR_COMBINE_AND] = {DXBC_IMM_ATOMIC_AND, DXBC_ATOMIC_AND},
+        [IR_COMBINE_OR] = {DXBC_IMM_ATOMIC_OR, DXBC_ATOMIC_OR},
+        [IR_COMBINE_XOR] = {DXBC_IMM_ATOMIC_XOR, DXBC_ATOMIC_XOR},
+        [IR_COMBINE_EXCHANGE] = {DXBC_IMM_ATOMIC_EXCH, DXBC_IMM_ATOMIC_EXCH},
+        [IR_COMBINE_COMPARE_EXCHANGE] = {DXBC_IMM_ATOMIC_CMP_EXCH, DXBC_ATOMIC_CMP_STORE},
+    };
+    IrCombine combine = (IrCombine)ir_ref_index(operands[0]);
+    IrType type = ir_type_of(selector->fn, operands[1]);
+    if (ir_bit_size(type) != 32 || combine == IR_COMBINE_MUL ||
+        (ir_is_float(type) && combine < IR_COMBINE_EXCHANGE)) {
+        dxbc_refuse(selector, DIAG_UNSUPPORTED, "atomic operations on this type");
+        return (Vec4Value){0};
+    }
+    uint32_t opcode = opcodes[combine][selector->use_counts[ref] == 0];
+    if ((combine == IR_COMBINE_MIN || combine == IR_COMBINE_MAX) && !ir_is_signed(type))
+        opcode += DXBC_ATOMIC_UMIN - DXBC_ATOMIC_IMIN;
+
+    Vec4Value sources[4] = {resource, address};
+    uint32_t count = 2;
+    if (operands[2])
+        sources[count++] = dxbc_value(selector, operands[2]);
+    sources[count++] = dxbc_value(selector, operands[1]);
+    Vec4Inst *inst = dxbc_append(selector, (DxbcOpcode)opcode, sources, count);
+    return opcode >= DXBC_IMM_ATOMIC_ALLOC ? give_atomic_result(selector, ref, inst)
+                                           : dxbc_scalar(VEC4_UNDEFINED);
+}
+
+static Vec4Value load_row(DxbcSelector *selector, const IrInst *inst)
+{
+    uint32_t bytes = (uint32_t)ir_const_bits(selector->module, inst->args[2], 0);
+    Vec4Index row = {.offset = bytes / ROW_BYTES};
+    if (inst->args[1])
+        row = dxbc_add_to_index(selector, row, inst->args[1], 1, DXBC_MAX_CONSTANT_ROWS);
+    Vec4Place place = dxbc_handle_place(selector, inst->args[0]);
+    Vec4Value words = {.count = 4};
+    if (place.file == DXBC_FILE_CONSTANT_BUFFER) {
+        place.index[place.index_count++] = dxbc_register_index(selector, row);
+        Vec4Lane x = vec4_place(selector->code, &place);
+        for (uint32_t k = 0; k < 4; k++)
+            words.lanes[k] = x + k;
+    } else {
+        Vec4Value address = dxbc_index_value(selector, row);
+        Vec4Inst *load =
+            dxbc_append(selector, DXBC_LD,
+                        DXBC_VALUES(address, dxbc_scalar(vec4_place(selector->code, &place))));
+        words = dxbc_give_results(selector, load, 4, DXBC_PRECISION_FULL);
+    }
+    return vec4_slice(words, bytes % ROW_BYTES / WORD_BYTES, vec4_lane_count(inst->type));
+}
+
+static DxbcMemory memory_of(DxbcSelector *selector, const IrInst *inst)
+{
+    DxbcMemory memory = {.resource = dxbc_handle(selector, inst->args[0])};
+    if (dxbc_handle_type(selector, inst->args[0])->kind == IR_RESOURCE_STRUCTURED_BUFFER)
+        memory.structure =
+            inst->args[1] ? dxbc_value(selector, inst->args[1]) : dxbc_literal(selector, 0, 1);
+    memory.bytes.lane = dxbc_value(selector, inst->args[2]).lanes[0];
+    if (vec4_is_immediate(selector->code, memory.bytes.lane))
+        memory.bytes = (Vec4Index){.offset = vec4_lane(selector->code, memory.bytes.lane)->home};
+    return memory;
+}
+
+static Vec4Value select_load(DxbcSelector *selector, const IrInst *inst)
+{
+    IrResourceKind kind = dxbc_handle_type(selector, inst->args[0])->kind;
+    if (kind == IR_RESOURCE_CONSTANT_BUFFER || kind == IR_RESOURCE_TEXTURE_BUFFER)
+        return load_row(selector, inst);
+    return dxbc_load_words(selector, memory_of(selector, inst), vec4_lane_count(inst->type));
+}
+
+Vec4Value dxbc_select_buffer(DxbcSelector *selector, IrRef ref)
+{
+    const IrInst *inst = ir_inst(selector->fn, ref);
+    IrType type =
+        inst->op == OP_BUFFER_STORE ? ir_type_of(selector->fn, inst->args[3]) : inst->type;
+    if (ir_bit_size(type) < 32) {
+        dxbc_refuse(selector, DIAG_UNSUPPORTED, "types of fewer than 32 bits");
+        return (Vec4Value){0};
+    }
+    switch (inst->op) {
+    case OP_BUFFER_LOAD:
+        return select_load(selector, inst);
+    case OP_BUFFER_STORE:
+        dxbc_store_words(selector, memory_of(selector, inst), inst->args[3],
+                         ir_ref_index(inst->args[4]));
+        return (Vec4Value){0};
+    case OP_BUFFER_ATOMIC: {
+        DxbcMemory memory = memory_of(selector, inst);
+        return dxbc_atomic(selector, ref, memory.resource, dxbc_atomic_address(selector, memory),
+                           inst->args + 3);
+    }
+    case OP_BUFFER_LENGTH:
+        return dxbc_compute(selector, DXBC_BUFINFO,
+                            DXBC_VALUES(dxbc_handle(selector, inst->args[0])));
+    default: {
+        DxbcOpcode opcode =
+            inst->op == OP_COUNTER_INCREMENT ? DXBC_IMM_ATOMIC_ALLOC : DXBC_IMM_ATOMIC_CONSUME;
+        Vec4Value buffer = dxbc_handle(selector, inst->args[0]);
+        return give_atomic_result(selector, ref, dxbc_append(selector, opcode, &buffer, 1));
+    }
+    }
+}

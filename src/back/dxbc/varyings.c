@@ -1,0 +1,269 @@
+// Finds the registers of inputs and outputs, records which of them the code uses, and declares
+// those.
+#include "back/dxbc/shader.h"
+
+#include "layout/varying.h"
+
+// DXBC_FILE_NULL if the value has no register of its own.
+static DxbcFile system_file(IrSystemValue value, bool is_input)
+{
+    switch (value) {
+    case IR_SV_PRIMITIVE_ID:
+        return DXBC_FILE_PRIMITIVE_ID;
+    case IR_SV_COVERAGE:
+        return is_input ? DXBC_FILE_INPUT_COVERAGE : DXBC_FILE_OUTPUT_COVERAGE;
+    case IR_SV_INNER_COVERAGE:
+        return DXBC_FILE_INNER_COVERAGE;
+    case IR_SV_DEPTH:
+        return DXBC_FILE_DEPTH;
+    case IR_SV_DEPTH_GREATER_EQUAL:
+        return DXBC_FILE_DEPTH_GREATER_EQUAL;
+    case IR_SV_DEPTH_LESS_EQUAL:
+        return DXBC_FILE_DEPTH_LESS_EQUAL;
+    case IR_SV_STENCIL_REF:
+        return DXBC_FILE_STENCIL_REF;
+    case IR_SV_GS_INSTANCE_ID:
+        return DXBC_FILE_GS_INSTANCE;
+    case IR_SV_CONTROL_POINT_ID:
+        return DXBC_FILE_CONTROL_POINT_ID;
+    case IR_SV_DOMAIN_LOCATION:
+        return DXBC_FILE_DOMAIN_POINT;
+    case IR_SV_DISPATCH_THREAD_ID:
+        return DXBC_FILE_THREAD_ID;
+    case IR_SV_GROUP_ID:
+        return DXBC_FILE_GROUP_ID;
+    case IR_SV_GROUP_THREAD_ID:
+        return DXBC_FILE_THREAD_IN_GROUP;
+    case IR_SV_GROUP_INDEX:
+        return DXBC_FILE_FLAT_THREAD_IN_GROUP;
+    default:
+        return DXBC_FILE_NULL;
+    }
+}
+
+DxbcFile dxbc_varying_file(const DxbcShader *shader, const DxbcPhase *phase, IrRef ref)
+{
+    const IrGlobal *global = ir_global(shader->module, ref);
+    const SignatureElement *element = signature_find(shader->signatures, ref);
+    bool is_input = global->space == IR_SPACE_INPUT;
+    if (!element || element->register_index == SIGNATURE_NO_REGISTER)
+        return system_file(varying_meaning(shader->entry, global), is_input);
+    if (!is_input)
+        return phase->is_patch_phase && !global->varying.is_per_patch
+                   ? DXBC_FILE_OUTPUT_CONTROL_POINT
+                   : DXBC_FILE_OUTPUT;
+    if (global->varying.is_per_patch)
+        return DXBC_FILE_PATCH_CONSTANT;
+    return phase->is_patch_phase || shader->entry->stage == STAGE_DOMAIN
+               ? DXBC_FILE_INPUT_CONTROL_POINT
+               : DXBC_FILE_INPUT;
+}
+
+uint32_t dxbc_element_count(const DxbcShader *shader, IrRef ref)
+{
+    const IrGlobal *global = ir_global(shader->module, ref);
+    IrType type = varying_type(shader->module, global);
+    IrType item = ir_innermost_element(shader->module, type);
+    uint32_t registers = !ir_is_matrix(item) ? 1
+                         : global->row_major ? ir_rows(item)
+                                             : ir_width(item);
+    return ir_flat_length(shader->module, type) * registers;
+}
+
+void dxbc_use_varying(DxbcShader *shader, DxbcPhase *phase, const Vec4Place *place, uint32_t mask)
+{
+    SignatureElement *elements = signature_find(shader->signatures, place->owner);
+    if (place->index_count == 0) {
+        phase->file_masks[place->file] |= (uint8_t)mask;
+        if (elements)
+            elements->used_mask |= mask;
+        return;
+    }
+    const Vec4Index *number = &place->index[place->index_count - 1];
+    if (number->lane)
+        map_put(shader->arena, &phase->indexed_globals, place->owner, 1);
+    for (uint32_t i = dxbc_element_count(shader, place->owner); i-- > 0;) {
+        SignatureElement *element = &elements[i];
+        if (!number->lane && element->register_index != number->offset)
+            continue;
+        uint32_t used = number->lane ? element->mask : element->mask & mask;
+        uint64_t key = dxbc_element_key(element);
+        element->used_mask |= used;
+        if (used)
+            map_put(shader->arena, &phase->element_masks, key,
+                    map_get(&phase->element_masks, key) | used);
+    }
+}
+
+static DxbcName name_of(const DxbcShader *shader, const SignatureElement *element)
+{
+    IrDomain domain = shader->entry->domain;
+    uint32_t index = element->semantic_index;
+    if (element->system_value == IR_SV_INSIDE_TESS_FACTOR)
+        return (DxbcName)(domain == IR_DOMAIN_QUAD ? DXBC_NAME_QUAD_INSIDE + index
+                                                   : DXBC_NAME_TRIANGLE_INSIDE);
+    if (element->system_value == IR_SV_TESS_FACTOR && domain == IR_DOMAIN_ISOLINE)
+        return index == 0 ? DXBC_NAME_LINE_DENSITY : DXBC_NAME_LINE_DETAIL;
+    if (element->system_value == IR_SV_TESS_FACTOR)
+        return (
+            DxbcName)((domain == IR_DOMAIN_QUAD ? DXBC_NAME_QUAD_EDGE : DXBC_NAME_TRIANGLE_EDGE) +
+                      index);
+    // Control points only pass through the stages of tessellation.
+    Stage stage = shader->entry->stage;
+    if (stage != STAGE_GEOMETRY && ir_global(shader->module, element->global)->varying.is_arrayed)
+        return DXBC_NAME_NONE;
+    uint32_t name = signature_system_name(element, domain);
+    return name <= DXBC_NAME_SAMPLE_INDEX ? (DxbcName)name : DXBC_NAME_NONE;
+}
+
+static DxbcInterpolation interpolation_of(uint32_t flags)
+{
+    if (flags & IR_INTERPOLATE_FLAT)
+        return DXBC_INTERPOLATE_CONSTANT;
+    bool is_affine = flags & IR_INTERPOLATE_NO_PERSPECTIVE;
+    if (flags & IR_INTERPOLATE_SAMPLE)
+        return is_affine ? DXBC_INTERPOLATE_NOPERSPECTIVE_SAMPLE : DXBC_INTERPOLATE_SAMPLE;
+    if (flags & IR_INTERPOLATE_CENTROID)
+        return is_affine ? DXBC_INTERPOLATE_NOPERSPECTIVE_CENTROID : DXBC_INTERPOLATE_CENTROID;
+    return is_affine ? DXBC_INTERPOLATE_NOPERSPECTIVE : DXBC_INTERPOLATE_LINEAR;
+}
+
+static DxbcOperand element_operand(const DxbcShader *shader, const DxbcPhase *phase,
+                                   const SignatureElement *element, uint32_t mask)
+{
+    DxbcOperand operand = {.file = (uint8_t)dxbc_varying_file(shader, phase, element->global),
+                           .selection = DXBC_SELECT_MASK,
+                           .components = (uint8_t)mask};
+    if (ir_global(shader->module, element->global)->varying.is_arrayed &&
+        operand.file != DXBC_FILE_OUTPUT)
+        operand.index[operand.index_count++].offset = operand.file == DXBC_FILE_OUTPUT_CONTROL_POINT
+                                                          ? shader->entry->output_vertices
+                                                          : shader->entry->input_vertices;
+    operand.index[operand.index_count++].offset = element->register_index;
+    return operand;
+}
+
+static void declare_element(const DxbcShader *shader, const DxbcPhase *phase,
+                            const SignatureElement *element, uint32_t mask, Buffer *out)
+{
+    DxbcOperand operand = element_operand(shader, phase, element, mask);
+    operand.precision = (uint8_t)dxbc_precision(element->scalar);
+    uint32_t opcode = operand.file == DXBC_FILE_OUTPUT ? DXBC_DCL_OUTPUT : DXBC_DCL_INPUT;
+    uint32_t controls = 0;
+    if (opcode == DXBC_DCL_INPUT && shader->entry->stage == STAGE_PIXEL) {
+        opcode = DXBC_DCL_INPUT_PS;
+        controls = (uint32_t)interpolation_of(element->interpolation) << DXBC_CONTROL_SHIFT;
+    }
+    // Each of the three opcodes is followed by one for generated and one for interpreted values.
+    uint32_t name = name_of(shader, element);
+    if (name != DXBC_NAME_NONE)
+        opcode += name >= DXBC_NAME_VERTEX_ID && name <= DXBC_NAME_SAMPLE_INDEX ? 1 : 2;
+    dxbc_declare(out, (DxbcOpcode)opcode, controls, &operand, &name, name != DXBC_NAME_NONE);
+}
+
+typedef struct Selection {
+    const DxbcShader *shader;
+    const DxbcPhase *phase;
+    bool of_outputs;
+    uint32_t stream;
+} Selection;
+
+// The used elements that a phase reads, or writes to one stream, in the order of their registers.
+static uint32_t list_elements(const Selection *selection, const Signature *signature,
+                              const SignatureElement **list)
+{
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < signature->elements.count; i++) {
+        const SignatureElement *element = &signature->elements.items[i];
+        if (!map_get(&selection->phase->element_masks, dxbc_element_key(element)) ||
+            element->stream != selection->stream ||
+            (dxbc_varying_file(selection->shader, selection->phase, element->global) ==
+             DXBC_FILE_OUTPUT) != selection->of_outputs)
+            continue;
+        uint32_t at = count++;
+        for (; at > 0 && list[at - 1]->register_index > element->register_index; at--)
+            list[at] = list[at - 1];
+        list[at] = element;
+    }
+    return count;
+}
+
+static void declare_index_range(const Selection *selection, const SignatureElement *element,
+                                Buffer *out)
+{
+    uint32_t count = dxbc_element_count(selection->shader, element->global);
+    if (element->part != 0 || !map_get(&selection->phase->indexed_globals, element->global))
+        return;
+    DxbcOperand operand =
+        element_operand(selection->shader, selection->phase, element, element->mask);
+    dxbc_declare(out, DXBC_DCL_INDEX_RANGE, 0, &operand, &count, 1);
+}
+
+static void declare_elements(const Selection *selection, bool declares_ranges, Buffer *out)
+{
+    const Signatures *signatures = selection->shader->signatures;
+    const Signature *all[] = {&signatures->patch_constants, &signatures->inputs,
+                              &signatures->outputs};
+    for (size_t i = 0; i < COUNT_OF(all); i++) {
+        const SignatureElement *list[DXBC_MAX_STAGE_REGISTERS * 4];
+        uint32_t count = list_elements(selection, all[i], list);
+        for (uint32_t k = 0; k < count; k++) {
+            uint32_t mask = map_get(&selection->phase->element_masks, dxbc_element_key(list[k]));
+            if (declares_ranges)
+                declare_index_range(selection, list[k], out);
+            else
+                declare_element(selection->shader, selection->phase, list[k], mask, out);
+        }
+    }
+}
+
+static DxbcSelection declared_selection(DxbcFile file)
+{
+    switch (file) {
+    case DXBC_FILE_THREAD_ID:
+    case DXBC_FILE_GROUP_ID:
+    case DXBC_FILE_THREAD_IN_GROUP:
+    case DXBC_FILE_DOMAIN_POINT:
+        return DXBC_SELECT_MASK;
+    case DXBC_FILE_DEPTH:
+    case DXBC_FILE_DEPTH_GREATER_EQUAL:
+    case DXBC_FILE_DEPTH_LESS_EQUAL:
+    case DXBC_FILE_INPUT_COVERAGE:
+    case DXBC_FILE_INNER_COVERAGE:
+        return DXBC_SELECT_SCALAR;
+    default:
+        return DXBC_SELECT_NOTHING;
+    }
+}
+
+static void declare_system_files(const DxbcPhase *phase, DxbcAccess access, Buffer *out)
+{
+    for (uint32_t file = 0; file < DXBC_FILE_COUNT; file++) {
+        if (!phase->file_masks[file] || dxbc_file_info(file)->access != access)
+            continue;
+        DxbcOperand operand = {.file = (uint8_t)file,
+                               .selection = (uint8_t)declared_selection(file)};
+        operand.components = operand.selection == DXBC_SELECT_MASK ? phase->file_masks[file] : 0;
+        dxbc_declare(out, access == DXBC_ACCESS_READ ? DXBC_DCL_INPUT : DXBC_DCL_OUTPUT, 0,
+                     &operand, NULL, 0);
+    }
+}
+
+void dxbc_declare_inputs(DxbcShader *shader, const DxbcPhase *phase, Buffer *out)
+{
+    declare_elements(&(Selection){shader, phase, false, 0}, false, out);
+    declare_system_files(phase, DXBC_ACCESS_READ, out);
+}
+
+void dxbc_declare_outputs(DxbcShader *shader, const DxbcPhase *phase, uint32_t stream, Buffer *out)
+{
+    declare_elements(&(Selection){shader, phase, true, stream}, false, out);
+    declare_system_files(phase, DXBC_ACCESS_WRITE, out);
+}
+
+void dxbc_declare_index_ranges(DxbcShader *shader, const DxbcPhase *phase, bool of_outputs,
+                               uint32_t stream, Buffer *out)
+{
+    if (phase->indexed_globals.count > 0)
+        declare_elements(&(Selection){shader, phase, of_outputs, stream}, true, out);
+}

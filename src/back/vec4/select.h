@@ -1,0 +1,71 @@
+// The part of instruction selection that is the same for every vec4 machine: values as lanes, and
+// structured control flow. The target selects all other instructions.
+#ifndef REFRACT_BACK_VEC4_SELECT_H
+#define REFRACT_BACK_VEC4_SELECT_H
+
+#include "back/vec4/code.h"
+#include "ir/ir.h"
+
+enum {
+    VEC4_MAX_VALUE_LANES = 8 // Four doubles.
+};
+
+// The lanes of a scalar or vector. A double takes two, the low half first.
+typedef struct Vec4Value {
+    uint32_t count;
+    Vec4Lane lanes[VEC4_MAX_VALUE_LANES];
+} Vec4Value;
+
+typedef struct Vec4Condition {
+    Vec4Value value; // True where it is not zero.
+    bool is_inverted;
+} Vec4Condition;
+
+typedef struct Vec4Selector Vec4Selector;
+
+typedef struct Vec4Target {
+    // Returns the instruction's value, if it has one.
+    Vec4Value (*select)(Vec4Selector *selector, IrRef ref);
+    Vec4Condition (*condition)(Vec4Selector *selector, IrRef ref);
+    // The machine's form of one component of a constant.
+    uint64_t (*constant_bits)(const IrModule *module, IrRef constant, uint32_t component);
+    uint32_t (*precision)(IrType type);
+} Vec4Target;
+
+struct Vec4Selector {
+    Vec4Code code;
+    Vec4Target target;
+    const IrFunction *fn;
+    Vec4Value *values; // By instruction.
+    IrRef *links;
+    VEC(struct Vec4Region) regions;
+};
+
+// Fills selector->code from a function that lower_exits has seen. Set `target` first.
+void vec4_select(Vec4Selector *selector, const IrFunction *fn, Arena *arena);
+
+Vec4Value vec4_value(Vec4Selector *selector, IrRef ref);
+
+static inline uint32_t vec4_lanes_per_component(IrType type)
+{
+    return ir_bit_size(type) == 64 ? 2 : 1;
+}
+
+static inline uint32_t vec4_lane_count(IrType type)
+{
+    return ir_width(type) * vec4_lanes_per_component(type);
+}
+
+Vec4Value vec4_temps(Vec4Code *code, uint32_t count, uint32_t precision);
+Vec4Value vec4_repeat(Vec4Lane lane, uint32_t count);
+// At most `count` lanes, from `first` on.
+Vec4Value vec4_slice(Vec4Value value, uint32_t first, uint32_t count);
+Vec4Value vec4_concatenate(Vec4Value first, Vec4Value second);
+
+// These take at most four lanes.
+Vec4Source vec4_source(Vec4Value value, Vec4Form form);
+void vec4_set_results(Vec4Inst *inst, Vec4Value results);
+// Appends a move or a copy. Lanes whose value is undefined are left unwritten.
+void vec4_assign(Vec4Code *code, Vec4Kind kind, uint32_t flags, Vec4Value results, Vec4Value value);
+
+#endif
