@@ -9,7 +9,23 @@ target_include_directories(runner PUBLIC .)
 target_include_directories(runner SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/external)
 target_compile_definitions(runner PUBLIC _DEFAULT_SOURCE)
 set_source_files_properties(harness/process.c PROPERTIES
-    COMPILE_DEFINITIONS TOOLS_FOLDER="${PROJECT_SOURCE_DIR}/build/tools")
+    COMPILE_DEFINITIONS PROJECT_FOLDER="${PROJECT_SOURCE_DIR}")
 
 add_executable(run-suite run_suite.c)
 target_link_libraries(run-suite PRIVATE runner)
+add_executable(run-differential run_differential.c)
+target_link_libraries(run-differential PRIVATE runner)
+
+# The Windows program that runs DXBC under Wine.
+find_program(MINGW_COMPILER x86_64-w64-mingw32-gcc)
+if(MINGW_COMPILER)
+    file(GLOB server_sources CONFIGURE_DEPENDS wine/server/*.c)
+    set(server ${PROJECT_BINARY_DIR}/d3d11-server.exe)
+    add_custom_command(OUTPUT ${server}
+        COMMAND ${MINGW_COMPILER} -std=c11 -O1 -Wall -Wextra $<$<BOOL:${REFRACT_WERROR}>:-Werror>
+                -I${CMAKE_CURRENT_SOURCE_DIR} ${server_sources} -static-libgcc -ld3d11 -o ${server}
+        DEPENDS ${server_sources} wine/server/server.h wine/protocol.h targets/state.h
+        COMMAND_EXPAND_LISTS)
+    add_custom_target(d3d11-server DEPENDS ${server})
+    add_dependencies(run-suite d3d11-server)
+endif()

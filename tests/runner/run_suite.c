@@ -1,11 +1,11 @@
 // run-suite: compiles and runs shader tests in vkd3d's and LLVM's formats. See docs/testing.md.
 #include "harness/compile.h"
 #include "harness/pool.h"
+#include "harness/process.h"
 #include "offload/offload.h"
 #include "shader_test/shader_test.h"
 
 #include <stdio.h>
-#include <string.h>
 
 static char *target_name;
 static int model_family;
@@ -37,11 +37,6 @@ static void run_file(const char *path)
         offload_run(path, target);
 }
 
-static int compare_paths(const void *left, const void *right)
-{
-    return strcmp(*(const char *const *)left, *(const char *const *)right);
-}
-
 static void collect_files(GPtrArray *files, const char *path)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
@@ -67,6 +62,8 @@ int main(int argc, char **argv)
     target = target_find(target_name ? target_name : "spirv");
     if (!target)
         return fail_usage("there is no target ", target_name);
+    if (target->wrapper)
+        process_restart_in(target->wrapper, argv);
     if (model_family && model_family != 2 && model_family != 4 && model_family != 6)
         return fail_usage("--models takes 2, 4 or 6", "");
 
@@ -77,6 +74,5 @@ int main(int argc, char **argv)
         if (files->len == earlier)
             return fail_usage("there are no tests in ", *path);
     }
-    g_ptr_array_sort(files, compare_paths);
     return pool_run(run_file, files);
 }

@@ -1,10 +1,10 @@
 // Stages need no linking here: a location is a register, and Direct3D 11 too links by register.
 #include "dxbc/translate.h"
 
-#include "dxbc/container.h"
 #include "harness/process.h"
 #include "harness/report.h"
 #include "harness/scratch.h"
+#include "refract_bytecode.h"
 #include "vulkan/runner.h"
 
 #include <stdlib.h>
@@ -13,6 +13,11 @@
 // The specialisation constant through which the translated code learns the target's sample count.
 enum {
     SAMPLE_COUNT_CONSTANT = 0
+};
+
+enum {
+    VERSION_5_1 = 0x51,
+    PROGRAM_TYPE_SHIFT = 16,
 };
 
 bool translate_is_available(void)
@@ -63,33 +68,56 @@ static GBytes *translate(GBytes *container)
     return code;
 }
 
-// The translator's names are "t3", "u1_counter", "cb0_0" and so on, with the id of the range.
-static void recover_registers(const Module *module, const GPtrArray *ranges)
+static const refract_d3d_shader *describe(GBytes *container)
 {
-    FOR_EACH (Descriptor, descriptor, module->descriptors) {
-        const char *name = descriptor->name + (descriptor->name[0] == 'c');
-        uint32_t id = name[0] ? strtoul(name + 1, NULL, 10) : NONE;
-        descriptor->is_counter = g_str_has_suffix(name, "_counter");
-        FOR_EACH (const RegisterRange, range, ranges) {
-            if (range->register_class != name[0] || range->id != id)
-                continue;
-            descriptor->register_class = range->register_class;
-            descriptor->number = range->first;
-            descriptor->space = range->space;
+    refract_bytecode *bytecode;
+    const refract_d3d_shader *description;
+    refract_status status = refract_bytecode_open(g_bytes_get_data(container, NULL),
+                                                  g_bytes_get_size(container), &bytecode);
+    scratch_keep(bytecode, (GDestroyNotify)refract_bytecode_close);
+    if (status != REFRACT_OK || refract_bytecode_describe(bytecode, &description) != REFRACT_OK)
+        report_abort("cannot read the container: %s", refract_bytecode_error(bytecode));
+    return description;
+}
+
+ShaderStage translate_stage(GBytes *container)
+{
+    static const ShaderStage stages[] = {
+        SHADER_PIXEL, SHADER_VERTEX, SHADER_GEOMETRY, SHADER_HULL, SHADER_DOMAIN, SHADER_COMPUTE,
+    };
+    return stages[(describe(container)->version >> PROGRAM_TYPE_SHIFT) % G_N_ELEMENTS(stages)];
+}
+
+// The translator's names are "t3", "u1_counter", "cb0_0" and so on. The number is the register,
+// or from model 5.1 the id of a range of registers.
+static void recover_register(Descriptor *descriptor, const refract_d3d_shader *description)
+{
+    static const char class_of_input_type[] = "bttsututuuuu"; // By D3D_SHADER_INPUT_TYPE.
+    const char *name = descriptor->name + (descriptor->name[0] == 'c');
+    if (!name[0] || !strchr(class_of_input_type, name[0]))
+        report_abort("the translated code has an unknown resource '%s'", descriptor->name);
+    uint32_t id = strtoul(name + 1, NULL, 10);
+    descriptor->register_class = name[0];
+    descriptor->number = id;
+    descriptor->is_counter = g_str_has_suffix(name, "_counter");
+    if ((uint8_t)description->version < VERSION_5_1)
+        return;
+    for (uint32_t i = 0; i < description->binding_count; i++) {
+        const refract_d3d_binding *binding = description->bindings[i];
+        if (binding->kind < strlen(class_of_input_type) &&
+            class_of_input_type[binding->kind] == name[0] && binding->range_id == id) {
+            descriptor->number = binding->first_register;
+            descriptor->space = binding->space;
         }
-        if (!descriptor->register_class)
-            report_abort("the translated code has an unknown resource '%s'", descriptor->name);
     }
 }
 
-static void recover_semantics(const GPtrArray *varyings, const GPtrArray *elements)
+static void recover_semantic(Varying *varying, const refract_d3d_signature *signature)
 {
-    FOR_EACH (Varying, varying, varyings) {
-        FOR_EACH (const SignatureElement, element, elements) {
-            if (element->register_number == varying->location && !varying->semantic) {
-                varying->semantic = element->semantic;
-                varying->semantic_index = element->semantic_index;
-            }
+    for (uint32_t i = 0; i < signature->count && !varying->semantic; i++) {
+        if (signature->parameters[i]->register_index == varying->location) {
+            varying->semantic = signature->parameters[i]->semantic;
+            varying->semantic_index = signature->parameters[i]->semantic_index;
         }
     }
 }
@@ -102,9 +130,11 @@ Module *translate_shader(const Shader *shader)
     Shader *translated = scratch_copy(shader, sizeof(*shader));
     translated->entry_point = "main";
     Module *module = module_read(translated, code);
-    recover_registers(module, container_ranges(shader->code));
-    if (shader->stage == SHADER_VERTEX)
-        recover_semantics(module->inputs, container_inputs(shader->code));
+    const refract_d3d_shader *description = describe(shader->code);
+    FOR_EACH (Descriptor, descriptor, module->descriptors)
+        recover_register(descriptor, description);
+    FOR_EACH (Varying, input, module->inputs)
+        recover_semantic(input, description->inputs);
     return module;
 }
 

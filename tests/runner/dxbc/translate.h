@@ -7,7 +7,8 @@
 bool translate_is_available(void);
 // Returns what the translator says against reading `container`, or NULL.
 const char *translate_find_fault(GBytes *container);
-// The module has Direct3D's registers, and a vertex shader's inputs have their semantics.
+ShaderStage translate_stage(GBytes *container);
+// The module's descriptors have their registers, and its inputs their semantics.
 // Returns NULL after a failure.
 Module *translate_shader(const Shader *shader);
 bool translate_and_run(const Work *work);

@@ -157,7 +157,7 @@ static const char *find_fault(const Target *target, GBytes *code)
     static GHashTable *valid;
     if (!valid)
         valid = g_hash_table_new(g_bytes_hash, g_bytes_equal);
-    if (g_hash_table_contains(valid, code))
+    if (!target->find_fault || g_hash_table_contains(valid, code))
         return NULL;
     report_activity("validating");
     const char *fault = target->find_fault(code);
@@ -177,6 +177,14 @@ GBytes *compile_accepted(const Target *target, const Source *source)
                     compilation.command);
         return NULL;
     }
+    return compilation.output;
+}
+
+GBytes *compile_helper(const Target *target, const Source *source)
+{
+    Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
+    if (!compilation.output)
+        report_abort("cannot compile the runner's own shader: %s", compilation.messages);
     return compilation.output;
 }
 

@@ -23,6 +23,9 @@ void compile_rejected(const Target *target, const Source *source);
 // Returns the preprocessed text, or NULL if there is none.
 const char *compile_preprocessed(const Target *target, const Source *source, bool must_succeed);
 
+// For a shader of the runner's own. It is no check, and an error ends the test.
+GBytes *compile_helper(const Target *target, const Source *source);
+
 // Appends the blank-separated `words` to a list of arguments.
 void compile_add_words(GPtrArray *arguments, const char *words);
 

@@ -213,8 +213,14 @@ static void wait_for_workers(Pool *pool)
     }
 }
 
-int pool_run(TestFunction *test, const GPtrArray *names)
+static int compare_names(const void *left, const void *right)
 {
+    return strcmp(*(const char *const *)left, *(const char *const *)right);
+}
+
+int pool_run(TestFunction *test, GPtrArray *names)
+{
+    g_ptr_array_sort(names, compare_names);
     Pool pool = {.test = test, .names = names, .outputs = g_new0(char *, names->len + 1)};
     pool.worker_count = worker_limit > 0 ? (guint)worker_limit : g_get_num_processors();
     pool.workers = g_new0(Worker, pool.worker_count);

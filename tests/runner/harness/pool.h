@@ -12,8 +12,8 @@ enum {
 // Returns the other arguments, at least one, or exits.
 char **pool_parse_arguments(char **argv, const char *summary, const GOptionEntry *const *tables);
 
-// Calls `test` with each of `names`. Prints a line for each that fails or skips something, then
-// the totals. Returns the exit status for the program.
-int pool_run(TestFunction *test, const GPtrArray *names);
+// Sorts `names` and calls `test` with each. Prints a line for each that fails or skips something,
+// then the totals. Returns the exit status for the program.
+int pool_run(TestFunction *test, GPtrArray *names);
 
 #endif

@@ -7,9 +7,12 @@
 #include <fcntl.h>
 #include <glib/gstdio.h>
 #include <spawn.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+#define TOOLS_FOLDER PROJECT_FOLDER "/build/tools"
 
 extern char **environ;
 
@@ -52,6 +55,30 @@ void process_clean_up(void)
     }
     g_rmdir(temporary_folder);
     g_clear_pointer(&temporary_folder, g_free);
+}
+
+void process_restart_in(const char *script, char **argv)
+{
+    const char *marker = "REFRACT_WRAPPER";
+    if (!g_strcmp0(g_getenv(marker), script))
+        return;
+    g_setenv(marker, script, TRUE);
+    g_autoptr(GPtrArray) command = g_ptr_array_new();
+    g_autofree char *path = g_build_filename(PROJECT_FOLDER, "tools", script, NULL);
+    g_ptr_array_add(command, path);
+    do
+        g_ptr_array_add(command, *argv);
+    while (*argv++);
+    execv(path, (char **)command->pdata);
+    perror(path);
+    exit(2);
+}
+
+const char *process_neighbour_path(const char *name)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", NULL);
+    g_autofree char *folder = g_path_get_dirname(program ? program : ".");
+    return scratch_printf("%s/%s", folder, name);
 }
 
 const char *process_temporary_path(const char *name)

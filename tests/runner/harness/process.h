@@ -9,6 +9,11 @@
 void process_set_up(void);
 void process_clean_up(void);
 
+// Starts this program again as the argument of a script in tools/, unless that has happened.
+void process_restart_in(const char *script, char **argv);
+// The path of a file in this program's folder.
+const char *process_neighbour_path(const char *name);
+
 // The path of a temporary file of this worker. No such file exists yet.
 const char *process_temporary_path(const char *name);
 

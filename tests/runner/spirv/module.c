@@ -8,7 +8,6 @@
 #include <string.h>
 
 enum {
-    HEADER_WORDS = 5,
     HEADER_BOUND = 3,
     BYTES_PER_LOCATION = 16,
 };
@@ -20,6 +19,7 @@ enum {
     IMAGE_ARRAYED = 5,
     IMAGE_MULTISAMPLED = 6,
     IMAGE_SAMPLED = 7,
+    IMAGE_FORMAT = 8,
 };
 
 SpvOp instruction_op(const uint32_t *instruction)
@@ -117,6 +117,7 @@ static void describe_image(Descriptor *descriptor, const uint32_t *image)
     descriptor->is_arrayed = image[IMAGE_ARRAYED];
     descriptor->is_multisampled = image[IMAGE_MULTISAMPLED];
     descriptor->texel_type = image[IMAGE_TEXEL_TYPE];
+    descriptor->image_format = image[IMAGE_FORMAT];
     if (descriptor->dimension == SpvDimBuffer)
         descriptor->kind = is_storage ? DESCRIPTOR_STORAGE_TEXEL_BUFFER : DESCRIPTOR_TEXEL_BUFFER;
     else
@@ -256,6 +257,8 @@ static void add_variable(Module *module, const uint32_t *instruction)
     SpvStorageClass storage = instruction[3];
     if (storage == SpvStorageClassInput || storage == SpvStorageClassOutput)
         add_varying(module, variable, type, storage == SpvStorageClassInput);
+    else if (storage == SpvStorageClassPushConstant)
+        module->push_constant_type = type;
     else if (module_decoration(module, variable, NONE, SpvDecorationBinding))
         add_descriptor(module, variable, type, storage);
 }
@@ -291,7 +294,7 @@ Module *module_read(const Shader *shader, GBytes *code)
 {
     gsize size;
     const uint32_t *words = g_bytes_get_data(code, &size);
-    if (size < HEADER_WORDS * sizeof(uint32_t) || words[0] != SpvMagicNumber)
+    if (size < MODULE_HEADER_WORDS * sizeof(uint32_t) || words[0] != SpvMagicNumber)
         report_abort("the code is not SPIR-V");
 
     Module *module = SCRATCH_NEW(Module, 1);
@@ -305,11 +308,11 @@ Module *module_read(const Shader *shader, GBytes *code)
     module->inputs = scratch_list();
     module->outputs = scratch_list();
 
-    const uint32_t *end = module->words + module->word_count;
-    for (uint32_t *instruction = module->words + HEADER_WORDS;
-         instruction < end && instruction_op(instruction) != SpvOpFunction;
-         instruction += instruction_length(instruction))
+    FOR_EACH_INSTRUCTION (instruction, module) {
+        if (instruction_op(instruction) == SpvOpFunction)
+            break;
         add_declaration(module, instruction);
+    }
     pair_counters(module);
     return module;
 }

@@ -23,6 +23,7 @@ typedef struct Descriptor {
     SpvDim dimension;
     bool is_arrayed, is_multisampled;
     uint32_t texel_type;
+    SpvImageFormat image_format;
 } Descriptor;
 
 // An input or output variable that has a location.
@@ -43,6 +44,7 @@ typedef struct Module {
     GPtrArray *annotations; // The instructions that name and decorate.
     GPtrArray *descriptors;
     GPtrArray *inputs, *outputs;
+    uint32_t push_constant_type; // 0 if there is no such block.
 } Module;
 
 // `code` must be valid.
@@ -50,6 +52,15 @@ Module *module_read(const Shader *shader, GBytes *code);
 
 SpvOp instruction_op(const uint32_t *instruction);
 uint32_t instruction_length(const uint32_t *instruction);
+
+enum {
+    MODULE_HEADER_WORDS = 5
+};
+
+#define FOR_EACH_INSTRUCTION(instruction, module)                                                  \
+    for (uint32_t *instruction = (module)->words + MODULE_HEADER_WORDS;                            \
+         instruction < (module)->words + (module)->word_count;                                     \
+         instruction += instruction_length(instruction))
 
 // Returns the operands of a decoration, or NULL. `member` is NONE for the id itself.
 uint32_t *module_decoration(const Module *module, uint32_t id, uint32_t member,

@@ -1,10 +1,14 @@
-// The list of targets.
+// Finds a target by name.
 #include "targets/target.h"
 
-static const Target *const targets[] = {&spirv_target, &dxbc_target};
+#include "dxbc/translate.h"
 
 const Target *target_find(const char *name)
 {
+    const Target *targets[] = {
+        &spirv_target,
+        translate_is_available() ? &translated_dxbc_target : &wine_dxbc_target,
+    };
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         if (g_str_equal(targets[i]->name, name))
             return targets[i];

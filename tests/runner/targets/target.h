@@ -36,7 +36,9 @@ typedef struct Target {
     uint32_t lowest_model, highest_model;
     // The compiler's arguments for each convention, or NULL if the target cannot follow it.
     const char *arguments[CONVENTION_COUNT];
-    // Returns what the validator says against `code`, or NULL.
+    // A script that sets the device's surroundings up and runs the program in them, or NULL.
+    const char *wrapper;
+    // Returns what the validator says against `code`, or NULL. Absent if there is no validator.
     const char *(*find_fault)(GBytes *code);
     bool (*has_feature)(Feature feature);
     // Takes the name of a Vulkan extension. Needed only for Vulkan's convention.
@@ -46,7 +48,8 @@ typedef struct Target {
 } Target;
 
 extern const Target spirv_target;
-extern const Target dxbc_target;
+extern const Target translated_dxbc_target;
+extern const Target wine_dxbc_target;
 
 // Returns NULL if there is no such target.
 const Target *target_find(const char *name);

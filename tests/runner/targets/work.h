@@ -5,18 +5,11 @@
 #ifndef RUNNER_TARGETS_WORK_H
 #define RUNNER_TARGETS_WORK_H
 
+#include "targets/state.h"
+
 #include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
 
 #define NONE UINT32_MAX
-
-enum {
-    MAX_COLOUR_TARGETS = 8,
-    MAX_VERTEX_STREAMS = 16,
-    MAX_VIEWPORTS = 16,
-    MAX_PUSH_CONSTANT_BYTES = 128,
-};
 
 // Which API's rules connect the shaders to their resources and to each other.
 typedef enum Convention {
@@ -24,25 +17,6 @@ typedef enum Convention {
     CONVENTION_VULKAN,   // Bindings and locations.
     CONVENTION_COUNT,
 } Convention;
-
-// Those of a draw are in pipeline order.
-typedef enum ShaderStage {
-    SHADER_VERTEX,
-    SHADER_HULL,
-    SHADER_DOMAIN,
-    SHADER_GEOMETRY,
-    SHADER_AMPLIFICATION,
-    SHADER_MESH,
-    SHADER_PIXEL,
-    SHADER_COMPUTE,
-    SHADER_RAY_GENERATION,
-    SHADER_MISS,
-    SHADER_CLOSEST_HIT,
-    SHADER_ANY_HIT,
-    SHADER_INTERSECTION,
-    SHADER_CALLABLE,
-    SHADER_STAGE_COUNT,
-} ShaderStage;
 
 typedef struct SpecializationConstant {
     uint32_t id;
@@ -56,27 +30,6 @@ typedef struct Shader {
     GBytes *code;
     GPtrArray *constants; // Of SpecializationConstant; may be NULL.
 } Shader;
-
-typedef enum NumberKind {
-    NUMBER_FLOAT,
-    NUMBER_SIGNED,
-    NUMBER_UNSIGNED,
-    NUMBER_DEPTH,
-} NumberKind;
-
-typedef struct Format {
-    NumberKind kind;
-    uint32_t channel_bytes;
-    uint32_t channels;
-} Format;
-
-typedef enum Shape {
-    SHAPE_BUFFER,
-    SHAPE_1D,
-    SHAPE_2D,
-    SHAPE_3D,
-    SHAPE_CUBE,
-} Shape;
 
 typedef struct Resource {
     Shape shape;
@@ -92,32 +45,6 @@ typedef struct Resource {
     void *device_copy;
     bool is_on_device;
 } Resource;
-
-// In Vulkan's order, which is also Direct3D's.
-typedef enum Comparison {
-    COMPARE_NEVER,
-    COMPARE_LESS,
-    COMPARE_EQUAL,
-    COMPARE_LESS_EQUAL,
-    COMPARE_GREATER,
-    COMPARE_NOT_EQUAL,
-    COMPARE_GREATER_EQUAL,
-    COMPARE_ALWAYS,
-} Comparison;
-
-typedef enum AddressMode {
-    ADDRESS_CLAMP,
-    ADDRESS_WRAP,
-    ADDRESS_MIRROR,
-    ADDRESS_BORDER,
-} AddressMode;
-
-typedef struct Sampler {
-    bool is_min_linear, is_mag_linear, is_mip_linear;
-    AddressMode address[3];
-    bool compares;
-    Comparison comparison;
-} Sampler;
 
 typedef struct Transform {
     float rows[3][4];
@@ -173,18 +100,6 @@ typedef struct Attribute {
     const char *semantic;
     uint32_t semantic_index;
 } Attribute;
-
-typedef enum Topology {
-    TOPOLOGY_TRIANGLE_LIST,
-    TOPOLOGY_TRIANGLE_STRIP,
-    TOPOLOGY_LINE_LIST,
-    TOPOLOGY_POINT_LIST,
-    TOPOLOGY_PATCH_LIST,
-} Topology;
-
-typedef struct Viewport {
-    float x, y, width, height;
-} Viewport;
 
 typedef struct Draw {
     Topology topology;

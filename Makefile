@@ -1,0 +1,38 @@
+# A front for CMake. Each target first installs the packages that it lacks.
+BUILD ?= build
+export CMAKE_GENERATOR ?= Ninja
+
+.PHONY: all demo test test-programs bench lint format clean
+
+all:
+	@tools/install.sh build
+	cmake -B $(BUILD)
+	cmake --build $(BUILD)
+
+demo: all
+	$(BUILD)/refract -spirv -T ps_6_0 -E main bench/shaders/lighting.hlsl -Fo $(BUILD)/lighting.spv
+	@echo "Compiled the pixel shader bench/shaders/lighting.hlsl to $(BUILD)/lighting.spv:" \
+	      "$$(wc -c < $(BUILD)/lighting.spv) bytes of SPIR-V for Vulkan."
+
+test-programs:
+	@tools/install.sh build test
+	cmake -B $(BUILD) -DREFRACT_TESTS=ON
+	cmake --build $(BUILD)
+
+test: test-programs
+	python3 tools/run_tests.py --build $(BUILD) $(ONLY)
+
+bench: all
+	@tools/install.sh bench
+	python3 bench/bench.py $(BUILD)/refract
+
+lint:
+	@tools/install.sh build test lint
+	cmake -B $(BUILD) -DREFRACT_TESTS=ON
+	python3 tools/lint.py --build $(BUILD) $(ONLY)
+
+format:
+	git ls-files -z '*.c' '*.h' | xargs -0 clang-format -i
+
+clean:
+	rm -rf $(BUILD)

@@ -1,0 +1,112 @@
+#!/usr/bin/env python3
+"""Times whole compiles to SPIR-V, beside glslang and $DXC, and shows Refract's time by phase.
+
+The shaders are those in bench/shaders, or the named files. The first line of each gives its flags.
+"""
+
+import argparse
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+INSTALLED_PROGRAMS = BENCH.parent / "build" / "tools" / "bin"
+GLSLANG_STAGES = dict(vs="vert", hs="tesc", ds="tese", gs="geom", ps="frag", cs="comp")
+COLUMN_WIDTH = 16
+
+
+def read_flags(shader: Path) -> list[str]:
+    return shader.read_text().partition("\n")[0].removeprefix("// flags:").split()
+
+
+def dxc_command(program: str, shader: Path, output: str) -> list[str]:
+    return [program, "-spirv", *read_flags(shader), str(shader), "-Fo", output]
+
+
+def glslang_command(program: str, shader: Path, output: str) -> list[str]:
+    flags = read_flags(shader)
+    stage = GLSLANG_STAGES[flags[flags.index("-T") + 1][:2]]
+    entry = flags[flags.index("-E") + 1]
+    options = ["-D", "-V", "--amb", "--aml", "-S", stage, "-e", entry]
+    return [program, *options, str(shader), "-o", output]
+
+
+def find_glslang() -> str | None:
+    path = f"{INSTALLED_PROGRAMS}{os.pathsep}{os.environ['PATH']}"
+    return shutil.which("glslang", path=path) or shutil.which("glslangValidator", path=path)
+
+
+def cpu_milliseconds(command: list[str], runs: int) -> float | None:
+    """Returns the least user and system time of the whole process, or None if it fails."""
+    silence = [(os.POSIX_SPAWN_OPEN, stream, os.devnull, os.O_WRONLY, 0) for stream in (1, 2)]
+    times: list[float] = []
+    for _ in range(runs):
+        process = os.posix_spawnp(command[0], command, os.environ, file_actions=silence)
+        _, status, usage = os.wait4(process, 0)
+        if status:
+            return None
+        times.append(1000 * (usage.ru_utime + usage.ru_stime))
+    return min(times)
+
+
+def phase_milliseconds(command: list[str], runs: int) -> dict[str, float]:
+    least: dict[str, float] = {}
+    for _ in range(runs):
+        done = subprocess.run([*command, "--time"], capture_output=True, text=True, check=True)
+        for name, time in re.findall(r"^time (.+?) +([\d.]+) ms$", done.stdout + done.stderr, re.M):
+            least[name] = min(float(time), least.get(name, float(time)))
+    return least
+
+
+def print_row(label: str, cells: list[str]) -> None:
+    print(label.ljust(26) + "".join(cell.rjust(COLUMN_WIDTH) for cell in cells))
+
+
+def print_peer(name: str, times: list[float | None], ours: list[float]) -> None:
+    cells = [f"{t:.1f} ({t / own:.1f}x)" if t else "fails" for t, own in zip(times, ours)]
+    print_row(name, cells)
+
+
+def benchmark(refract: str, shaders: list[Path], runs: int, output: str) -> None:
+    commands = [dxc_command(refract, shader, output) for shader in shaders]
+    ours = [
+        cpu_milliseconds(command, runs) or sys.exit(f"failed: {' '.join(command)}")
+        for command in commands
+    ]
+    print(f"CPU time of the whole process in ms, the least of {runs} runs")
+    print_row("", [shader.stem for shader in shaders])
+    print_row("Refract", [f"{time:.2f}" for time in ours])
+    peers = [
+        ("glslang", find_glslang(), glslang_command),
+        ("DXC", os.environ.get("DXC"), dxc_command),
+    ]
+    for name, program, make_command in peers:
+        if program:
+            times = [cpu_milliseconds(make_command(program, s, output), runs) for s in shaders]
+            print_peer(name, times, ours)
+        else:
+            print(f"{name} was not found" + (": set $DXC" if name == "DXC" else ""))
+
+    print("\nRefract's phases and passes in ms; a phase includes its passes")
+    phases = [phase_milliseconds(command, runs) for command in commands]
+    for name in dict.fromkeys(name for times in phases for name in times):
+        print_row(name, [f"{times[name]:.3f}" if name in times else "-" for times in phases])
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("refract", help="the command to time")
+    parser.add_argument("shaders", nargs="*", type=Path)
+    parser.add_argument("--runs", type=int, default=10)
+    options = parser.parse_args()
+    shaders = options.shaders or sorted((BENCH / "shaders").glob("*.hlsl"))
+    with tempfile.TemporaryDirectory() as folder:
+        benchmark(options.refract, shaders, options.runs, f"{folder}/output.spv")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+// Runs two builds of one shader on the same seeded inputs and compares what they write.
+#ifndef RUNNER_DIFFERENTIAL_DIFFERENTIAL_H
+#define RUNNER_DIFFERENTIAL_DIFFERENTIAL_H
+
+#include "harness/report.h"
+#include "harness/scratch.h"
+#include "spirv/module.h"
+
+// Which inputs a run gets. Both builds of a shader get the same from the same Seed.
+typedef struct Seed {
+    uint32_t round;
+    float nudge; // Every float is changed by up to this share of itself.
+} Seed;
+
+// Something that the shader may write, with what it held before.
+typedef struct Output {
+    const char *name;
+    const Resource *resource;
+    const uint8_t *initial;
+    uint32_t row_words; // Per pixel, vertex or element; for messages.
+} Output;
+
+// The two builds. Inputs are made for everything that either declares.
+typedef struct Pair {
+    const Module *builds[2];
+    bool is_dxbc;
+} Pair;
+
+typedef struct Trial {
+    const Pair *pair;
+    Seed seed;
+    Work *work;
+    GPtrArray *modules;
+    GPtrArray *outputs;
+} Trial;
+
+// values.c. `key` names a place; its value depends on nothing else but the seed.
+uint32_t values_key(uint32_t key, uint32_t part);
+void values_write(Seed seed, uint32_t key, Format format, uint8_t *destination);
+// Fills every scalar of `type`, as the module lays it out. Returns the size that this takes.
+// `data` may be NULL or too short.
+size_t values_fill_type(const Trial *trial, const Module *module, uint32_t type, uint32_t key,
+                        uint8_t *data, size_t size);
+
+// bindings.c
+void bindings_create(Trial *trial);
+void trial_add_output(Trial *trial, const char *name, const Resource *resource, uint32_t row_words);
+
+// stages.c: surrounds the build with what makes it a whole pipeline.
+void stages_create(Trial *trial, const Module *build);
+
+// compare.c: passes only if the outputs agree and depend on the inputs.
+void differential_compare(const char *tested_path, const char *reference_path);
+
+#endif

@@ -1,0 +1,132 @@
+#!/usr/bin/env python3
+"""Compiles the corpus's vertex, pixel and compute jobs twice and compares what the builds compute.
+
+    levels   SPIR-V at -O3 against -O0
+    dxc      SPIR-V against that of $DXC
+    fxc      DXBC against the bytes that fxc made, both through $VKD3D_COMPILER
+
+A job passes if the builds agree and their output depends on the inputs.
+"""
+
+import argparse
+import csv
+import os
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+from pathlib import Path
+
+from testing.project import ROOT, SHARED, in_parallel, run
+
+Job = dict[str, str]
+
+TIMEOUT_SECONDS = 120
+# Without these, t0 and u0 would be one binding, and so one resource.
+SHIFTS = "-fvk-s-shift 1000 all -fvk-u-shift 2000 all -fvk-t-shift 3000 all".split()
+# DXC refuses these together with -spirv.
+FXC_ONLY_FLAGS = ("-Ges", "-Gec")
+
+
+def job_name(number: int, job: Job) -> str:
+    project = job["repo"].split("/")[1]
+    return f"{number:04}-{project}-{Path(job['file']).name}-{job['entry']}-{job['profile']}"
+
+
+def applies(job: Job, mode: str) -> bool:
+    if job["profile"][:2] not in ("vs", "ps", "cs"):
+        return False
+    return {"levels": True, "dxc": job["dxc"] == "ok", "fxc": bool(job["fxc_file"])}[mode]
+
+
+def native_arguments(job: Job, profile: str) -> list[str]:
+    return ["-T", profile, "-E", job["entry"], *job["flags"].split(), job["file"]]
+
+
+def spirv_arguments(job: Job, profile: str) -> list[str]:
+    flags = job["spirv_flags"].split()
+    shifts = [] if any(flag.endswith("-shift") for flag in flags) else SHIFTS
+    return ["-spirv", *flags, *shifts, *native_arguments(job, profile)]
+
+
+def compile_commands(job: Job, mode: str, refract: str) -> list[list[str]]:
+    """Returns the command for the tested build, and that for the reference if it needs one."""
+    if mode == "fxc":
+        return [[refract, *native_arguments(job, job["profile"])]]
+    if mode == "levels":
+        arguments = spirv_arguments(job, job["profile"])
+        return [[refract, *arguments, "-O3"], [refract, *arguments, "-O0"]]
+    # Both get DXC's profile, because the profile chooses the dialect.
+    arguments = [a for a in spirv_arguments(job, job["dxc_profile"]) if a not in FXC_ONLY_FLAGS]
+    return [[refract, *arguments], [os.environ["DXC"], *arguments]]
+
+
+def read_fxc_header(header: Path) -> bytes:
+    array = header.read_text(errors="replace").rpartition("{")[2]
+    return bytes(int(number) for number in re.findall(r"\d+", array))
+
+
+def build_job(name: str, job: Job, options: argparse.Namespace, folder: Path) -> str | None:
+    """Writes folder/tested/NAME and folder/reference/NAME. Returns the error, if there is one."""
+    sources = options.sources / job["repo"].replace("/", "+")
+    tested, reference = folder / "tested" / name, folder / "reference" / name
+    if options.mode == "fxc":
+        reference.write_bytes(read_fxc_header(sources / job["fxc_file"]))
+    commands = compile_commands(job, options.mode, str(options.build.resolve() / "refract"))
+    for command, output in zip(commands, (tested, reference)):
+        if output == reference and options.mode == "dxc" and reference.exists():
+            continue
+        status, text = run([*command, "-Fo", output], cwd=sources, timeout=TIMEOUT_SECONDS)
+        if status:
+            error = next((line for line in text.splitlines() if "error" in line), f"exit {status}")
+            return f"NOT BUILT {name}: {Path(command[0]).name}: {error}"
+    return None
+
+
+def compare(jobs: dict[str, Job], options: argparse.Namespace, folder: Path) -> int:
+    shutil.rmtree(folder / "tested", ignore_errors=True)
+    for side in ("tested", "reference"):
+        (folder / side).mkdir(parents=True, exist_ok=True)
+    errors = in_parallel(lambda name: build_job(name, jobs[name], options, folder), jobs)
+    for name, error in zip(jobs, errors):
+        if error:
+            print(error, flush=True)
+            (folder / "tested" / name).unlink(missing_ok=True)
+    runner = options.build / "run-differential"
+    status = subprocess.call([runner, folder / "tested", folder / "reference"])
+    return 1 if status or any(errors) else 0
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    corpus = Path(tempfile.gettempdir()) / "refract-corpus"
+    parser.add_argument("mode", choices=("levels", "dxc", "fxc"))
+    parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
+    parser.add_argument("--jobs", type=Path, default=SHARED / "corpus" / "hlsl.tsv")
+    parser.add_argument("--sources", type=Path, default=corpus, help="the checked-out corpus")
+    parser.add_argument("--only", default="", help="a regular expression over the jobs' names")
+    parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth job")
+    parser.add_argument("--keep", type=Path, help="keep the builds here, and reuse DXC's")
+    options = parser.parse_args()
+    if options.mode == "dxc" and "DXC" not in os.environ:
+        parser.error("set DXC to the path of dxc")
+    return options
+
+
+def main() -> int:
+    options = parse_options()
+    with options.jobs.open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE))
+    named = [(job_name(n, job), job) for n, job in enumerate(rows) if applies(job, options.mode)]
+    jobs = dict([entry for entry in named if re.search(options.only, entry[0])][::options.every])
+    if not jobs:
+        sys.exit("no job matches")
+    with tempfile.TemporaryDirectory() as temporary:
+        return compare(jobs, options, (options.keep or Path(temporary)).resolve() / options.mode)
+
+
+if __name__ == "__main__":
+    sys.exit(main())

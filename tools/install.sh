@@ -1,0 +1,77 @@
+#!/bin/sh
+# Installs what is missing for the named jobs: build, test, bench or lint.
+#
+# Packages come from Debian. Where micromamba exists, lavapipe, SPIRV-Tools and glslang come from
+# conda-forge instead, into build/tools, because Debian's are years older.
+set -eu
+
+tools=$(cd "$(dirname "$0")/.." && pwd)/build/tools
+packages=
+needs_vulkan_tools=false
+
+want_program() {
+    command -v "$1" >/dev/null || packages="$packages $2"
+}
+
+want_packages() {
+    for package; do
+        dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
+            packages="$packages $package"
+    done
+}
+
+install_from_conda_forge() {
+    [ -x "$tools/bin/spirv-val" ] && return
+    command -v micromamba >/dev/null || return 1
+    echo "Installing lavapipe, SPIRV-Tools and glslang from conda-forge into $tools"
+    micromamba create --yes --quiet --prefix "$tools" --channel conda-forge \
+        mesa-lavapipe spirv-tools glslang
+}
+
+for job; do
+    case $job in
+    build)
+        want_program cc gcc
+        want_program cmake cmake
+        want_program ninja ninja-build
+        want_packages libc6-dev spirv-headers
+        ;;
+    test)
+        want_program python3 python3
+        want_program pkg-config pkg-config
+        want_packages libcmocka-dev libglib2.0-dev libvulkan-dev libyaml-dev
+        want_packages wine wine64 xvfb libgl1 libgl1-mesa-dri
+        want_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
+        needs_vulkan_tools=true
+        ;;
+    bench)
+        want_program python3 python3
+        needs_vulkan_tools=true
+        ;;
+    lint)
+        want_program git git
+        want_packages clang-format clang-tidy flake8 mypy
+        ;;
+    *)
+        echo "usage: $0 build|test|bench|lint..." >&2
+        exit 2
+        ;;
+    esac
+done
+
+if $needs_vulkan_tools && ! install_from_conda_forge; then
+    want_packages mesa-vulkan-drivers spirv-tools glslang-tools
+fi
+
+[ -n "$packages" ] || exit 0
+if ! command -v apt-get >/dev/null; then
+    echo "This is not Debian. If the build fails, install the equivalents of:$packages" >&2
+    exit 0
+fi
+echo "Installing$packages"
+as_root=
+[ "$(id -u)" = 0 ] || as_root=sudo
+$as_root apt-get update -qq
+# shellcheck disable=SC2086
+$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+    $packages >/dev/null

@@ -1,0 +1,67 @@
+#!/usr/bin/env python3
+"""Checks the form of the project's C and Python. The build folder need only be configured."""
+
+import json
+import sys
+from pathlib import Path
+
+from testing.includes import find_include_faults
+from testing.project import ROOT, in_parallel, run
+from testing.tally import Group, Tally, run_groups
+
+MAX_FILE_LINES = 1000
+
+
+def project_files(*suffixes: str) -> list[Path]:
+    folders = [f for f in ROOT.iterdir() if f.is_dir() and not f.name.startswith((".", "build"))]
+    return sorted(file for f in folders for file in f.rglob("*") if file.suffix in suffixes)
+
+
+def record_command(tally: Tally, name: str, command: list[str | Path]) -> None:
+    status, output = run(command)
+    tally.record(name, output if status else None)
+
+
+def check_format(_build: Path, tally: Tally) -> None:
+    files = project_files(".c", ".h")
+    record_command(tally, "clang-format", ["clang-format", "--dry-run", "--Werror", *files])
+
+
+def check_tidiness(build: Path, tally: Tally) -> None:
+    entries = json.loads((build / "compile_commands.json").read_text())
+    files = sorted({entry["file"] for entry in entries})
+    outcomes = in_parallel(lambda file: run(["clang-tidy", "--quiet", "-p", build, file]), files)
+    failures = [output for status, output in outcomes if status]
+    tally.record("clang-tidy", "".join(failures) if failures else None)
+
+
+def check_layout(_build: Path, tally: Tally) -> None:
+    faults = [
+        f"{file.relative_to(ROOT)}: {fault}"
+        for file in project_files(".c", ".h", ".def")
+        for fault in find_include_faults(file)
+    ]
+    tally.record("includes", "\n".join(faults) or None)
+    long_files = [
+        f"{file.relative_to(ROOT)} has over {MAX_FILE_LINES} lines"
+        for file in project_files(".c", ".h", ".py")
+        if file.read_bytes().count(b"\n") > MAX_FILE_LINES
+    ]
+    tally.record("file lengths", "\n".join(long_files) or None)
+
+
+def check_python(build: Path, tally: Tally) -> None:
+    files = project_files(".py")
+    record_command(tally, "flake8", ["flake8", "--max-line-length", "100", *files])
+    record_command(tally, "mypy", ["mypy", "--strict", "--cache-dir", build / "mypy", *files])
+
+
+GROUPS: dict[str, Group] = {
+    "format": check_format,
+    "layout": check_layout,
+    "python": check_python,
+    "tidy": check_tidiness,
+}
+
+if __name__ == "__main__":
+    sys.exit(run_groups(GROUPS, __doc__))

@@ -1,0 +1,22 @@
+#!/usr/bin/env python3
+"""Runs the project's tests, and the shared suites if ../shared or $REFRACT_SHARED exists."""
+
+import sys
+
+from testing.diagnostics import run_diagnostics
+from testing.programs import run_command_tests, run_unit_tests
+from testing.project import select_installed_tools
+from testing.suites import list_suites, run_cases
+from testing.tally import Group, run_groups
+
+GROUPS: dict[str, Group] = {
+    "unit": run_unit_tests,
+    "diagnostics": run_diagnostics,
+    "cli": run_command_tests,
+    **{suite.group: suite.run for suite in list_suites()},
+    "cases": run_cases,
+}
+
+if __name__ == "__main__":
+    select_installed_tools()
+    sys.exit(run_groups(GROUPS, __doc__))

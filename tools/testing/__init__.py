@@ -1,0 +1,1 @@
+"""The parts of run_tests.py, lint.py and the other tools."""

@@ -1,0 +1,78 @@
+"""Checks each #include against the table of which folder may include which."""
+
+import re
+from pathlib import Path
+
+from testing.project import ROOT
+
+SHARED_FRONT_END = ["front/pp", "front/ast", "front/builtins", "front/irgen"]
+SHARED_BACK_END = ["back/vec4", "back/container", "back/text"]
+
+# Permissions are transitive. src/api may include everything.
+MAY_INCLUDE: dict[str, list[str]] = {
+    "base": [],
+    "ir": ["base"],
+    "layout": ["ir"],
+    **{folder: ["ir", *SHARED_FRONT_END] for folder in SHARED_FRONT_END},
+    "front/hlsl": SHARED_FRONT_END,
+    "opt": ["layout"],
+    "lower": ["opt"],
+    "reflect": ["layout"],
+    **{folder: ["layout", *SHARED_BACK_END] for folder in SHARED_BACK_END},
+    "back/spirv": ["lower", *SHARED_BACK_END],
+    "back/dxbc": ["lower", *SHARED_BACK_END],
+}
+
+# Only one file of the core knows the operating system. It has no assert, because it never aborts.
+CORE_SYSTEM_HEADERS = re.compile(
+    r"(ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg|bool|def|int|io|lib)|string"
+    r"|time|spirv/.*|sanitizer/.*|\w*intrin|arm_neon)\.h"
+)
+OPERATING_SYSTEM_FILE = ROOT / "src" / "base" / "system.c"
+INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>)', re.M)
+
+
+def folder_of(path: str) -> str:
+    parts = path.split("/")
+    return "/".join(parts[:2]) if parts[0] in ("front", "back") else parts[0]
+
+
+def reachable_from(folder: str) -> set[str]:
+    reached, pending = set(), [folder]
+    while pending:
+        current = pending.pop()
+        if current not in reached:
+            reached.add(current)
+            pending += MAY_INCLUDE.get(current, [])
+    return reached
+
+
+def core_faults(file: Path, includes: list[tuple[str, str]]) -> list[str]:
+    folder = folder_of(file.relative_to(ROOT / "src").as_posix())
+    if folder != "api" and folder not in MAY_INCLUDE:
+        return [f"src/{folder} is not in the table in {Path(__file__).name}"]
+    faults = []
+    for own, system in includes:
+        if system:
+            if not CORE_SYSTEM_HEADERS.fullmatch(system) and file != OPERATING_SYSTEM_FILE:
+                faults.append(f"the core may not include <{system}>")
+        elif (ROOT / "include" / own).exists():
+            continue
+        elif not (ROOT / "src" / own).exists() or ".." in own:
+            faults.append(f'"{own}" is not spelled from src/')
+        elif folder != "api" and folder_of(own) not in reachable_from(folder):
+            faults.append(f'src/{folder} may not include "{own}"')
+    return faults
+
+
+def find_include_faults(file: Path) -> list[str]:
+    includes = INCLUDE.findall(file.read_text(errors="replace"))
+    if file.is_relative_to(ROOT / "src"):
+        return core_faults(file, includes)
+    if file.is_relative_to(ROOT / "tests" / "unit"):
+        return []
+    return [
+        f'"{own}" is not a public header'
+        for own, _ in includes
+        if own and ((ROOT / "src" / own).exists() or "src/" in own)
+    ]

@@ -1,0 +1,103 @@
+"""Runs shaders through run-suite and cases.py, and applies the list of known failures."""
+
+import fnmatch
+import os
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+from testing.project import ROOT, SHARED, TESTS, run
+from testing.tally import Tally
+
+KNOWN_FAILURES = TESTS / "known-failures.txt"
+TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?$", re.M)
+OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
+
+
+def current_conditions() -> set[str]:
+    """The names that may stand in brackets in the list of known failures."""
+    driver = os.environ.get("VK_ICD_FILENAMES", "/usr/")
+    return {
+        "always",
+        "system-mesa" if driver.startswith("/usr/") else "recent-mesa",
+        "vkd3d" if os.environ.get("VKD3D_COMPILER") else "wine",
+    }
+
+
+def known_failures(group: str) -> set[str]:
+    files = set()
+    conditions, applies = current_conditions(), True
+    for line in KNOWN_FAILURES.read_text().splitlines():
+        if line.startswith("["):
+            applies = set(line.strip("[]").split()) <= conditions
+        elif line and not line.startswith("#"):
+            groups, file, _cause = line.split(maxsplit=2)
+            if applies and fnmatch.fnmatch(group, groups):
+                files.add(file)
+    return files
+
+
+def judge(group: str, output: str, folder: Path, tally: Tally) -> None:
+    totals = TOTALS.search(output)
+    if not totals:
+        tally.fail(group, output)
+        return
+    tally.passed += int(totals[1])
+    unseen = known_failures(group)
+    for outcome, path, details in OUTCOME.findall(output):
+        file = path.removeprefix(f"{folder}/")
+        if outcome == "SKIP":
+            tally.skip(f"{group} {file}", details.split("\n")[0])
+        elif file in unseen:
+            tally.known += 1
+        else:
+            tally.fail(f"{group} {file}", details)
+        unseen.discard(file)
+    for file in sorted(unseen):
+        print(f"UNEXPECTED PASS {group} {file}: take it off {KNOWN_FAILURES.relative_to(ROOT)}")
+
+
+@dataclass(frozen=True)
+class Suite:
+    group: str
+    folder: Path
+    arguments: tuple[str, ...]
+
+    def run(self, build: Path, tally: Tally) -> None:
+        if not self.folder.is_dir():
+            tally.skip(self.group, f"there is no folder {self.folder}")
+        else:
+            _, output = run([build / "run-suite", "--verbose", *self.arguments, self.folder])
+            judge(self.group, output, self.folder, tally)
+
+
+def list_suites() -> list[Suite]:
+    own = [
+        Suite(
+            f"shaders-{target}{level}",
+            TESTS / "shaders",
+            ("--target", target, "--flags", f"{level} --validate"),
+        )
+        for target in ("spirv", "dxbc")
+        for level in ("-O0", "-O3")
+    ]
+    vkd3d = [
+        Suite(
+            f"vkd3d-{target}-{models}",
+            SHARED / "suites" / "vkd3d",
+            ("--target", target, "--models", models, "--flags", "--validate"),
+        )
+        for target, models in (("spirv", "2"), ("spirv", "4"), ("spirv", "6"), ("dxbc", "4"))
+    ]
+    offload = Suite("offload-spirv", SHARED / "suites" / "offload", ("--flags", "--validate"))
+    return [*own, *vkd3d, offload]
+
+
+def run_cases(build: Path, tally: Tally) -> None:
+    folder = SHARED / "cases"
+    if not folder.is_dir():
+        tally.skip("cases", f"there is no folder {folder}")
+        return
+    _, output = run([sys.executable, SHARED / "tools" / "cases.py", build / "refract", folder])
+    judge("cases", output, folder, tally)
