@@ -224,6 +224,12 @@ IrRef spirv_wave(SpirvEmitter *e, const IrInst *inst);
 // stages.c
 IrRef spirv_stage_op(SpirvEmitter *e, const IrInst *inst);
 
+// reflection.c
+
+void spirv_reflect_semantic(SpirvEmitter *e, SpvId variable, const char *semantic);
+void spirv_reflect_counter(SpirvEmitter *e, SpvId buffer, SpvId counter);
+void spirv_reflect_resource(SpirvEmitter *e, SpvId variable, const IrGlobal *global);
+
 // debug.c
 
 void spirv_write_sources(SpirvEmitter *e);

@@ -45,6 +45,11 @@ bool spirv_extension_is_listed(const Env *env, const char *extension)
     return false;
 }
 
+bool spirv_extension_is_allowed(const Env *env, const char *extension)
+{
+    return env->options->vulkan.extensions.count == 0 || spirv_extension_is_listed(env, extension);
+}
+
 void spirv_require_extension(SpirvWriter *w, const char *extension, const char *feature)
 {
     for (uint32_t i = 0; i < w->extensions.count; i++) {
@@ -53,8 +58,7 @@ void spirv_require_extension(SpirvWriter *w, const char *extension, const char *
     }
     VEC_PUSH(w->arena, &w->extensions, extension);
     spirv_write_text(w, SECTION_EXTENSIONS, SpvOpExtension, NULL, 0, extension);
-    if (w->env->options->vulkan.extensions.count > 0 &&
-        !spirv_extension_is_listed(w->env, extension))
+    if (!spirv_extension_is_allowed(w->env, extension))
         diag_error(w->env, w->loc, DIAG_UNSUPPORTED,
                    "%s needs the extension %s, which -fspv-extension does not list", feature,
                    extension);

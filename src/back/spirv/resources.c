@@ -111,8 +111,6 @@ static void decorate_aliases(SpirvEmitter *e, IrRef global, SpirvView view, uint
     }
 }
 
-static void decorate_counter(SpirvEmitter *e, IrRef global, SpvId counter);
-
 static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32_t element,
                               SpvId id)
 {
@@ -140,8 +138,8 @@ static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32
         spirv_decorate(w, id, SpvDecorationCoherent);
     if (type->flags & IR_RESOURCE_WRITABLE)
         decorate_aliases(e, ref, view, element, id);
-    if (view == VIEW_COUNTER && e->options->reflect)
-        decorate_counter(e, ref, id);
+    if (view != VIEW_COUNTER && e->options->reflect)
+        spirv_reflect_resource(e, id, global);
 }
 
 static const SpirvVariable *resource_variable(SpirvEmitter *e, IrRef global, SpirvView view,
@@ -152,6 +150,9 @@ static const SpirvVariable *resource_variable(SpirvEmitter *e, IrRef global, Spi
     if (variable)
         return variable;
 
+    bool is_reflected_counter = view == VIEW_COUNTER && e->options->reflect;
+    SpvId buffer =
+        is_reflected_counter ? resource_variable(e, global, spirv_main_view(e, global), 0)->id : 0;
     SpvId descriptor = descriptor_type(e, global, view);
     SpvId type = descriptor;
     if (is_array(e, global) && !is_taken_apart(e, global, view)) {
@@ -163,6 +164,8 @@ static const SpirvVariable *resource_variable(SpirvEmitter *e, IrRef global, Spi
     variable = spirv_add_variable(e, key, storage_of(e, global), type, 0);
     variable->type = descriptor;
     decorate_resource(e, global, view, element, variable->id);
+    if (buffer)
+        spirv_reflect_counter(e, buffer, variable->id);
     return variable;
 }
 
@@ -173,15 +176,6 @@ SpirvView spirv_main_view(const SpirvEmitter *e, IrRef global)
     if (!e->program->is_untyped[ir_ref_index(global)])
         return VIEW_TYPED;
     return spirv_is_uniform_buffer(e->module, global) ? VIEW_REGISTERS : VIEW_WORDS;
-}
-
-static void decorate_counter(SpirvEmitter *e, IrRef global, SpvId counter)
-{
-    if (e->out.version < SPIRV_VERSION(1, 4))
-        spirv_require_extension(&e->out, "SPV_GOOGLE_hlsl_functionality1", "-fspv-reflect");
-    SpvId buffer = resource_variable(e, global, spirv_main_view(e, global), 0)->id;
-    spirv_write(&e->out, SECTION_DECORATIONS, SpvOpDecorateId,
-                WORDS(buffer, SpvDecorationCounterBuffer, counter));
 }
 
 static void require_non_uniform(SpirvEmitter *e, const IrResourceType *type)

@@ -53,16 +53,6 @@ static void decorate_interpolation(SpirvEmitter *e, SpvId id, const IrGlobal *gl
     }
 }
 
-static void decorate_semantic(SpirvEmitter *e, SpvId id, const IrVarying *varying)
-{
-    if (!e->options->reflect || !varying->semantic)
-        return;
-    if (e->out.version < SPIRV_VERSION(1, 4))
-        spirv_require_extension(&e->out, "SPV_GOOGLE_hlsl_functionality1", "-fspv-reflect");
-    spirv_write_text(&e->out, SECTION_DECORATIONS, SpvOpDecorateString,
-                     WORDS(id, SpvDecorationUserSemantic), full_semantic(e, varying));
-}
-
 void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
 {
     SpirvWriter *w = &e->out;
@@ -99,7 +89,8 @@ void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
     if (spirv_holds_16_bits(e->module, global->type))
         spirv_require(w, SpvCapabilityStorageInputOutput16);
     decorate_interpolation(e, id, global, native);
-    decorate_semantic(e, id, varying);
+    if (e->options->reflect && varying->semantic)
+        spirv_reflect_semantic(e, id, full_semantic(e, varying));
 }
 
 static bool asks_for_samples(const SpirvEmitter *e, const IrGlobal *global)

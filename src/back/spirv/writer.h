@@ -101,7 +101,8 @@ void spirv_decorate_member(SpirvWriter *w, SpvId id, const uint32_t *words, uint
 void spirv_require(SpirvWriter *w, uint32_t capability);
 // `feature` names, for the error, what needs the extension.
 void spirv_require_extension(SpirvWriter *w, const char *extension, const char *feature);
-// Whether -fspv-extension asks for it.
+// Without -fspv-extension, all are allowed and none is listed.
+bool spirv_extension_is_allowed(const Env *env, const char *extension);
 bool spirv_extension_is_listed(const Env *env, const char *extension);
 // Its name in the SPIR-V specification, or NULL.
 const char *spirv_capability_name(uint32_t capability);
