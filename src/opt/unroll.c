@@ -22,6 +22,7 @@ typedef struct Attempt {
     uint32_t most_trips;
     uint32_t most_insts;
     bool has_decided_exit; // On this trip, a constant chose whether to leave.
+    bool has_open_exit;    // On some trip, that was left to run time.
 } Attempt;
 
 typedef struct Unroller {
@@ -165,7 +166,8 @@ static void give_up(Unroller *u)
 static void go_round(Unroller *u, const IrInst *repeat)
 {
     Attempt *attempt = &VEC_LAST(&u->attempts);
-    if (++attempt->trips > attempt->most_trips && is_asked_for(u, attempt->loop)) {
+    if (++attempt->trips > attempt->most_trips && is_asked_for(u, attempt->loop) &&
+        !attempt->has_open_exit) {
         diag_fatal(u->b->module->env, ir_inst(&u->rw.old, attempt->loop)->loc, DIAG_UNROLL,
                    "cannot unroll this loop: it runs more than %u times; [unroll(n)] allows n",
                    attempt->most_trips);
@@ -194,9 +196,10 @@ static void visit(Unroller *u, const IrInst *in)
             give_up(u);
         return;
     }
-    if ((in->op == OP_IF || in->op == OP_SWITCH) && ir_is_constant(in->args[0]) &&
-        is_attempted(u, u->guards[position]))
-        VEC_LAST(&u->attempts).has_decided_exit = true;
+    if ((in->op == OP_IF || in->op == OP_SWITCH) && is_attempted(u, u->guards[position])) {
+        VEC_LAST(&u->attempts).has_decided_exit |= ir_is_constant(in->args[0]);
+        VEC_LAST(&u->attempts).has_open_exit |= !ir_is_constant(in->args[0]);
+    }
     if (in->op == OP_END && is_attempted(u, old->args[0])) {
         u->attempts.count--;
         u->has_unrolled = true;
