@@ -4,7 +4,7 @@
 // The ways in which a conversion can be imperfect, from the mildest to the worst. Each has its own
 // digit in a cost, so that one of a kind outweighs any number of the kinds before it.
 typedef enum Flaw {
-    FLAW_SPELLING, // The same values under another type: float1 for float, a literal, an enum.
+    FLAW_SPELLING, // The same values under another type: a literal, an enum.
     FLAW_SPLAT,
     FLAW_WIDENING,
     FLAW_SIGNEDNESS,
@@ -74,8 +74,10 @@ static AstCost scalar_cost(AstScalar from, AstScalar to)
     if (from == to)
         return 0;
     AstScalar source = ast_scalar_concrete(from);
-    if (source == to)
+    if (source == to || (from == AST_LITERAL_INT && to == AST_UINT))
         return cost_of(FLAW_SPELLING);
+    if (from == AST_BOOL)
+        return cost_of(FLAW_TO_FLOAT);
     if (ast_scalar_is_float(source) != ast_scalar_is_float(to)) {
         AstCost unusual = to == AST_FLOAT || to == AST_INT ? 0 : cost_of(FLAW_SPELLING);
         return cost_of(ast_scalar_is_float(to) ? FLAW_TO_FLOAT : FLAW_FROM_FLOAT) + unusual;
@@ -96,12 +98,12 @@ static AstCost scalar_cost(AstScalar from, AstScalar to)
            (ast_scalars[to].bits == 32 ? 0 : cost_of(FLAW_SPELLING));
 }
 
-static AstCost shape_cost(const AstType *from, const AstType *to)
+static AstCost shape_cost(const AstUnit *unit, const AstType *from, const AstType *to)
 {
     if (from->kind == to->kind && from->rows == to->rows && from->columns == to->columns)
         return 0;
     if (from->leaf_count == 1)
-        return cost_of(to->leaf_count == 1 ? FLAW_SPELLING : FLAW_SPLAT);
+        return to->leaf_count == 1 ? 0 : cost_of(FLAW_SPLAT);
     if (to->leaf_count == 1)
         return cost_of(FLAW_TRUNCATION) + cost_of(FLAW_SPELLING);
     if (from->kind == AST_TYPE_MATRIX && to->kind == AST_TYPE_MATRIX) {
@@ -109,17 +111,19 @@ static AstCost shape_cost(const AstType *from, const AstType *to)
         return fits ? cost_of(FLAW_TRUNCATION) : AST_NO_CONVERSION;
     }
     if (from->leaf_count == to->leaf_count)
-        return cost_of(FLAW_SPELLING);
-    if (from->leaf_count > to->leaf_count && is_line(from) && is_line(to))
+        return 0;
+    bool makes_column = to->kind == AST_TYPE_MATRIX && to->rows > 1;
+    if (from->leaf_count > to->leaf_count && is_line(from) && is_line(to) &&
+        !(makes_column && unit->env->options->dialect == DIALECT_FXC))
         return cost_of(FLAW_TRUNCATION);
     return AST_NO_CONVERSION;
 }
 
-static AstCost numeric_cost(const AstType *from, const AstType *to)
+static AstCost numeric_cost(const AstUnit *unit, const AstType *from, const AstType *to)
 {
     if (to->enum_name || from->is_scoped_enum)
         return AST_NO_CONVERSION;
-    AstCost shape = shape_cost(from, to);
+    AstCost shape = shape_cost(unit, from, to);
     if (shape == AST_NO_CONVERSION)
         return shape;
     return shape + scalar_cost(from->scalar, to->scalar) +
@@ -194,7 +198,7 @@ AstCost ast_conversion_cost(const AstUnit *unit, const AstType *from, const AstT
     if (from == to || ast_type_is_error(from) || ast_type_is_error(to))
         return 0;
     if (ast_type_is_numeric(from) && ast_type_is_numeric(to))
-        return numeric_cost(from, to);
+        return numeric_cost(unit, from, to);
     if (from->kind == AST_TYPE_OBJECT && to->kind == AST_TYPE_OBJECT)
         return objects_convert(from, to) ? cost_of(FLAW_SPELLING) : AST_NO_CONVERSION;
     if (ast_type_has_contents(from) && from->element == to)
@@ -211,12 +215,16 @@ bool ast_converts_explicitly(const AstUnit *unit, const AstType *from, const Ast
     if (to->kind == AST_TYPE_VOID || ast_converts_implicitly(unit, from, to))
         return true;
     if (ast_type_is_numeric(from) && ast_type_is_numeric(to))
-        return shape_cost(from, to) != AST_NO_CONVERSION;
+        return shape_cost(unit, from, to) != AST_NO_CONVERSION;
     if (ast_type_has_contents(from))
         from = from->element;
     if (!is_flattenable(from) || !is_flattenable(to) || to->leaf_count > AST_MAX_LEAVES)
         return false;
     if (ast_type_is_numeric(from) && from->leaf_count == 1)
-        return !to->has_objects || unit->env->options->dialect == DIALECT_DXC;
+        return !to->has_objects;
+    // fxc drops components only where no matrix is involved.
+    if (unit->env->options->dialect == DIALECT_FXC && from->leaf_count != to->leaf_count &&
+        (from->kind == AST_TYPE_MATRIX || to->kind == AST_TYPE_MATRIX))
+        return false;
     return leaves_match(from, to, false);
 }

@@ -131,3 +131,8 @@ const char *ast_object_name(const AstType *type)
     }
     return "untyped object";
 }
+
+const char *ast_object_name_at(uint32_t index)
+{
+    return index < COUNT_OF(names) ? names[index].name : NULL;
+}

@@ -16,4 +16,7 @@ const AstObjectName *ast_find_object_name(const char *name);
 // The name of an object type, without its template arguments.
 const char *ast_object_name(const AstType *type);
 
+// The names in turn, then NULL.
+const char *ast_object_name_at(uint32_t index);
+
 #endif

@@ -113,6 +113,13 @@ const AstType *ast_type_with_scalar(AstUnit *unit, const AstType *type, AstScala
     return ast_type_scalar(unit, scalar);
 }
 
+const AstType *ast_type_concrete(AstUnit *unit, const AstType *type)
+{
+    if (!ast_type_is_numeric(type) || !ast_scalar_is_literal(type->scalar))
+        return type;
+    return ast_type_with_scalar(unit, type, ast_scalar_concrete(type->scalar));
+}
+
 static void check_depth(AstUnit *unit, uint32_t depth, SourceLoc loc)
 {
     uint32_t limit = unit->env->options->limits.nesting_depth;

@@ -43,8 +43,7 @@ typedef enum AstTypeKind {
     AST_TYPE_STRUCT, // Also classes and interfaces.
     AST_TYPE_OBJECT,
     AST_TYPE_VOID,
-    AST_TYPE_ERROR,     // Poison: an error has been reported, so say no more.
-    AST_TYPE_DEPENDENT, // Inside a template's signature. It never leaves the checker.
+    AST_TYPE_ERROR, // Poison: an error has been reported, so say no more.
 } AstTypeKind;
 
 typedef enum AstObjectKind {
@@ -163,6 +162,8 @@ const AstType *ast_type_object(AstUnit *unit, AstObject object, const AstType *e
 const AstType *ast_type_string(AstUnit *unit);
 // The shape of a scalar, vector or matrix with another scalar type.
 const AstType *ast_type_with_scalar(AstUnit *unit, const AstType *type, AstScalar scalar);
+// With int or float in place of a literal scalar type. Other types are unchanged.
+const AstType *ast_type_concrete(AstUnit *unit, const AstType *type);
 // These two reach through arrays, and leave types alone that they do not apply to.
 const AstType *ast_type_with_majorness(AstUnit *unit, const AstType *type, bool is_row_major);
 const AstType *ast_type_with_norm(AstUnit *unit, const AstType *type, AstNorm norm);

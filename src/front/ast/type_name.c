@@ -73,9 +73,6 @@ static void append_type(const Env *env, Buffer *out, const AstType *type)
     case AST_TYPE_ERROR:
         buffer_append_text(out, "(invalid type)");
         break;
-    case AST_TYPE_DEPENDENT:
-        buffer_append_text(out, "(dependent type)");
-        break;
     }
 }
 

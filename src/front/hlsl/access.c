@@ -1,0 +1,317 @@
+// Expressions that name things and their parts: variables, members, elements, and the subscripts of
+// objects.
+#include "front/hlsl/parser.h"
+
+#include <string.h>
+
+static bool is_writable(const Parser *p, const AstVariable *variable)
+{
+    if (variable->qualifiers & AST_CONST)
+        return false;
+    if (variable->storage != AST_STORAGE_UNIFORM)
+        return true;
+    return p->options->backward_compatible && !variable->type->has_objects;
+}
+
+AstExpr *hlsl_variable_expr(Parser *p, SourceLoc loc, AstVariable *variable)
+{
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_VARIABLE, loc, variable->type->plain);
+    expr->variable = variable;
+    expr->flags = EXPR_IS_PLACE | (is_writable(p, variable) ? EXPR_IS_ASSIGNABLE : 0);
+    return is_poison(expr) ? hlsl_poison(p, loc) : expr;
+}
+
+AstExpr *hlsl_field_expr(Parser *p, SourceLoc loc, AstExpr *base, const AstVariable *field)
+{
+    if (ast_type_is_error(field->type))
+        return hlsl_poison(p, loc);
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_MEMBER, loc, field->type->plain);
+    expr->member.base = base;
+    expr->member.field = field;
+    expr->flags = base->flags;
+    if (field->qualifiers & AST_CONST)
+        expr->flags &= (uint8_t)~EXPR_IS_ASSIGNABLE;
+    return expr;
+}
+
+AstExpr *hlsl_this(Parser *p, SourceLoc loc)
+{
+    const Body *body = p->context.body;
+    if (!body || !body->function->ast.has_this)
+        return NULL;
+    p->runtime_reads++;
+    return hlsl_variable_expr(p, loc, body->function->ast.parameters[0]);
+}
+
+// Goes down through the bases to the struct that has the field.
+static AstExpr *inherited_field(Parser *p, SourceLoc loc, AstExpr *object, const AstVariable *field)
+{
+    while (object) {
+        const AstVariableVec *fields = &object->type->record->fields;
+        if (field->index < fields->count && fields->items[field->index] == field)
+            return hlsl_field_expr(p, loc, object, field);
+        bool has_base = fields->count && fields->items[0]->is_base;
+        object = has_base ? hlsl_field_expr(p, loc, object, fields->items[0]) : NULL;
+    }
+    diag_error(p->env, loc, DIAG_MEMBER, "the member '%s' needs an object",
+               text_of(p, field->name));
+    return hlsl_poison(p, loc);
+}
+
+static bool is_local_of_outer_function(const Parser *p, const Symbol *symbol)
+{
+    AstStorage storage = symbol->variable->storage;
+    return (storage == AST_STORAGE_LOCAL || storage == AST_STORAGE_PARAMETER) && p->context.body &&
+           symbol->order < p->context.body->first_local;
+}
+
+AstExpr *hlsl_symbol_expr(Parser *p, SourceLoc loc, const Symbol *symbol, AstExpr *object)
+{
+    const char *fault = "is not a value";
+    switch (symbol->kind) {
+    case SYMBOL_VARIABLE:
+        if (is_local_of_outer_function(p, symbol)) {
+            fault = "belongs to the enclosing function";
+            break;
+        }
+        p->runtime_reads += !symbol->is_constant;
+        return hlsl_variable_expr(p, loc, symbol->variable);
+    case SYMBOL_FIELD:
+        return inherited_field(p, loc, object ? object : hlsl_this(p, loc), symbol->variable);
+    case SYMBOL_CONSTANT:
+        return hlsl_integer_literal(p, loc, symbol->type, symbol->value);
+    case SYMBOL_FUNCTIONS:
+        fault = "is a function, and must be called";
+        break;
+    default:
+        break;
+    }
+    diag_error(p->env, loc, DIAG_TYPE, "'%s' %s", text_of(p, symbol->name), fault);
+    return hlsl_poison(p, loc);
+}
+
+// The number of indices that object[...] takes, or 0 if it takes none.
+static uint32_t subscript_size(const AstType *type)
+{
+    AstObject object = type->object;
+    switch (object.kind) {
+    case AST_OBJECT_TEXTURE:
+        if (object.dimension == AST_DIM_NONE || object.dimension == AST_DIM_CUBE)
+            return 0;
+        return ast_dimension_size(object.dimension) + object.is_arrayed;
+    case AST_OBJECT_STRUCTURED_BUFFER:
+    case AST_OBJECT_INPUT_PATCH:
+    case AST_OBJECT_OUTPUT_PATCH:
+        return 1;
+    default:
+        return 0;
+    }
+}
+
+static AstExpr *subscript(Parser *p, SourceLoc loc, AstExpr *object, AstExpr *index,
+                          AstSubscript op, AstExpr *level)
+{
+    const AstType *type = object->type;
+    index =
+        hlsl_convert(p, index, ast_type_scalar_or_vector(p->unit, AST_UINT, subscript_size(type)));
+    if (level)
+        level = hlsl_convert(p, level, scalar_type(p, AST_UINT));
+    if (is_poison(index) || (level && is_poison(level)))
+        return hlsl_poison(p, loc);
+    if (type->object.kind == AST_OBJECT_TEXTURE && type->element->kind > AST_TYPE_VECTOR) {
+        diag_error(p->env, loc, DIAG_UNSUPPORTED,
+                   "only typed resources of scalars and vectors can be used, not '%s'",
+                   type_text(p, type));
+        return hlsl_poison(p, loc);
+    }
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_SUBSCRIPT, loc, type->element->plain);
+    expr->op = (uint8_t)op;
+    expr->flags = EXPR_IS_PLACE | (type->object.is_writable ? EXPR_IS_ASSIGNABLE : 0);
+    expr->subscript.object = object;
+    expr->subscript.index = index;
+    expr->subscript.level = level;
+    return expr;
+}
+
+// .mips[level][index] and .sample[number][index]
+static AstExpr *parse_level_subscript(Parser *p, SourceLoc loc, AstExpr *object, AstSubscript op)
+{
+    AstExpr *indices[2];
+    for (size_t i = 0; i < COUNT_OF(indices); i++) {
+        if (!at(p, TOKEN_LEFT_BRACKET)) {
+            expect(p, TOKEN_LEFT_BRACKET);
+            return hlsl_poison(p, loc);
+        }
+        indices[i] = hlsl_parse_bracketed(p);
+    }
+    return subscript(p, loc, object, indices[1], op, indices[0]);
+}
+
+static AstExpr *no_member(Parser *p, SourceLoc loc, const AstType *type, Atom name,
+                          const char *hint)
+{
+    diag_error(p->env, loc, DIAG_MEMBER, "'%s' has no member '%s'%s", type_text(p, type),
+               text_of(p, name), hint);
+    return hlsl_poison(p, loc);
+}
+
+// The arguments of a call that has already failed are still checked.
+static AstExpr *skip_call(Parser *p, AstExpr *poison)
+{
+    Call call = {0};
+    if (at(p, TOKEN_LEFT_PAREN))
+        hlsl_parse_arguments(p, &call);
+    return poison;
+}
+
+static AstExpr *parse_object_member(Parser *p, SourceLoc loc, AstExpr *base, Atom name)
+{
+    AstObject object = base->type->object;
+    const char *text = text_of(p, name);
+    if (at(p, TOKEN_LEFT_PAREN) || at(p, TOKEN_LESS)) {
+        if (hlsl_builtin_method(p, name) && strcmp(text, "Length") != 0)
+            return hlsl_parse_method_call(p, base, NULL, name, loc);
+    }
+    if (object.kind == AST_OBJECT_TEXTURE && subscript_size(base->type)) {
+        bool has_mips =
+            !object.is_writable && !object.is_multisampled && object.dimension != AST_DIM_BUFFER;
+        if (has_mips && strcmp(text, "mips") == 0)
+            return parse_level_subscript(p, loc, base, AST_SUBSCRIPT_MIP);
+        if (object.is_multisampled && strcmp(text, "sample") == 0)
+            return parse_level_subscript(p, loc, base, AST_SUBSCRIPT_SAMPLE);
+    }
+    if (strcmp(text, "Length") == 0) {
+        if (object.kind == AST_OBJECT_INPUT_PATCH || object.kind == AST_OBJECT_OUTPUT_PATCH)
+            return hlsl_integer_literal(p, loc, scalar_type(p, AST_UINT), base->type->count);
+        if (p->is_fxc && hlsl_builtin_method(p, name)) {
+            AstExpr **slots = ARENA_ARRAY(p->arena, AstExpr *, 1);
+            Call call = {.name = name, .loc = loc, .object = base, .arguments = slots + 1};
+            return hlsl_call_builtin(p, hlsl_builtin_method(p, name), &call);
+        }
+    }
+    return skip_call(p, no_member(p, loc, base->type, name, hlsl_suggest_method(p, name)));
+}
+
+// object.Base::member
+static AstExpr *parse_base_prefix(Parser *p, AstExpr *base)
+{
+    while (at(p, TOKEN_IDENTIFIER) && next_kind(p) == TOKEN_COLON_COLON && !is_poison(base)) {
+        const Symbol *symbol = hlsl_lookup(p, p->at->atom, WANT_TYPE);
+        const AstType *type = symbol && symbol->kind == SYMBOL_TYPE ? symbol->type : error_type(p);
+        if (type == base->type ||
+            (ast_type_derives_from(base->type, type) && !is_interface(type))) {
+            base = hlsl_to_base(p, base, type);
+        } else {
+            diag_error(p->env, p->at->loc, DIAG_MEMBER, "'%s' is not a base of '%s'",
+                       text_of(p, p->at->atom), type_text(p, base->type));
+            base = hlsl_poison(p, p->at->loc);
+        }
+        p->at += 2;
+    }
+    return base;
+}
+
+static AstExpr *parse_struct_member(Parser *p, SourceLoc loc, AstExpr *base, Atom name)
+{
+    Scope *scope = hlsl_type_scope(p, base->type);
+    const Symbol *symbol = hlsl_lookup_in(p, scope, name, WANT_ANY);
+    if (!symbol) {
+        const char *hint = hlsl_suggest_name(p, scope, name, WANT_ANY);
+        return skip_call(p, no_member(p, loc, base->type, name, hint));
+    }
+    if (symbol->kind == SYMBOL_FUNCTIONS && (at(p, TOKEN_LEFT_PAREN) || at(p, TOKEN_LESS)))
+        return hlsl_parse_method_call(p, base, symbol->overloads, name, loc);
+    return hlsl_symbol_expr(p, loc, symbol, base);
+}
+
+AstExpr *hlsl_parse_member(Parser *p, AstExpr *base)
+{
+    base = hlsl_contents(p, base);
+    SourceLoc loc = p->at->loc;
+    if (ast_type_is_numeric(base->type) && at(p, TOKEN_IDENTIFIER))
+        return hlsl_swizzle(p, loc, base, (p->at++)->atom);
+
+    accept_keyword(p, KEYWORD_TEMPLATE);
+    base = parse_base_prefix(p, base);
+    Atom name = accept_keyword(p, KEYWORD_OPERATOR) ? hlsl_parse_operator_name(p)
+                                                    : hlsl_expect_identifier(p);
+    if (is_poison(base) || name == ATOM_NONE)
+        return skip_call(p, hlsl_poison(p, loc));
+    if (base->type->kind == AST_TYPE_STRUCT)
+        return parse_struct_member(p, loc, base, name);
+    if (base->type->kind == AST_TYPE_OBJECT)
+        return parse_object_member(p, loc, base, name);
+    if (base->type->kind == AST_TYPE_ARRAY && base->type->count && p->version <= HLSL_2016 &&
+        strcmp(text_of(p, name), "Length") == 0)
+        return hlsl_integer_literal(p, loc, scalar_type(p, AST_UINT), base->type->count);
+    return skip_call(p, no_member(p, loc, base->type, name, ""));
+}
+
+static AstExpr *scalar_index(Parser *p, AstExpr *index)
+{
+    const AstType *type = index->type;
+    if (!ast_type_is_numeric(type) || type->leaf_count > 1 ||
+        (p->is_fxc && type->kind != AST_TYPE_SCALAR)) {
+        diag_error(p->env, index->loc, DIAG_TYPE, "an index must be a scalar, not '%s'",
+                   type_text(p, type));
+        return hlsl_poison(p, index->loc);
+    }
+    AstScalar scalar = ast_scalar_concrete(type->scalar);
+    return hlsl_convert_numeric(p, index,
+                                scalar_type(p, ast_scalar_is_integer(scalar) ? scalar : AST_INT));
+}
+
+// fxc minds an array index only if the access is still there after optimisation.
+static bool check_index_range(Parser *p, const AstType *type, const AstExpr *index)
+{
+    if (index->kind != EXPR_LITERAL || is_unsized(type) ||
+        (type->kind == AST_TYPE_ARRAY && (p->is_fxc || p->context.in_template)))
+        return true;
+    uint32_t size = type->kind == AST_TYPE_ARRAY    ? type->count
+                    : type->kind == AST_TYPE_MATRIX ? type->rows
+                                                    : type->columns;
+    if (index->integer < size)
+        return true;
+    diag_error(p->env, index->loc, DIAG_INDEX_RANGE, "index %lld is out of range for '%s'",
+               (long long)index->integer, type_text(p, type));
+    return false;
+}
+
+// NULL if the type cannot be indexed.
+static const AstType *element_type(Parser *p, const AstType *type)
+{
+    if (type->kind == AST_TYPE_ARRAY)
+        return type->element;
+    if (type->kind == AST_TYPE_MATRIX)
+        return ast_type_vector(p->unit, type->scalar, type->columns);
+    return type->kind == AST_TYPE_VECTOR ? scalar_type(p, type->scalar) : NULL;
+}
+
+AstExpr *hlsl_index(Parser *p, SourceLoc loc, AstExpr *base, AstExpr *index)
+{
+    if (is_poison(base) || is_poison(index))
+        return hlsl_poison(p, loc);
+    if (base->type->kind == AST_TYPE_OBJECT && subscript_size(base->type))
+        return subscript(p, loc, base, index, AST_SUBSCRIPT_PLAIN, NULL);
+    base = hlsl_concrete(p, base);
+    if (p->is_fxc && base->type->kind == AST_TYPE_SCALAR)
+        base = hlsl_convert_numeric(p, base, ast_type_vector(p->unit, base->type->scalar, 1));
+
+    const AstType *element = element_type(p, base->type);
+    if (!element) {
+        AstExpr *operands[] = {base, index};
+        AstExpr *call = hlsl_call_operator(p, loc, "[]", operands, 2);
+        if (call)
+            return call;
+        diag_error(p->env, loc, DIAG_TYPE, "'%s' cannot be indexed", type_text(p, base->type));
+        return hlsl_poison(p, loc);
+    }
+    index = scalar_index(p, index);
+    if (is_poison(index) || !check_index_range(p, base->type, index))
+        return hlsl_poison(p, loc);
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_INDEX, loc, element);
+    expr->flags = base->flags;
+    expr->left = base;
+    expr->right = index;
+    return expr;
+}

@@ -1,0 +1,279 @@
+// Calls of functions, methods, operators and builtins: parses the arguments and builds the node.
+#include "front/hlsl/parser.h"
+
+bool hlsl_parse_arguments(Parser *p, Call *call)
+{
+    bool in_angle_brackets = p->context.in_angle_brackets;
+    p->context.in_angle_brackets = false;
+    uint32_t first = p->operands.count;
+    bool is_valid = expect(p, TOKEN_LEFT_PAREN);
+    if (before(p, TOKEN_RIGHT_PAREN)) {
+        do {
+            AstExpr *argument = hlsl_parse_assignment(p);
+            is_valid &= !is_poison(argument);
+            VEC_PUSH(p->arena, &p->operands, argument);
+        } while (accept(p, TOKEN_COMMA));
+    }
+    is_valid &= expect(p, TOKEN_RIGHT_PAREN);
+    p->context.in_angle_brackets = in_angle_brackets;
+
+    call->count = p->operands.count - first;
+    call->arguments = (AstExpr **)arena_alloc(p->arena, (call->count + 1) * sizeof(AstExpr *)) + 1;
+    for (uint32_t i = 0; i < call->count; i++)
+        call->arguments[i] = p->operands.items[first + i];
+    p->operands.count = first;
+    return is_valid;
+}
+
+static bool parse_call(Parser *p, Call *call)
+{
+    call->has_template_arguments = at(p, TOKEN_LESS);
+    bool is_valid = !call->has_template_arguments ||
+                    hlsl_parse_template_arguments(p, &call->template_arguments);
+    return hlsl_parse_arguments(p, call) && is_valid;
+}
+
+static AstExpr *out_argument(Parser *p, AstExpr *place, const AstType *type, AstDirection direction)
+{
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_OUT_ARGUMENT, place->loc, type);
+    expr->op = (uint8_t)direction;
+    expr->operand = place;
+    return expr;
+}
+
+// It may be a temporary, or read-only.
+static AstExpr *reference_argument(Parser *p, AstExpr *object)
+{
+    if (object->flags & EXPR_IS_ASSIGNABLE)
+        hlsl_check_assignable(p, object);
+    return out_argument(p, object, object->type, AST_DIRECTION_REFERENCE);
+}
+
+static AstExpr *pass_argument(Parser *p, AstExpr *argument, const AstType *type,
+                              AstDirection direction)
+{
+    type = type->plain;
+    if (direction == AST_DIRECTION_IN)
+        return hlsl_convert(p, argument, type);
+    if (ast_type_is_error(type))
+        return hlsl_poison(p, argument->loc);
+    if (ast_type_derives_from(argument->type, type) && !is_interface(type))
+        argument = hlsl_to_base(p, argument, type);
+    // Shaders pass global resources as `inout` to say that their contents are written.
+    bool is_fixed_object = ast_type_innermost(type)->kind == AST_TYPE_OBJECT &&
+                           !(argument->flags & EXPR_IS_ASSIGNABLE);
+    if (is_fixed_object && argument->type == type)
+        return reference_argument(p, argument);
+
+    argument = hlsl_cast_place(p, argument);
+    if (!hlsl_check_assignable(p, argument))
+        return hlsl_poison(p, argument->loc);
+    if (hlsl_argument_cost(p, argument->type, type, direction) == AST_NO_CONVERSION) {
+        diag_error(p->env, argument->loc, DIAG_CONVERSION,
+                   "cannot pass '%s' for an output of type '%s'", type_text(p, argument->type),
+                   type_text(p, type));
+        return hlsl_poison(p, argument->loc);
+    }
+    if (ast_type_is_numeric(type) && type->leaf_count > argument->type->leaf_count)
+        diag_warning(p->env, argument->loc, DIAG_TRUNCATION, "implicit truncation of '%s' to '%s'",
+                     type_text(p, type), type_text(p, argument->type));
+    return out_argument(p, argument, type, direction);
+}
+
+static bool match_builtin(Parser *p, BuiltinName builtin, const Call *call, BuiltinMatch *match)
+{
+    const TemplateArguments *given = &call->template_arguments;
+    const char *fault = NULL;
+    if (call->count > BUILTIN_MAX_ARGUMENTS)
+        fault = "too many arguments for";
+    else if (given->count > 1 || (given->count == 1 && given->items[0].is_value))
+        fault = "invalid template arguments for";
+    if (fault) {
+        diag_error(p->env, call->loc, DIAG_NO_OVERLOAD, "%s '%s'", fault, text_of(p, call->name));
+        return false;
+    }
+    BuiltinCall request = {
+        .name = builtin,
+        .loc = call->loc,
+        .object = call->object,
+        .template_argument = given->count ? given->items[0].type : NULL,
+        .arguments = call->arguments,
+        .argument_count = call->count,
+    };
+    return builtin_match(p->unit, &request, match);
+}
+
+// Not inlined, to keep the match out of the frames of the recursive descent.
+NEVER_INLINE AstExpr *hlsl_call_builtin(Parser *p, BuiltinName builtin, const Call *call)
+{
+    BuiltinMatch match;
+    if (!match_builtin(p, builtin, call, &match))
+        return hlsl_poison(p, call->loc);
+    bool is_valid = true;
+    for (uint32_t i = 0; i < call->count; i++) {
+        BuiltinParameter parameter = match.parameters[i];
+        call->arguments[i] =
+            pass_argument(p, call->arguments[i], parameter.type, parameter.direction);
+        is_valid &= !is_poison(call->arguments[i]);
+    }
+    if (!is_valid)
+        return hlsl_poison(p, call->loc);
+
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_BUILTIN, call->loc, match.result->plain);
+    uint32_t object_count = call->object != NULL;
+    call->arguments[-1] = call->object;
+    expr->list.operands = call->arguments - object_count;
+    expr->list.count = call->count + object_count;
+    expr->list.builtin = match.id;
+    expr->list.function = NULL;
+    return expr;
+}
+
+static AstExpr *this_argument(Parser *p, const AstFunction *method, const Call *call)
+{
+    const AstType *owner = method->parameters[0]->type;
+    AstExpr *object = call->object ? call->object : hlsl_this(p, call->loc);
+    if (object && (object->type == owner || ast_type_derives_from(object->type, owner)))
+        return reference_argument(p, hlsl_to_base(p, object, owner));
+    diag_error(p->env, call->loc, DIAG_MEMBER, "the method '%s' needs an object of type '%s'",
+               text_of(p, call->name), type_text(p, owner));
+    return hlsl_poison(p, call->loc);
+}
+
+static AstExpr *call_function(Parser *p, Function *function, const Call *call)
+{
+    function = hlsl_bind_interfaces(p, function, call);
+    AstFunction *callee = &function->ast;
+    uint32_t first = callee->has_this;
+    AstExpr **operands = call->arguments - first;
+    if (callee->parameter_count > first + call->count)
+        operands = ARENA_ARRAY(p->arena, AstExpr *, callee->parameter_count);
+
+    bool is_valid = !ast_type_is_error(callee->result);
+    for (uint32_t i = 0; i < callee->parameter_count; i++) {
+        const AstVariable *parameter = callee->parameters[i];
+        if (i < first)
+            operands[i] = this_argument(p, callee, call);
+        else if (i - first < call->count)
+            operands[i] =
+                pass_argument(p, call->arguments[i - first], parameter->type, parameter->direction);
+        else
+            operands[i] = parameter->initializer;
+        is_valid &= !is_poison(operands[i]);
+    }
+    if (!is_valid)
+        return hlsl_poison(p, call->loc);
+    // The object of a static method is evaluated for its effects.
+    bool drops_object = call->object && !callee->has_this && call->object->kind != EXPR_VARIABLE;
+
+    hlsl_note_call(p, function, call->loc);
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_CALL, call->loc, callee->result->plain);
+    expr->list.operands = operands;
+    expr->list.count = callee->parameter_count;
+    expr->list.builtin = 0;
+    expr->list.function = callee;
+    return drops_object ? hlsl_comma(p, call->loc, call->object, expr) : expr;
+}
+
+static NEVER_INLINE AstCost builtin_cost(Parser *p, BuiltinName builtin, const Call *call)
+{
+    BuiltinMatch match;
+    uint32_t mute = diag_mute(p->env);
+    bool fits = match_builtin(p, builtin, call, &match);
+    diag_unmute(p->env, mute);
+    AstCost total = 0;
+    for (uint32_t i = 0; fits && i < call->count; i++) {
+        AstCost cost = hlsl_argument_cost(p, call->arguments[i]->type, match.parameters[i].type,
+                                          match.parameters[i].direction);
+        fits = cost != AST_NO_CONVERSION;
+        total += fits ? cost : 0;
+    }
+    return fits ? total : AST_NO_CONVERSION;
+}
+
+// With fxc a shader's own function hides an intrinsic wherever it fits. With DXC they compete.
+static bool prefers_builtin(Parser *p, BuiltinName builtin, const Call *call, const Choice *choice)
+{
+    if (choice->function && (choice->cost == 0 || p->is_fxc))
+        return false;
+    return builtin_cost(p, builtin, call) < choice->cost;
+}
+
+static NEVER_INLINE AstExpr *call_overloads(Parser *p, const Overloads *overloads,
+                                            BuiltinName builtin, const Call *call)
+{
+    Choice choice = hlsl_choose_overload(p, overloads, call);
+    if (builtin && prefers_builtin(p, builtin, call, &choice))
+        return hlsl_call_builtin(p, builtin, call);
+    if (choice.function && !choice.rival)
+        return call_function(p, choice.function, call);
+    hlsl_report_overloads(p, overloads, call, &choice);
+    return hlsl_poison(p, call->loc);
+}
+
+// Looks in the namespaces that declare the arguments' structs.
+static const Symbol *find_by_arguments(Parser *p, const Call *call)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        Scope *scope = hlsl_type_scope(p, call->arguments[i]->type);
+        while (scope && scope->kind != SCOPE_NAMESPACE)
+            scope = scope->parent;
+        const Symbol *symbol = scope ? hlsl_lookup_in(p, scope, call->name, WANT_CALLABLE) : NULL;
+        if (symbol && symbol->kind == SYMBOL_FUNCTIONS)
+            return symbol;
+    }
+    return NULL;
+}
+
+AstExpr *hlsl_parse_function_call(Parser *p, const Resolved *name)
+{
+    Call call = {.name = name->name, .loc = name->loc};
+    bool is_valid = parse_call(p, &call);
+    const Symbol *symbol = name->symbol;
+    bool is_global = symbol ? symbol == hlsl_name(p, name->name)->global
+                            : !name->qualifier || name->qualifier == p->global_scope;
+    BuiltinName builtin = is_global ? hlsl_builtin_function(p, name->name) : BUILTIN_NONE;
+    if (!symbol && !builtin && !name->qualifier)
+        symbol = find_by_arguments(p, &call);
+    if (!symbol && !builtin)
+        hlsl_report_undeclared(p, name, WANT_CALLABLE);
+    if (!is_valid || (!symbol && !builtin))
+        return hlsl_poison(p, name->loc);
+    return symbol ? call_overloads(p, symbol->overloads, builtin, &call)
+                  : hlsl_call_builtin(p, builtin, &call);
+}
+
+AstExpr *hlsl_parse_method_call(Parser *p, AstExpr *object, Overloads *overloads, Atom name,
+                                SourceLoc loc)
+{
+    Call call = {.name = name, .loc = loc, .object = object};
+    if (!parse_call(p, &call))
+        return hlsl_poison(p, loc);
+    return overloads ? call_overloads(p, overloads, BUILTIN_NONE, &call)
+                     : hlsl_call_builtin(p, hlsl_builtin_method(p, name), &call);
+}
+
+AstExpr *hlsl_call_operator(Parser *p, SourceLoc loc, const char *spelling,
+                            AstExpr *const *operands, uint32_t count)
+{
+    Call call = {.loc = loc, .count = count};
+    call.name = atom_from_text(p->env, arena_format(p->arena, "operator%s", spelling));
+    call.arguments = ARENA_ARRAY(p->arena, AstExpr *, count + 1) + 1;
+    for (uint32_t i = 0; i < count; i++)
+        call.arguments[i] = operands[i];
+
+    AstExpr *object = hlsl_contents(p, operands[0]);
+    const Symbol *symbol = NULL;
+    if (object->type->kind == AST_TYPE_STRUCT)
+        symbol = hlsl_lookup_in(p, hlsl_type_scope(p, object->type), call.name, WANT_ANY);
+    if (symbol) {
+        call.object = object;
+        call.arguments++;
+        call.count--;
+    } else {
+        symbol = find_by_arguments(p, &call);
+    }
+    if (!symbol || symbol->kind != SYMBOL_FUNCTIONS)
+        return NULL;
+    return call_overloads(p, symbol->overloads, BUILTIN_NONE, &call);
+}

@@ -1,0 +1,256 @@
+// Builds the nodes of implicit conversions and casts, and checks what may be assigned to.
+#include "front/hlsl/parser.h"
+
+AstExpr *hlsl_poison(Parser *p, SourceLoc loc)
+{
+    return ast_expr_new(p->unit, EXPR_ERROR, loc, error_type(p));
+}
+
+static AstExpr *wrap(Parser *p, AstExprKind kind, AstExpr *operand, const AstType *type)
+{
+    AstExpr *expr = ast_expr_new(p->unit, kind, operand->loc, type);
+    expr->operand = operand;
+    return expr;
+}
+
+// Most literals can simply be given the type that is wanted.
+static void retype_literal(Parser *p, AstExpr *literal, AstScalar scalar)
+{
+    AstScalar from = literal->type->scalar;
+    int64_t integer = (int64_t)literal->integer;
+    if (from == AST_LITERAL_FLOAT && ast_scalar_is_float(scalar)) {
+        literal->type = scalar_type(p, scalar);
+    } else if (from == AST_LITERAL_INT && !ast_scalar_is_float(scalar)) {
+        literal->integer = (uint64_t)hlsl_wrap_integer(scalar, integer);
+        literal->type = scalar_type(p, scalar);
+    } else if (from == AST_LITERAL_INT && integer >= INT32_MIN && integer <= INT32_MAX) {
+        literal->real = (double)integer;
+        literal->type = scalar_type(p, scalar);
+    }
+}
+
+// Converting `c ? 1 : 2` is converting both its sides.
+static void close_as(Parser *p, AstExpr *expr, AstScalar scalar)
+{
+    expr->type = ast_type_with_scalar(p->unit, expr->type, scalar);
+    expr->choice.if_true = hlsl_convert_numeric(p, expr->choice.if_true, expr->type);
+    expr->choice.if_false = hlsl_convert_numeric(p, expr->choice.if_false, expr->type);
+    if (!ast_scalar_is_literal(scalar))
+        expr->flags &= (uint8_t)~EXPR_IS_OPEN;
+}
+
+AstExpr *hlsl_close(Parser *p, AstExpr *expr)
+{
+    if (expr->flags & EXPR_IS_OPEN)
+        close_as(p, expr, ast_scalar_concrete(expr->type->scalar));
+    return expr;
+}
+
+AstExpr *hlsl_convert_numeric(Parser *p, AstExpr *expr, const AstType *type)
+{
+    if (expr->type == type)
+        return expr;
+    if (expr->kind == EXPR_LITERAL) {
+        retype_literal(p, expr, type->scalar);
+    } else if (expr->flags & EXPR_IS_OPEN) {
+        bool keeps_shape = ast_type_with_scalar(p->unit, expr->type, type->scalar) == type;
+        close_as(p, expr, keeps_shape ? type->scalar : ast_scalar_concrete(type->scalar));
+    }
+    return expr->type == type ? expr : wrap(p, EXPR_CONVERT, expr, type);
+}
+
+AstExpr *hlsl_concrete(Parser *p, AstExpr *expr)
+{
+    if (!ast_type_is_numeric(expr->type) || !ast_scalar_is_literal(expr->type->scalar))
+        return expr;
+    return hlsl_convert_numeric(p, expr, ast_type_concrete(p->unit, expr->type));
+}
+
+const AstType *hlsl_unresolved_type(Parser *p)
+{
+    return ast_type_object(p->unit, (AstObject){.kind = AST_OBJECT_UNRESOLVED}, NULL, 0);
+}
+
+AstExpr *hlsl_contents(Parser *p, AstExpr *expr)
+{
+    if (!ast_type_has_contents(expr->type))
+        return expr;
+    AstExpr *contents = wrap(p, EXPR_CONTENTS, expr, expr->type->element->plain);
+    contents->flags = EXPR_IS_PLACE;
+    return contents;
+}
+
+AstExpr *hlsl_to_base(Parser *p, AstExpr *expr, const AstType *base)
+{
+    while (expr->type != base)
+        expr = hlsl_field_expr(p, expr->loc, expr, expr->type->record->fields.items[0]);
+    return expr;
+}
+
+static AstExpr *convert_object(Parser *p, AstExpr *expr, const AstType *type)
+{
+    if (expr->kind != EXPR_HEAP_ENTRY || expr->type->object.kind != AST_OBJECT_UNRESOLVED)
+        return wrap(p, EXPR_CONVERT, expr, type);
+    AstObjectKind kind = type->object.kind;
+    bool is_sampler = kind == AST_OBJECT_SAMPLER || kind == AST_OBJECT_COMPARISON_SAMPLER;
+    bool is_in_sampler_heap = expr->op;
+    if (kind > AST_OBJECT_ACCELERATION_STRUCTURE || is_sampler != is_in_sampler_heap) {
+        diag_error(p->env, expr->loc, DIAG_CONVERSION, "the %s heap holds no '%s'",
+                   is_in_sampler_heap ? "sampler" : "resource", type_text(p, type));
+        return hlsl_poison(p, expr->loc);
+    }
+    expr->type = type;
+    return expr;
+}
+
+static AstExpr *flatten(Parser *p, AstExpr *operand, const AstType *type)
+{
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_FLATTEN, operand->loc, type);
+    operand = hlsl_close(p, operand);
+    expr->list.operands = arena_copy(p->arena, &operand, sizeof(AstExpr *));
+    expr->list.count = 1;
+    return expr;
+}
+
+// The conversion is known to be allowed.
+static AstExpr *apply_conversion(Parser *p, AstExpr *expr, const AstType *type)
+{
+    if (ast_type_is_numeric(expr->type) && ast_type_is_numeric(type))
+        return hlsl_convert_numeric(p, expr, type);
+    if (type->kind == AST_TYPE_VOID)
+        return wrap(p, EXPR_CONVERT, hlsl_close(p, expr), type);
+    if (type->kind == AST_TYPE_OBJECT)
+        return convert_object(p, expr, type);
+    expr = hlsl_contents(p, expr);
+    if (is_interface(type)) {
+        diag_error(p->env, expr->loc, DIAG_UNSUPPORTED,
+                   "storing a class in the interface '%s' needs dynamic linkage, which is not "
+                   "supported; pass it as an argument instead",
+                   type_text(p, type));
+        return hlsl_poison(p, expr->loc);
+    }
+    if (expr->type == type || ast_type_derives_from(expr->type, type))
+        return hlsl_to_base(p, expr, type);
+    return flatten(p, expr, type);
+}
+
+AstExpr *hlsl_convert(Parser *p, AstExpr *expr, const AstType *type)
+{
+    type = type->plain;
+    if (expr->type == type)
+        return expr;
+    if (is_poison(expr) || ast_type_is_error(type))
+        return hlsl_poison(p, expr->loc);
+    if (!ast_converts_implicitly(p->unit, expr->type, type)) {
+        bool can_cast =
+            type->kind != AST_TYPE_VOID && ast_converts_explicitly(p->unit, expr->type, type);
+        diag_error(p->env, expr->loc, DIAG_CONVERSION, "cannot convert from '%s' to '%s'%s",
+                   type_text(p, expr->type), type_text(p, type), can_cast ? " without a cast" : "");
+        return hlsl_poison(p, expr->loc);
+    }
+    if (ast_type_is_numeric(type) && expr->type->leaf_count > type->leaf_count)
+        diag_warning(p->env, expr->loc, DIAG_TRUNCATION, "implicit truncation of '%s' to '%s'",
+                     type_text(p, expr->type), type_text(p, type));
+    return apply_conversion(p, expr, type);
+}
+
+AstExpr *hlsl_cast(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type)
+{
+    type = type->plain;
+    if (is_poison(expr) || ast_type_is_error(type))
+        return hlsl_poison(p, loc);
+    if (expr->type == type)
+        return expr;
+    bool is_incomplete = is_unsized(type) || (type->record && !type->record->is_complete);
+    if (is_incomplete || !ast_converts_explicitly(p->unit, expr->type, type)) {
+        diag_error(p->env, loc, DIAG_CONVERSION, "cannot cast '%s' to '%s'",
+                   type_text(p, expr->type), type_text(p, type));
+        return hlsl_poison(p, loc);
+    }
+    // (float3)v names a part of v, and can be assigned to.
+    if ((expr->flags & EXPR_IS_ASSIGNABLE) && expr->type->kind == AST_TYPE_VECTOR &&
+        type->columns <= AST_MAX_DIMENSION && type->columns < expr->type->columns &&
+        type == ast_type_scalar_or_vector(p->unit, expr->type->scalar, type->columns))
+        return hlsl_leading_components(p, expr, type->columns);
+    return apply_conversion(p, expr, type);
+}
+
+AstExpr *hlsl_condition(Parser *p, AstExpr *expr)
+{
+    if (is_poison(expr))
+        return expr;
+    if (ast_type_is_numeric(expr->type) && expr->type->leaf_count == 1)
+        return hlsl_convert_numeric(p, expr, scalar_type(p, AST_BOOL));
+    diag_error(p->env, expr->loc, DIAG_CONVERSION, "a condition must be a scalar, not '%s'%s",
+               type_text(p, expr->type),
+               ast_type_is_numeric(expr->type) ? "; use any() or all()" : "");
+    return hlsl_poison(p, expr->loc);
+}
+
+AstExpr *hlsl_cast_place(Parser *p, AstExpr *argument)
+{
+    while (p->is_fxc && argument->kind == EXPR_CONVERT && ast_type_is_numeric(argument->type) &&
+           argument->operand->type->leaf_count == argument->type->leaf_count)
+        argument = argument->operand;
+    return argument;
+}
+
+static void report_unassignable(Parser *p, const AstExpr *place)
+{
+    const AstExpr *part = place;
+    while (!(part->flags & EXPR_IS_ASSIGNABLE)) {
+        if (part->kind == EXPR_SWIZZLE && (part->swizzle.base->flags & EXPR_IS_ASSIGNABLE)) {
+            diag_error(p->env, part->loc, DIAG_NOT_ASSIGNABLE,
+                       "cannot assign to a swizzle that repeats a component");
+            return;
+        }
+        if (part->kind == EXPR_SWIZZLE)
+            part = part->swizzle.base;
+        else if (part->kind == EXPR_MEMBER)
+            part = part->member.base;
+        else if (part->kind == EXPR_INDEX)
+            part = part->left;
+        else
+            break;
+    }
+    if (part->kind == EXPR_SUBSCRIPT || part->kind == EXPR_CONTENTS) {
+        const AstExpr *object =
+            part->kind == EXPR_CONTENTS ? part->operand : part->subscript.object;
+        diag_error(p->env, place->loc, DIAG_NOT_ASSIGNABLE, "cannot assign to a read-only '%s'",
+                   type_text(p, object->type));
+    } else if (part->kind == EXPR_VARIABLE && !(part->flags & EXPR_IS_ASSIGNABLE)) {
+        const AstVariable *variable = part->variable;
+        bool is_uniform = variable->storage == AST_STORAGE_UNIFORM;
+        diag_error(p->env, place->loc, DIAG_NOT_ASSIGNABLE, "cannot assign to '%s', which is %s",
+                   text_of(p, variable->name), is_uniform ? "a uniform" : "const");
+        diag_note(p->env, variable->loc, "%s",
+                  is_uniform ? "a global variable can be written only if it is 'static'"
+                             : "it is declared here");
+    } else {
+        diag_error(p->env, place->loc, DIAG_NOT_ASSIGNABLE, "this expression is not assignable");
+    }
+}
+
+// Writing to an element of a resource does not write the variable that holds the resource.
+static void mark_written(AstExpr *place)
+{
+    while (place->kind == EXPR_MEMBER || place->kind == EXPR_INDEX || place->kind == EXPR_SWIZZLE) {
+        if (place->kind == EXPR_MEMBER)
+            place = place->member.base;
+        else
+            place = place->kind == EXPR_INDEX ? place->left : place->swizzle.base;
+    }
+    if (place->kind == EXPR_VARIABLE)
+        place->variable->is_written = true;
+}
+
+bool hlsl_check_assignable(Parser *p, AstExpr *place)
+{
+    if (place->flags & EXPR_IS_ASSIGNABLE) {
+        mark_written(place);
+        return true;
+    }
+    if (!is_poison(place))
+        report_unassignable(p, place);
+    return false;
+}

@@ -1,0 +1,304 @@
+// Tells the kinds of declaration apart, and parses those that only name or group others.
+#include "front/hlsl/parser.h"
+
+static void declare_typedef(Parser *p, Atom name, SourceLoc loc, const AstType *type,
+                            uint32_t qualifiers)
+{
+    // DXC lets a typedef be repeated, and both let one name its own struct.
+    const Symbol *earlier = hlsl_declared_here(p, name);
+    const Name *facts = hlsl_name(p, name);
+    bool is_repeated = earlier ? earlier->kind == SYMBOL_TYPE && earlier->type == type
+                               : facts->builtin_type == BUILTIN_TYPE_SIMPLE &&
+                                     facts->type == type && facts->reservation == RESERVED_GLOBALLY;
+    if (is_repeated && (!p->is_fxc || (earlier && earlier->is_tag)))
+        return;
+    Symbol *symbol = hlsl_declare(p, SYMBOL_TYPE, name, loc);
+    symbol->type = type;
+    symbol->value = qualifiers;
+    if (type->kind == AST_TYPE_STRUCT && !type->record->name)
+        type->record->name = name;
+}
+
+static void parse_typedefs(Parser *p, const Specifiers *specifiers)
+{
+    hlsl_check_qualifiers(
+        p, specifiers, AST_CONST | AST_VOLATILE | AST_PRECISE | AST_GLOBALLY_COHERENT, "a typedef");
+    do {
+        SourceLoc loc = p->at->loc;
+        Atom name = hlsl_expect_identifier(p);
+        const AstType *type = hlsl_parse_array_suffix(p, specifiers->type);
+        if (!type || (p->is_fxc && is_unsized(type))) {
+            diag_error(p->env, loc, DIAG_TYPE, "a typedef needs a complete type");
+            type = error_type(p);
+        }
+        uint32_t in_element = type->kind == AST_TYPE_ARRAY ? QUALIFIERS_OF_TYPE : 0;
+        declare_typedef(p, name, loc, type, specifiers->qualifiers & ~in_element);
+    } while (accept(p, TOKEN_COMMA));
+    expect(p, TOKEN_SEMICOLON);
+}
+
+static Scope *parse_namespace_name(Parser *p)
+{
+    Resolved name = hlsl_parse_name(p);
+    if (name.symbol && name.symbol->kind == SYMBOL_NAMESPACE)
+        return name.symbol->scope;
+    diag_error(p->env, name.loc, DIAG_UNDECLARED, "'%s' is not a namespace", text_of(p, name.name));
+    return NULL;
+}
+
+static void use_namespace(Parser *p, Scope *used)
+{
+    // In a block, it lasts until hlsl_close_block puts the outer scope back.
+    if (p->context.in_block) {
+        Scope *outer = p->context.scope;
+        hlsl_add_local(p, SYMBOL_NAMESPACE, ATOM_NONE, LOC_NONE)->scope = outer;
+        p->context.scope = hlsl_new_scope(p, SCOPE_TEMPLATE, outer);
+    }
+    VEC_PUSH(p->arena, &p->context.scope->used, used);
+}
+
+static void import_symbol(Parser *p, const Resolved *name)
+{
+    if (!name->symbol) {
+        hlsl_report_undeclared(p, name, WANT_ANY);
+        return;
+    }
+    Symbol original = *name->symbol;
+    if (original.kind == SYMBOL_FUNCTIONS) {
+        Overloads *overloads = hlsl_declare_overloads(p, name->name, name->loc);
+        Overloads imported = *original.overloads;
+        for (uint32_t i = 0; i < imported.functions.count; i++)
+            hlsl_add_overload(p, overloads, imported.functions.items[i]);
+        for (uint32_t i = 0; i < imported.templates.count; i++)
+            VEC_PUSH(p->arena, &overloads->templates, imported.templates.items[i]);
+        return;
+    }
+    Symbol *alias = hlsl_declare(p, original.kind, name->name, name->loc);
+    original.order = alias->order;
+    original.hidden = alias->hidden;
+    *alias = original;
+}
+
+static void parse_using(Parser *p)
+{
+    if (accept_keyword(p, KEYWORD_NAMESPACE)) {
+        Scope *used = parse_namespace_name(p);
+        if (used)
+            use_namespace(p, used);
+    } else if (next_kind(p) == TOKEN_ASSIGN) {
+        SourceLoc loc = p->at->loc;
+        Atom name = hlsl_expect_identifier(p);
+        expect(p, TOKEN_ASSIGN);
+        declare_typedef(p, name, loc, hlsl_parse_type(p), 0);
+    } else {
+        Resolved name = hlsl_parse_name(p);
+        import_symbol(p, &name);
+    }
+    expect(p, TOKEN_SEMICOLON);
+}
+
+static Scope *open_namespace(Parser *p)
+{
+    SourceLoc loc = p->at->loc;
+    Atom name = hlsl_expect_identifier(p);
+    Symbol *symbol = hlsl_declared_here(p, name);
+    if (!symbol || symbol->kind != SYMBOL_NAMESPACE) {
+        symbol = hlsl_declare(p, SYMBOL_NAMESPACE, name, loc);
+        symbol->scope = hlsl_new_scope(p, SCOPE_NAMESPACE, p->context.scope);
+    }
+    return symbol->scope;
+}
+
+static void parse_braced_declarations(Parser *p)
+{
+    descend(p);
+    expect(p, TOKEN_LEFT_BRACE);
+    hlsl_parse_declarations(p);
+    expect(p, TOKEN_RIGHT_BRACE);
+    ascend(p);
+}
+
+static void parse_namespace(Parser *p)
+{
+    if (next_kind(p) == TOKEN_ASSIGN) {
+        SourceLoc loc = p->at->loc;
+        Atom alias = hlsl_expect_identifier(p);
+        expect(p, TOKEN_ASSIGN);
+        Scope *scope = parse_namespace_name(p);
+        if (scope)
+            hlsl_declare(p, SYMBOL_NAMESPACE, alias, loc)->scope = scope;
+        expect(p, TOKEN_SEMICOLON);
+        return;
+    }
+    Scope *outer = p->context.scope;
+    uint32_t depth = p->depth;
+    // An anonymous namespace only hides names from other units, and there are none.
+    for (bool has_name = !at(p, TOKEN_LEFT_BRACE); has_name;
+         has_name = accept(p, TOKEN_COLON_COLON)) {
+        descend(p);
+        p->context.scope = open_namespace(p);
+    }
+    parse_braced_declarations(p);
+    p->depth = depth;
+    p->context.scope = outer;
+}
+
+static void parse_buffer(Parser *p, const AstAttribute *attributes)
+{
+    AstBuffer *buffer = ARENA_NEW(p->arena, AstBuffer);
+    buffer->is_texture_buffer = keyword_of(p, p->at++) == KEYWORD_TBUFFER;
+    buffer->loc = p->at->loc;
+    buffer->name = hlsl_expect_identifier(p);
+    AstDecorations decorations = {.attributes = hlsl_place_attributes(p, attributes, 'V')};
+    hlsl_parse_decorations(p, &decorations);
+    hlsl_reject_packoffset(p, &decorations);
+    if (!p->is_fxc && !p->error_at && p->at[-1].kind == TOKEN_GREATER)
+        diag_error(p->env, p->at[-1].loc, DIAG_SYNTAX,
+                   "from shader model 6 a buffer has no annotations");
+    buffer->decorations = hlsl_keep_decorations(p, &decorations);
+    buffer->index = p->unit->buffers.count;
+    buffer->first_global = p->unit->globals.count;
+    VEC_PUSH(p->arena, &p->unit->buffers, buffer);
+
+    AstBuffer *outer = p->context.buffer;
+    p->context.buffer = buffer;
+    parse_braced_declarations(p);
+    p->context.buffer = outer;
+}
+
+static bool at_static_assert(Parser *p)
+{
+    Keyword keyword = keyword_of(p, p->at);
+    return keyword == KEYWORD_C_STATIC_ASSERT ||
+           (keyword == KEYWORD_STATIC_ASSERT && !hlsl_lookup(p, p->at->atom, WANT_ANY));
+}
+
+static void parse_static_assert(Parser *p)
+{
+    Call call = {.loc = (p->at++)->loc};
+    int64_t value;
+    if (!hlsl_parse_arguments(p, &call))
+        return;
+    bool has_message = call.count == 2 && call.arguments[1]->kind == EXPR_STRING;
+    if (call.count != 1 && !has_message)
+        diag_error(p->env, call.loc, DIAG_SYNTAX,
+                   "a static assertion takes a condition and a string");
+    else if (hlsl_require_integer(p, call.arguments[0], "a static assertion", &value) && !value)
+        diag_error(p->env, call.loc, DIAG_USER_ERROR, "static assertion failed%s%s",
+                   has_message ? ": " : "", has_message ? text_of(p, call.arguments[1]->text) : "");
+    expect(p, TOKEN_SEMICOLON);
+}
+
+static bool is_buffer_keyword(Keyword keyword)
+{
+    return keyword == KEYWORD_CBUFFER || keyword == KEYWORD_TBUFFER;
+}
+
+// Effects may write `shared` or `single` before a buffer. Neither matters to a shader.
+static void skip_buffer_modifier(Parser *p)
+{
+    Keyword keyword = keyword_of(p, p->at);
+    bool is_modifier =
+        keyword == KEYWORD_SHARED || keyword == KEYWORD_UNIFORM ||
+        (keyword == KEYWORD_SINGLE && p->is_fxc && !hlsl_lookup(p, p->at->atom, WANT_TYPE));
+    if (is_modifier && is_buffer_keyword(keyword_of(p, p->at + 1)))
+        p->at++;
+}
+
+// The declarations that only a namespace can hold. Returns false if none is at the cursor.
+static bool parse_global_declaration(Parser *p, const AstAttribute *attributes)
+{
+    skip_buffer_modifier(p);
+    switch (keyword_of(p, p->at)) {
+    case KEYWORD_CBUFFER:
+    case KEYWORD_TBUFFER:
+        parse_buffer(p, attributes);
+        return true;
+    case KEYWORD_NAMESPACE:
+        p->at++;
+        parse_namespace(p);
+        return true;
+    case KEYWORD_TECHNIQUE:
+    case KEYWORD_TECHNIQUE10:
+    case KEYWORD_TECHNIQUE11:
+        if (hlsl_lookup(p, p->at->atom, WANT_TYPE))
+            return false;
+        hlsl_parse_technique(p, ATOM_NONE);
+        return true;
+    case KEYWORD_FXGROUP:
+        if (p->is_fxc)
+            hlsl_parse_effect_group(p);
+        return p->is_fxc;
+    default:
+        return false;
+    }
+}
+
+static bool parse_keyword_declaration(Parser *p, const AstAttribute *attributes)
+{
+    if (accept_keyword(p, KEYWORD_USING))
+        parse_using(p);
+    else if (at_static_assert(p))
+        parse_static_assert(p);
+    else if (!p->context.body && keyword_of(p, p->at) == KEYWORD_TEMPLATE)
+        hlsl_parse_template(p, attributes);
+    else
+        return !p->context.in_block && p->context.scope->kind == SCOPE_NAMESPACE &&
+               parse_global_declaration(p, attributes);
+    return true;
+}
+
+static void check_empty_declaration(Parser *p, const Specifiers *specifiers)
+{
+    const AstType *type = specifiers->type;
+    if (type && ast_type_is_error(type))
+        return;
+    if (specifiers->declares_type ? type->record && !type->record->name : p->is_fxc)
+        diag_error(p->env, specifiers->loc, DIAG_SYNTAX, "this declaration declares nothing");
+}
+
+void hlsl_parse_declaration(Parser *p, const AstAttribute *attributes, StmtList *list,
+                            bool are_loop_counters)
+{
+    if (keyword_of(p, p->at) != KEYWORD_NONE && parse_keyword_declaration(p, attributes))
+        return;
+    Specifiers specifiers = hlsl_parse_specifiers(p, attributes);
+    if (accept(p, TOKEN_SEMICOLON)) {
+        check_empty_declaration(p, &specifiers);
+        return;
+    }
+    if (specifiers.is_typedef) {
+        parse_typedefs(p, &specifiers);
+        return;
+    }
+    if (specifiers.declares_type && hlsl_peek_type_name(p) && next_kind(p) == TOKEN_IDENTIFIER) {
+        diag_error(p->env, p->at[-1].loc, DIAG_SYNTAX, "expected ';' after the definition of '%s'",
+                   type_text(p, specifiers.type));
+        return;
+    }
+    Declarator name = hlsl_parse_declarator(p);
+    if (at(p, TOKEN_LEFT_PAREN) && !p->context.in_block)
+        hlsl_parse_function(p, &specifiers, &name);
+    else
+        hlsl_parse_variables(p, &specifiers, name, list, are_loop_counters);
+}
+
+void hlsl_parse_declarations(Parser *p)
+{
+    while (before(p, TOKEN_RIGHT_BRACE)) {
+        const Token *start = p->at;
+        if (!accept(p, TOKEN_SEMICOLON))
+            hlsl_parse_declaration(p, hlsl_parse_attributes(p, NULL), NULL, false);
+        hlsl_recover(p, start);
+    }
+}
+
+bool hlsl_at_declaration(Parser *p)
+{
+    if (!at(p, TOKEN_IDENTIFIER) && !at(p, TOKEN_COLON_COLON))
+        return false;
+    Keyword keyword = keyword_of(p, p->at);
+    if (keyword == KEYWORD_NONE && at(p, TOKEN_IDENTIFIER) && next_kind(p) == TOKEN_IDENTIFIER)
+        return true;
+    return keyword == KEYWORD_USING || at_static_assert(p) || hlsl_at_type(p);
+}

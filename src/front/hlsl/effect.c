@@ -1,0 +1,438 @@
+// The syntax of effects: annotations, state blocks, techniques and passes.
+//
+// For fxc's profiles it is checked and kept. DXC skips it unread, and so do we for its profiles.
+#include "front/hlsl/parser.h"
+
+#include <string.h>
+
+typedef struct StateFunction {
+    const char *name;
+    uint8_t least;
+    uint8_t most;
+} StateFunction;
+
+static const StateFunction state_functions[] = {
+    {"OMSetRenderTargets", 2, 9},   {"SetBlendState", 3, 3},   {"SetComputeShader", 1, 1},
+    {"SetDepthStencilState", 2, 2}, {"SetDomainShader", 1, 1}, {"SetGeometryShader", 1, 1},
+    {"SetHullShader", 1, 1},        {"SetPixelShader", 1, 1},  {"SetRasterizerState", 1, 1},
+    {"SetVertexShader", 1, 1},
+};
+
+bool hlsl_is_fxc_profile(const char *text)
+{
+    static const char software[] = "_sw";
+    size_t length = strlen(text);
+    if (length > strlen(software) && strcmp(text + length - strlen(software), software) == 0)
+        return true;
+    Profile profile;
+    return strcmp(text, "vs_1_0") == 0 || strcmp(text, "ps_1_0") == 0 ||
+           (profile_parse(text, &profile) && profile.model < MODEL(6, 0));
+}
+
+static void parse_annotation(Parser *p, const AstType *base, Map *names,
+                             AstVariableVec *annotations)
+{
+    SourceLoc loc = p->at->loc;
+    Atom name = hlsl_expect_identifier(p);
+    const AstType *type = hlsl_require_complete(p, hlsl_parse_array_suffix(p, base), loc);
+    AstDecorations ignored = {0};
+    if (at(p, TOKEN_COLON))
+        hlsl_parse_decorations(p, &ignored);
+    expect(p, TOKEN_ASSIGN);
+    AstExpr *value = hlsl_parse_initializer(p, &type);
+    AstVariable *annotation = ast_variable_new(p->unit, name, loc, type, AST_STORAGE_UNIFORM);
+    annotation->initializer = value;
+    if (map_get(names, name))
+        hlsl_report_redefinition(p, name, loc, map_get(names, name));
+    map_put(p->arena, names, name, max_u32(loc, 1));
+    VEC_PUSH(p->arena, annotations, annotation);
+}
+
+void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations)
+{
+    if (!accept(p, TOKEN_LESS))
+        return;
+    descend(p);
+    Map names = {0};
+    while (before(p, TOKEN_GREATER)) {
+        if (!p->is_fxc) {
+            p->at++;
+            continue;
+        }
+        if (accept(p, TOKEN_SEMICOLON))
+            continue;
+        const AstType *base = hlsl_parse_type(p);
+        do
+            parse_annotation(p, base, &names, annotations);
+        while (accept(p, TOKEN_COMMA));
+        expect(p, TOKEN_SEMICOLON);
+    }
+    expect(p, TOKEN_GREATER);
+    ascend(p);
+}
+
+static AstStateValue *new_value(Parser *p, AstStateValueKind kind, SourceLoc loc)
+{
+    AstStateValue *value = ARENA_NEW(p->arena, AstStateValue);
+    value->kind = kind;
+    value->loc = loc;
+    return value;
+}
+
+// The arguments go to the uniform parameters. Returns false if they do not fit.
+static bool fits_uniforms(Parser *p, const AstFunction *function, const Call *call)
+{
+    uint32_t used = 0;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        if (!(parameter->qualifiers & AST_UNIFORM))
+            continue;
+        if (used < call->count
+                ? !ast_converts_implicitly(p->unit, call->arguments[used++]->type, parameter->type)
+                : !parameter->initializer)
+            return false;
+    }
+    return used == call->count;
+}
+
+static AstExpr *shader_call(Parser *p, AstFunction *function, const Call *call)
+{
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_CALL, call->loc, function->result->plain);
+    expr->list.function = function;
+    expr->list.operands = ARENA_ARRAY(p->arena, AstExpr *, function->parameter_count);
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        if (!(parameter->qualifiers & AST_UNIFORM))
+            continue;
+        expr->list.operands[count] = count < call->count
+                                         ? hlsl_convert(p, call->arguments[count], parameter->type)
+                                         : parameter->initializer;
+        count++;
+    }
+    expr->list.count = count;
+    return expr;
+}
+
+static AstExpr *parse_shader_call(Parser *p)
+{
+    Resolved name = hlsl_parse_name(p);
+    Call call = {.name = name.name, .loc = name.loc};
+    if (!hlsl_parse_arguments(p, &call))
+        return NULL;
+    if (!name.symbol || name.symbol->kind != SYMBOL_FUNCTIONS) {
+        hlsl_report_undeclared(p, &name, WANT_CALLABLE);
+        return NULL;
+    }
+    const Overloads *overloads = name.symbol->overloads;
+    for (uint32_t i = overloads->functions.count; i-- > 0;) {
+        if (fits_uniforms(p, &overloads->functions.items[i]->ast, &call))
+            return shader_call(p, &overloads->functions.items[i]->ast, &call);
+    }
+    diag_error(p->env, name.loc, DIAG_NO_OVERLOAD,
+               "the arguments do not match the uniform parameters of '%s'", text_of(p, name.name));
+    return NULL;
+}
+
+// compile ps_2_0 f(...) and CompileShader(ps_4_0, f(...))
+static AstStateValue *parse_compile(Parser *p)
+{
+    AstStateValue *value = new_value(p, AST_STATE_COMPILE, p->at->loc);
+    bool has_parentheses = keyword_of(p, p->at++) == KEYWORD_COMPILE_SHADER;
+    if (has_parentheses)
+        expect(p, TOKEN_LEFT_PAREN);
+    SourceLoc loc = p->at->loc;
+    value->name = hlsl_expect_identifier(p);
+    if (!hlsl_is_fxc_profile(text_of(p, value->name)))
+        diag_error(p->env, loc, DIAG_SYNTAX, "'%s' is not a profile that an effect can use",
+                   text_of(p, value->name));
+    if (has_parentheses)
+        expect(p, TOKEN_COMMA);
+    value->expr = parse_shader_call(p);
+    if (has_parentheses)
+        expect(p, TOKEN_RIGHT_PAREN);
+    return value;
+}
+
+static AstStateValue *parse_value(Parser *p);
+
+// The cursor is after the opening bracket. Returns how many there are.
+static uint32_t parse_items(Parser *p, AstStateValue *list, TokenKind closer)
+{
+    uint32_t count = 0;
+    descend(p);
+    for (AstStateValue **link = &list->items; before(p, closer); link = &(*link)->next) {
+        *link = parse_value(p);
+        count++;
+        if (!accept(p, TOKEN_COMMA))
+            break;
+    }
+    ascend(p);
+    expect(p, closer);
+    return count;
+}
+
+static AstStateValue *parse_state_call(Parser *p, uint32_t *count)
+{
+    AstStateValue *value = new_value(p, AST_STATE_CALL, p->at->loc);
+    value->name = hlsl_expect_identifier(p);
+    expect(p, TOKEN_LEFT_PAREN);
+    *count = parse_items(p, value, TOKEN_RIGHT_PAREN);
+    return value;
+}
+
+static AstStateValue *parse_stream_output(Parser *p)
+{
+    enum {
+        ONE_STREAM = 2,
+        FOUR_STREAMS = 6
+    };
+    uint32_t count;
+    AstStateValue *value = parse_state_call(p, &count);
+    if (count != ONE_STREAM && count != FOUR_STREAMS)
+        diag_error(p->env, value->loc, DIAG_NO_OVERLOAD,
+                   "'ConstructGSWithSO' takes 2 or 6 arguments");
+    return value;
+}
+
+// NULL if no keyword that makes a shader is at the cursor.
+static AstStateValue *parse_shader(Parser *p)
+{
+    switch (keyword_of(p, p->at)) {
+    case KEYWORD_COMPILE:
+    case KEYWORD_COMPILE_SHADER:
+        return parse_compile(p);
+    case KEYWORD_CONSTRUCT_GS_WITH_SO:
+        return parse_stream_output(p);
+    case KEYWORD_ASM: {
+        AstStateValue *value = new_value(p, AST_STATE_ASSEMBLY, (p->at++)->loc);
+        if (at(p, TOKEN_LEFT_BRACE))
+            hlsl_skip_brackets(p);
+        else
+            expect(p, TOKEN_LEFT_BRACE);
+        return value;
+    }
+    default:
+        return NULL;
+    }
+}
+
+static bool at_lone_word(Parser *p)
+{
+    TokenKind next = next_kind(p);
+    if (!at(p, TOKEN_IDENTIFIER) || (next != TOKEN_SEMICOLON && next != TOKEN_COMMA &&
+                                     next != TOKEN_RIGHT_PAREN && next != TOKEN_RIGHT_BRACE))
+        return false;
+    const Name *name = hlsl_name(p, p->at->atom);
+    const Symbol *symbol = hlsl_lookup(p, p->at->atom, WANT_ANY);
+    if (symbol)
+        return symbol->kind != SYMBOL_VARIABLE;
+    return name->keyword != KEYWORD_TRUE && name->keyword != KEYWORD_FALSE &&
+           !(name->builtin_type && name->reservation == RESERVED_GLOBALLY);
+}
+
+static AstStateValue *parse_value(Parser *p)
+{
+    AstStateValue *value = parse_shader(p);
+    if (value)
+        return value;
+    value = new_value(p, AST_STATE_EXPRESSION, p->at->loc);
+    if (accept(p, TOKEN_LEFT_BRACE)) {
+        value->kind = AST_STATE_LIST;
+        parse_items(p, value, TOKEN_RIGHT_BRACE);
+    } else if (at_lone_word(p)) {
+        value->kind = AST_STATE_NAME;
+        value->name = hlsl_expect_identifier(p);
+    } else if (accept(p, TOKEN_LESS)) {
+        p->context.in_angle_brackets = true;
+        value->expr = hlsl_concrete(p, hlsl_parse_conditional(p));
+        p->context.in_angle_brackets = false;
+        expect(p, TOKEN_GREATER);
+    } else {
+        value->expr = hlsl_concrete(p, hlsl_parse_assignment(p));
+    }
+    return value;
+}
+
+static AstStateValue *parse_state_function(Parser *p)
+{
+    uint32_t count;
+    AstStateValue *value = parse_state_call(p, &count);
+    const char *name = text_of(p, value->name);
+    for (size_t i = 0; i < COUNT_OF(state_functions); i++) {
+        const StateFunction *function = &state_functions[i];
+        if (strcmp(name, function->name) != 0)
+            continue;
+        if (count < function->least || count > function->most)
+            diag_error(p->env, value->loc, DIAG_NO_OVERLOAD, "'%s' cannot take %u arguments", name,
+                       count);
+        return value;
+    }
+    diag_error(p->env, value->loc, DIAG_UNDECLARED, "'%s' is not a function that sets a state",
+               name);
+    return value;
+}
+
+static AstState parse_state(Parser *p)
+{
+    AstState state = {.loc = p->at->loc};
+    if (next_kind(p) == TOKEN_LEFT_PAREN) {
+        state.value = parse_state_function(p);
+        state.name = state.value->name;
+        return state;
+    }
+    state.name = hlsl_expect_identifier(p);
+    state.has_index = accept(p, TOKEN_LEFT_BRACKET);
+    if (state.has_index) {
+        int64_t index = 0;
+        if (at(p, TOKEN_NUMBER))
+            hlsl_require_integer(p, hlsl_parse_literal(p), "a state's index", &index);
+        else
+            hlsl_syntax_error(p, "a number");
+        state.index = (uint32_t)index;
+        expect(p, TOKEN_RIGHT_BRACKET);
+    }
+    expect(p, TOKEN_ASSIGN);
+    state.value = parse_value(p);
+    return state;
+}
+
+static AstStateBlock *parse_state_block(Parser *p)
+{
+    AstStateBlock *block = ARENA_NEW(p->arena, AstStateBlock);
+    block->loc = p->at->loc;
+    if (!p->is_fxc && at(p, TOKEN_LEFT_BRACE)) {
+        hlsl_skip_brackets(p);
+        return block;
+    }
+    bool in_state = p->context.in_state;
+    p->context.in_state = true;
+    expect(p, TOKEN_LEFT_BRACE);
+    while (before(p, TOKEN_RIGHT_BRACE)) {
+        if (accept(p, TOKEN_SEMICOLON))
+            continue;
+        AstState state = parse_state(p);
+        VEC_PUSH(p->arena, &block->states, state);
+        expect(p, TOKEN_SEMICOLON);
+    }
+    expect(p, TOKEN_RIGHT_BRACE);
+    p->context.in_state = in_state;
+    return block;
+}
+
+AstStateBlock *hlsl_parse_state_blocks(Parser *p, const AstType *type)
+{
+    SourceLoc loc = p->at->loc;
+    if (!p->is_fxc || next_kind(p) != TOKEN_LEFT_BRACE)
+        return parse_state_block(p);
+    p->at++;
+    AstStateBlock *first = NULL;
+    AstStateBlock **link = &first;
+    uint32_t count = 0;
+    do {
+        *link = parse_state_block(p);
+        link = &(*link)->next;
+        count++;
+    } while (accept(p, TOKEN_COMMA));
+    expect(p, TOKEN_RIGHT_BRACE);
+    bool is_checked = p->options->profile.model != MODEL(5, 1) || !type->has_objects;
+    if (count != type->leaf_count && is_checked && !ast_type_is_error(type))
+        diag_error(p->env, loc, DIAG_INITIALIZER, "'%s' needs %u state blocks, not %u",
+                   type_text(p, type), type->leaf_count, count);
+    return first;
+}
+
+static AstExpr *add_effect_value(Parser *p, SourceLoc loc, AstStateBlock *block,
+                                 const AstType *type)
+{
+    EffectValues *values = p->effect_values;
+    values->count++;
+    if (values->last)
+        values->last->next = block;
+    else
+        values->first = block;
+    values->last = block;
+    // It stands in for the value while the initializer is checked, and is then dropped.
+    return ast_expr_new(p->unit, EXPR_ERROR, loc, type);
+}
+
+AstExpr *hlsl_parse_effect_value(Parser *p)
+{
+    SourceLoc loc = p->at->loc;
+    if (accept_keyword(p, KEYWORD_SAMPLER_STATE)) {
+        const AstType *sampler =
+            ast_type_object(p->unit, (AstObject){.kind = AST_OBJECT_SAMPLER}, NULL, 0);
+        return add_effect_value(p, loc, parse_state_block(p), sampler);
+    }
+    if (!p->is_fxc)
+        return NULL;
+    if (accept_keyword(p, KEYWORD_STATEBLOCK_STATE))
+        return add_effect_value(p, loc, parse_state_block(p), hlsl_unresolved_type(p));
+
+    AstStateValue *value =
+        keyword_of(p, p->at) == KEYWORD_NULL_OBJECT ? parse_value(p) : parse_shader(p);
+    if (!value)
+        return NULL;
+    AstStateBlock *block = ARENA_NEW(p->arena, AstStateBlock);
+    block->loc = loc;
+    VEC_PUSH(p->arena, &block->states, (AstState){.loc = loc, .value = value});
+    return add_effect_value(p, loc, block, hlsl_unresolved_type(p));
+}
+
+static Atom parse_optional_name(Parser *p)
+{
+    return at(p, TOKEN_IDENTIFIER) ? hlsl_expect_identifier(p) : ATOM_NONE;
+}
+
+static AstPass parse_pass(Parser *p)
+{
+    AstPass pass = {.loc = p->at->loc};
+    if (at(p, TOKEN_IDENTIFIER) && text_equal_ignoring_case(text_of(p, p->at->atom), "pass"))
+        p->at++;
+    else
+        hlsl_syntax_error(p, "'pass'");
+    pass.name = parse_optional_name(p);
+    hlsl_parse_annotations(p, &pass.annotations);
+    pass.states = parse_state_block(p);
+    return pass;
+}
+
+void hlsl_parse_technique(Parser *p, Atom group)
+{
+    AstTechnique technique = {.group = group, .loc = p->at->loc};
+    Keyword keyword = keyword_of(p, p->at++);
+    technique.version = keyword == KEYWORD_TECHNIQUE ? 9 : keyword == KEYWORD_TECHNIQUE10 ? 10 : 11;
+    technique.name = parse_optional_name(p);
+    hlsl_parse_annotations(p, &technique.annotations);
+    if (!p->is_fxc) {
+        parse_state_block(p);
+        return;
+    }
+    expect(p, TOKEN_LEFT_BRACE);
+    while (before(p, TOKEN_RIGHT_BRACE)) {
+        if (accept(p, TOKEN_SEMICOLON))
+            continue;
+        AstPass pass = parse_pass(p);
+        VEC_PUSH(p->arena, &technique.passes, pass);
+    }
+    expect(p, TOKEN_RIGHT_BRACE);
+    VEC_PUSH(p->arena, &p->unit->techniques, technique);
+}
+
+void hlsl_parse_effect_group(Parser *p)
+{
+    p->at++;
+    Atom name = hlsl_expect_identifier(p);
+    AstVariableVec annotations = {0};
+    hlsl_parse_annotations(p, &annotations);
+    expect(p, TOKEN_LEFT_BRACE);
+    do {
+        Keyword keyword = keyword_of(p, p->at);
+        if (keyword == KEYWORD_TECHNIQUE10 || keyword == KEYWORD_TECHNIQUE11)
+            hlsl_parse_technique(p, name);
+        else
+            hlsl_syntax_error(p, "'technique10' or 'technique11'");
+        accept(p, TOKEN_SEMICOLON);
+    } while (before(p, TOKEN_RIGHT_BRACE));
+    expect(p, TOKEN_RIGHT_BRACE);
+}

@@ -1,0 +1,241 @@
+// Chooses the entry points, and checks what they reach: no recursion, and no missing body.
+#include "front/hlsl/parser.h"
+
+#include <string.h>
+
+// Every function of the unit is the first member of a Function.
+static Function *function_of(AstFunction *ast)
+{
+    return (Function *)ast;
+}
+
+// `name` may have namespaces before it.
+static const Overloads *find_overloads(Parser *p, const char *name)
+{
+    Scope *scope = p->global_scope;
+    for (const char *colons; (colons = strstr(name, "::")); name = colons + 2) {
+        Atom outer = atom_intern(p->env, name, (size_t)(colons - name));
+        const Symbol *symbol = hlsl_lookup_in(p, scope, outer, WANT_TYPE);
+        if (!symbol || symbol->kind != SYMBOL_NAMESPACE)
+            return NULL;
+        scope = symbol->scope;
+    }
+    const Symbol *symbol = hlsl_lookup_in(p, scope, atom_from_text(p->env, name), WANT_ANY);
+    return symbol && symbol->kind == SYMBOL_FUNCTIONS ? symbol->overloads : NULL;
+}
+
+// The last overload with a body, or NULL. `*other` receives an earlier one.
+static Function *find_definition(Parser *p, const char *name, Function **other)
+{
+    const Overloads *overloads = find_overloads(p, name);
+    Function *found = NULL;
+    *other = NULL;
+    for (uint32_t i = 0; overloads && i < overloads->functions.count; i++) {
+        if (overloads->functions.items[i]->body) {
+            *other = found;
+            found = overloads->functions.items[i];
+        }
+    }
+    return found;
+}
+
+static bool type_has_semantics(const AstType *type)
+{
+    type = ast_type_innermost(type);
+    if (type->kind == AST_TYPE_OBJECT)
+        return !type->element || !type->element->record || type_has_semantics(type->element);
+    if (type->kind != AST_TYPE_STRUCT || type->leaf_count == 0 || type->leaf_count > AST_MAX_LEAVES)
+        return false;
+    for (uint32_t i = 0; i < type->record->fields.count; i++) {
+        const AstVariable *field = type->record->fields.items[i];
+        if (!field->decorations->semantic.name && !type_has_semantics(field->type))
+            return false;
+    }
+    return true;
+}
+
+static bool looks_like_entry_point(const AstFunction *function)
+{
+    bool is_marked = function->decorations->semantic.name || type_has_semantics(function->result);
+    if (!is_marked && function->result->kind != AST_TYPE_VOID)
+        return false;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        if (parameter->qualifiers & (AST_UNIFORM | QUALIFIERS_MESH))
+            continue;
+        if (!parameter->decorations->semantic.name && !type_has_semantics(parameter->type))
+            return false;
+        is_marked |= !parameter->type->has_objects;
+    }
+    return is_marked ||
+           ast_find_attribute(function->decorations->attributes, AST_ATTRIBUTE_NUM_THREADS);
+}
+
+static Function *guess_entry_point(Parser *p)
+{
+    AstFunctionVec candidates = {0};
+    Buffer names = {.arena = p->arena};
+    for (uint32_t i = 0; i < p->unit->functions.count; i++) {
+        AstFunction *ast = p->unit->functions.items[i];
+        const Function *function = function_of(ast);
+        if (function->body && function->scope->kind == SCOPE_NAMESPACE &&
+            looks_like_entry_point(ast)) {
+            buffer_format(&names, "%s'%s'", candidates.count ? ", " : "", text_of(p, ast->name));
+            VEC_PUSH(p->arena, &candidates, ast);
+        }
+    }
+    if (candidates.count == 1)
+        return function_of(candidates.items[0]);
+    if (candidates.count == 0)
+        diag_error(p->env, LOC_NONE, DIAG_ENTRY_POINT,
+                   "no entry point: there is no function 'main'; name one with -E");
+    else
+        diag_error(p->env, candidates.items[0]->loc, DIAG_ENTRY_POINT,
+                   "there is no function 'main', and several could be the entry point: %s; choose "
+                   "one with -E",
+                   buffer_text(&names));
+    return NULL;
+}
+
+static Function *find_entry_point(Parser *p)
+{
+    const char *name = p->options->entry_point ? p->options->entry_point : "main";
+    Function *other;
+    Function *function = find_definition(p, name, &other);
+    if (other) {
+        diag_error(p->env, function->ast.loc, DIAG_ENTRY_POINT,
+                   "the entry point '%s' is overloaded", name);
+        diag_note(p->env, other->ast.loc, "another definition is here");
+        return NULL;
+    }
+    if (function)
+        return function;
+    if (!p->options->entry_point)
+        return guess_entry_point(p);
+    diag_error(p->env, LOC_NONE, DIAG_ENTRY_POINT, "the entry point '%s' is not defined%s", name,
+               hlsl_suggest_name(p, p->global_scope, atom_from_text(p->env, name), WANT_CALLABLE));
+    return NULL;
+}
+
+static AstFunction *find_patch_constant_function(Parser *p, const AstFunction *entry)
+{
+    const AstAttribute *attribute =
+        ast_find_attribute(entry->decorations->attributes, AST_ATTRIBUTE_PATCH_CONSTANT_FUNC);
+    if (!attribute) {
+        diag_error(p->env, entry->loc, DIAG_ATTRIBUTE,
+                   "a hull shader needs the attribute 'patchconstantfunc'");
+        return NULL;
+    }
+    const char *name = text_of(p, attribute->arguments[0].text);
+    Function *other;
+    Function *function = find_definition(p, name, &other);
+    if (!function || &function->ast == entry) {
+        diag_error(p->env, attribute->loc, DIAG_ENTRY_POINT,
+                   "the patch constant function '%s' is %s", name,
+                   function ? "the entry point itself" : "not defined");
+        return NULL;
+    }
+    hlsl_note_call(p, function, attribute->loc);
+    return &function->ast;
+}
+
+static void add_entry_point(Parser *p, Function *function, Stage stage)
+{
+    AstEntryPoint entry = {.function = &function->ast, .stage = stage};
+    if (stage == STAGE_HULL)
+        entry.patch_constant_function = find_patch_constant_function(p, &function->ast);
+    hlsl_note_call(p, function, function->ast.loc);
+    VEC_PUSH(p->arena, &p->unit->entry_points, entry);
+}
+
+static void add_library_function(Parser *p, Function *function)
+{
+    AstFunction *ast = &function->ast;
+    const AstAttribute *shader =
+        ast_find_attribute(ast->decorations->attributes, AST_ATTRIBUTE_SHADER);
+    if (!shader) {
+        if (ast->qualifiers & AST_EXPORT) {
+            hlsl_note_call(p, function, ast->loc);
+            VEC_PUSH(p->arena, &p->unit->exports, ast);
+        }
+        return;
+    }
+    const char *name = text_of(p, shader->arguments[0].text);
+    for (Stage stage = STAGE_VERTEX; stage < STAGE_LIBRARY; stage++) {
+        if (strcmp(name, stage_name(stage)) == 0) {
+            add_entry_point(p, function, stage);
+            return;
+        }
+    }
+    diag_error(p->env, shader->loc, DIAG_UNSUPPORTED, "the shader stage '%s' is not supported",
+               name);
+}
+
+void hlsl_choose_entry_points(Parser *p)
+{
+    Stage stage = p->options->profile.stage;
+    if (stage == STAGE_LIBRARY) {
+        for (uint32_t i = 0; i < p->unit->functions.count; i++) {
+            Function *function = function_of(p->unit->functions.items[i]);
+            if (function->body)
+                add_library_function(p, function);
+        }
+    } else if (stage < STAGE_LIBRARY) {
+        Function *function = find_entry_point(p);
+        if (function)
+            add_entry_point(p, function, stage);
+    }
+}
+
+typedef enum Visit {
+    VISIT_NEW,
+    VISIT_ACTIVE,
+    VISIT_DONE,
+} Visit;
+
+typedef struct Frame {
+    Function *function; // NULL for the calls outside all functions.
+    const CallSiteVec *calls;
+    uint32_t next;
+} Frame;
+
+static void check_callee(Parser *p, const CallSite *site)
+{
+    const Function *callee = site->callee;
+    const AstFunction *ast = &callee->ast;
+    const char *name = text_of(p, ast->name);
+    if (callee->visit == VISIT_ACTIVE)
+        diag_error(p->env, site->loc, DIAG_RECURSION,
+                   "'%s' calls itself, but shaders cannot be recursive", name);
+    else if (!ast->body && ast->has_this && is_interface(ast->parameters[0]->type))
+        diag_error(p->env, site->loc, DIAG_UNSUPPORTED,
+                   "calling '%s' here needs dynamic linkage, which is not supported", name);
+    else if (!ast->body)
+        diag_error(p->env, site->loc, DIAG_UNDECLARED, "'%s' is declared but never defined", name);
+    else if (callee->may_fall_off)
+        diag_error(p->env, ast->end_loc, DIAG_RETURN, "not all paths through '%s' return a value",
+                   name);
+}
+
+void hlsl_check_calls(Parser *p)
+{
+    VEC(Frame) stack = {0};
+    VEC_PUSH(p->arena, &stack, (Frame){.calls = &p->outside_calls});
+    while (stack.count) {
+        Frame *frame = &VEC_LAST(&stack);
+        if (frame->next == frame->calls->count) {
+            if (frame->function)
+                frame->function->visit = VISIT_DONE;
+            stack.count--;
+            continue;
+        }
+        const CallSite *site = &frame->calls->items[frame->next++];
+        Function *callee = site->callee;
+        if (callee->visit != VISIT_DONE)
+            check_callee(p, site);
+        if (callee->visit == VISIT_NEW) {
+            callee->visit = VISIT_ACTIVE;
+            VEC_PUSH(p->arena, &stack, (Frame){callee, &callee->calls, 0});
+        }
+    }
+}

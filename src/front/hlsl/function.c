@@ -1,0 +1,259 @@
+// Parses the signatures of functions and methods, and declares them.
+#include "front/hlsl/parser.h"
+
+static AstDirection direction_of(uint32_t qualifiers)
+{
+    if (!(qualifiers & AST_OUT))
+        return AST_DIRECTION_IN;
+    return qualifiers & AST_IN ? AST_DIRECTION_INOUT : AST_DIRECTION_OUT;
+}
+
+static void parse_default_argument(Parser *p, AstVariable *parameter)
+{
+    const AstType *type = parameter->type;
+    parameter->initializer = hlsl_parse_initializer(p, &type);
+    if (parameter->direction != AST_DIRECTION_IN)
+        diag_error(p->env, parameter->loc, DIAG_INITIALIZER,
+                   "an output parameter cannot have a default value");
+}
+
+static const AstType *check_parameter_type(Parser *p, const AstType *type, SourceLoc loc)
+{
+    if (!type) {
+        diag_error(p->env, loc, DIAG_TYPE, "a parameter cannot be 'auto'");
+        return error_type(p);
+    }
+    if (is_unsized(type) && !type->has_objects && p->is_fxc) {
+        diag_error(p->env, loc, DIAG_TYPE, "an array parameter needs a size");
+        return error_type(p);
+    }
+    return type->kind == AST_TYPE_VOID ? hlsl_require_complete(p, type, loc) : type;
+}
+
+static AstVariable *parse_parameter(Parser *p)
+{
+    Specifiers specifiers = hlsl_parse_specifiers(p, hlsl_parse_attributes(p, NULL));
+    hlsl_check_qualifiers(p, &specifiers,
+                          AST_IN | AST_OUT | AST_CONST | AST_UNIFORM | AST_PRECISE | AST_VOLATILE |
+                              AST_GLOBALLY_COHERENT | QUALIFIERS_INTERPOLATION |
+                              QUALIFIERS_PRIMITIVE | QUALIFIERS_MESH,
+                          "a parameter");
+    SourceLoc loc = at(p, TOKEN_IDENTIFIER) ? p->at->loc : specifiers.loc;
+    Atom name = at(p, TOKEN_IDENTIFIER) ? hlsl_expect_identifier(p) : ATOM_NONE;
+    const AstType *type = check_parameter_type(p, hlsl_parse_array_suffix(p, specifiers.type), loc);
+
+    AstVariable *parameter = ast_variable_new(p->unit, name, loc, type, AST_STORAGE_PARAMETER);
+    parameter->qualifiers = specifiers.qualifiers & ~(uint32_t)QUALIFIERS_OF_TYPE;
+    parameter->direction = (uint8_t)direction_of(specifiers.qualifiers);
+    AstDecorations decorations = {.attributes =
+                                      hlsl_place_attributes(p, specifiers.attributes, 'V')};
+    hlsl_parse_decorations(p, &decorations);
+    hlsl_reject_packoffset(p, &decorations);
+    parameter->decorations = hlsl_keep_decorations(p, &decorations);
+    if (accept(p, TOKEN_ASSIGN))
+        parse_default_argument(p, parameter);
+    return parameter;
+}
+
+static bool at_void_parameter_list(Parser *p)
+{
+    if (!at(p, TOKEN_IDENTIFIER) || next_kind(p) != TOKEN_RIGHT_PAREN)
+        return false;
+    const Name *name = hlsl_name(p, p->at->atom);
+    return name->builtin_type == BUILTIN_TYPE_SIMPLE && name->type->kind == AST_TYPE_VOID;
+}
+
+static void parse_parameters(Parser *p, AstFunction *function, const AstType *owner)
+{
+    AstVariableVec *stack = &p->parameters;
+    uint32_t first = stack->count;
+    if (owner) {
+        AstVariable *self = ast_variable_new(p->unit, atom_from_text(p->env, "this"), function->loc,
+                                             owner, AST_STORAGE_PARAMETER);
+        self->direction = AST_DIRECTION_REFERENCE;
+        VEC_PUSH(p->arena, stack, self);
+    }
+    expect(p, TOKEN_LEFT_PAREN);
+    if (at_void_parameter_list(p)) {
+        p->at++;
+    } else if (before(p, TOKEN_RIGHT_PAREN)) {
+        do {
+            AstVariable *parameter = parse_parameter(p);
+            parameter->index = stack->count - first;
+            VEC_PUSH(p->arena, stack, parameter);
+        } while (accept(p, TOKEN_COMMA));
+    }
+    expect(p, TOKEN_RIGHT_PAREN);
+
+    function->has_this = owner != NULL;
+    function->parameter_count = stack->count - first;
+    function->variable_count = function->parameter_count;
+    function->parameters =
+        arena_alloc_array(p->arena, function->parameter_count, sizeof(AstVariable *));
+    for (uint32_t i = 0; i < function->parameter_count; i++)
+        function->parameters[i] = stack->items[first + i];
+    stack->count = first;
+}
+
+static const AstType *check_result_type(Parser *p, const Specifiers *specifiers, SourceLoc loc)
+{
+    hlsl_check_qualifiers(p, specifiers,
+                          AST_CONST | AST_STATIC | AST_INLINE | AST_EXPORT | AST_PRECISE |
+                              AST_GLOBALLY_COHERENT | QUALIFIERS_INTERPOLATION |
+                              (p->is_fxc ? 0 : AST_EXTERN),
+                          "a function");
+    const AstType *type = specifiers->type;
+    if (type && !is_unsized(type) && !(p->is_fxc && ast_type_has_contents(type)))
+        return type;
+    diag_error(p->env, loc, DIAG_TYPE, "a function cannot return '%s'",
+               type ? type_text(p, type) : "auto");
+    return error_type(p);
+}
+
+Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const Declarator *name)
+{
+    Function *function = ARENA_NEW(p->arena, Function);
+    function->scope = p->context.scope;
+    function->sequence = ++p->sequence;
+    function->is_checked_when_used = p->context.in_template;
+    AstFunction *ast = &function->ast;
+    ast->name = name->name;
+    ast->loc = name->loc;
+    ast->qualifiers = specifiers->qualifiers & ~(uint32_t)QUALIFIERS_OF_TYPE;
+    ast->result = check_result_type(p, specifiers, name->loc);
+
+    const Scope *record = hlsl_record_scope(p->context.scope);
+    parse_parameters(p, ast,
+                     record && !(specifiers->qualifiers & AST_STATIC) ? record->type : NULL);
+    if (ast->has_this && accept_keyword(p, KEYWORD_CONST))
+        ast->parameters[0]->qualifiers |= AST_CONST;
+
+    AstDecorations decorations = {.attributes =
+                                      hlsl_place_attributes(p, specifiers->attributes, 'F')};
+    hlsl_parse_decorations(p, &decorations);
+    hlsl_reject_packoffset(p, &decorations);
+    if (decorations.semantic.name && ast->result->kind == AST_TYPE_VOID && p->is_fxc)
+        diag_error(p->env, decorations.semantic.loc, DIAG_SEMANTIC,
+                   "a void function cannot have a semantic");
+    ast->decorations = hlsl_keep_decorations(p, &decorations);
+    if (at(p, TOKEN_LEFT_BRACE)) {
+        function->body = p->at;
+        function->body_sequence = UINT32_MAX;
+    }
+    return function;
+}
+
+void hlsl_register_function(Parser *p, Function *function)
+{
+    function->ast.index = p->unit->functions.count;
+    VEC_PUSH(p->arena, &p->unit->functions, &function->ast);
+}
+
+void hlsl_define_function(Parser *p, Function *declared, const Function *definition)
+{
+    AstFunction *ast = &declared->ast;
+    const AstFunction *given = &definition->ast;
+    // Outside its struct, a static method is defined without `static`.
+    uint32_t count = ast->parameter_count - ast->has_this;
+    for (uint32_t i = 0; i < count; i++) {
+        AstVariable **old = &ast->parameters[ast->has_this + i];
+        AstVariable *parameter = given->parameters[given->has_this + i];
+        parameter->index = (*old)->index;
+        if (!parameter->initializer)
+            parameter->initializer = (*old)->initializer;
+        *old = parameter;
+    }
+    AstDecorations decorations = *given->decorations;
+    if (!decorations.attributes)
+        decorations.attributes = ast->decorations->attributes;
+    ast->decorations = hlsl_keep_decorations(p, &decorations);
+    ast->qualifiers |= given->qualifiers;
+    ast->loc = given->loc;
+    declared->scope = definition->scope;
+    declared->body = definition->body;
+    declared->body_sequence = definition->body_sequence;
+}
+
+static void check_default_arguments(Parser *p, const AstFunction *function)
+{
+    for (uint32_t i = 1; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        if (function->parameters[i - 1]->initializer && !parameter->initializer) {
+            diag_error(p->env, parameter->loc, DIAG_INITIALIZER,
+                       "the parameter '%s' needs a default value, as the one before it has one",
+                       text_of(p, parameter->name));
+            return;
+        }
+    }
+}
+
+// Returns the function that the name stands for from now on.
+static Function *redeclare(Parser *p, Function *earlier, Function *function)
+{
+    const AstFunction *ast = &function->ast;
+    if (earlier->ast.result->plain != ast->result->plain && !ast_type_is_error(ast->result)) {
+        diag_error(p->env, ast->loc, DIAG_REDEFINITION, "'%s' was declared to return '%s'",
+                   text_of(p, ast->name), type_text(p, earlier->ast.result));
+        diag_note(p->env, earlier->ast.loc, "the previous declaration is here");
+        return function;
+    }
+    if (function->body && earlier->body) {
+        hlsl_report_redefinition(p, ast->name, ast->loc, earlier->ast.loc);
+        return function;
+    }
+    if (function->body)
+        hlsl_define_function(p, earlier, function);
+    return earlier;
+}
+
+static Function *declare_function(Parser *p, Function *function, const Declarator *name)
+{
+    Overloads *overloads = NULL;
+    if (name->qualifier) {
+        const Symbol *symbol = hlsl_declared_in(p, name->qualifier, name->name);
+        overloads = symbol && symbol->kind == SYMBOL_FUNCTIONS ? symbol->overloads : NULL;
+    } else {
+        overloads = hlsl_declare_overloads(p, name->name, name->loc);
+    }
+    Function *earlier = overloads ? hlsl_find_overload(p, overloads, &function->ast) : NULL;
+    if (earlier)
+        return redeclare(p, earlier, function);
+    if (name->qualifier) {
+        diag_error(p->env, name->loc, DIAG_UNDECLARED,
+                   "this definition of '%s' matches no declaration", text_of(p, name->name));
+        return function;
+    }
+    hlsl_add_overload(p, overloads, function);
+    if (function->ast.has_this && is_interface(function->ast.parameters[0]->type))
+        VEC_PUSH(p->arena, &function->scope->methods, function);
+    hlsl_register_function(p, function);
+    return function;
+}
+
+// The scope in which a definition such as `T S<T>::get() { ... }` is read.
+static Scope *definition_scope(Parser *p, Scope *qualifier)
+{
+    Scope *bindings = p->context.scope;
+    if (bindings->kind != SCOPE_TEMPLATE)
+        return qualifier;
+    Scope *scope = hlsl_new_scope(p, SCOPE_TEMPLATE, qualifier);
+    VEC_PUSH(p->arena, &scope->used, bindings);
+    return scope;
+}
+
+void hlsl_parse_function(Parser *p, const Specifiers *specifiers, const Declarator *name)
+{
+    Scope *outer = p->context.scope;
+    if (name->qualifier)
+        p->context.scope = definition_scope(p, name->qualifier);
+    Function *parsed = hlsl_parse_signature(p, specifiers, name);
+    p->context.scope = outer;
+    if (p->error_at)
+        return;
+    Function *function = declare_function(p, parsed, name);
+    check_default_arguments(p, &function->ast);
+    if (parsed->body)
+        hlsl_meet_body(p, function);
+    else
+        expect(p, TOKEN_SEMICOLON);
+}

@@ -1,0 +1,42 @@
+// Runs the HLSL front end over a translation unit.
+#include "front/hlsl/hlsl.h"
+#include "front/hlsl/parser.h"
+
+static void parse_unit(Parser *p)
+{
+    hlsl_parse_declarations(p);
+    while (at(p, TOKEN_RIGHT_BRACE)) {
+        diag_error(p->env, (p->at++)->loc, DIAG_SYNTAX, "this '}' closes nothing");
+        hlsl_parse_declarations(p);
+    }
+    // After a syntax error at the end of the file there is nothing left to recover in.
+    if (p->error_at) {
+        diag_unmute(p->env, p->error_mute);
+        p->error_at = NULL;
+    }
+}
+
+AstUnit *hlsl_parse(Env *env, TokenList tokens)
+{
+    Parser parser = {
+        .env = env,
+        .arena = env->arena,
+        .unit = ast_unit_new(env),
+        .options = env->options,
+        .is_fxc = env->options->dialect == DIALECT_FXC,
+        .version = env->options->hlsl_version,
+    };
+    Parser *p = &parser;
+    p->global_scope = hlsl_new_scope(p, SCOPE_NAMESPACE, NULL);
+    p->context = (Context){.scope = p->global_scope, .last_visible = UINT32_MAX};
+    hlsl_start(p, tokens);
+
+    uint32_t errors = diag_error_count(env);
+    parse_unit(p);
+    if (diag_error_count(env) == errors)
+        hlsl_choose_entry_points(p);
+    hlsl_check_queued_bodies(p);
+    if (diag_error_count(env) == errors)
+        hlsl_check_calls(p);
+    return diag_error_count(env) == errors ? p->unit : NULL;
+}

@@ -1,0 +1,389 @@
+// Makes instances of templates by replaying their tokens with the parameters bound, once for each
+// list of arguments.
+#include "front/hlsl/parser.h"
+
+enum {
+    WORDS_PER_ARGUMENT = 3,
+    MAX_INSTANCES = 1 << 16,
+    MAX_SHOWN_NAME = 200,
+};
+
+_Noreturn void hlsl_too_many_instances(Parser *p, SourceLoc loc)
+{
+    diag_limit(p->env, loc, "templates are instantiated more than %u deep, or more than %u times",
+               p->options->limits.template_depth, MAX_INSTANCES);
+}
+
+// `id` tells one template or function from the others.
+static Instance *intern_instance(Parser *p, uint32_t id, const TemplateArguments *arguments,
+                                 SourceLoc loc)
+{
+    ArenaMark mark = arena_mark(p->env->scratch);
+    uint32_t *words =
+        ARENA_ARRAY(p->env->scratch, uint32_t, 1 + WORDS_PER_ARGUMENT * arguments->count);
+    uint32_t count = 0;
+    words[count++] = id;
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        const TemplateArgument *argument = &arguments->items[i];
+        words[count++] = argument->is_value ? UINT32_MAX : argument->type->id;
+        words[count++] = (uint32_t)argument->value;
+        words[count++] = (uint32_t)((uint64_t)argument->value >> 32);
+    }
+    uint32_t *slot = word_map_slot(p->arena, &p->instance_numbers, words, count);
+    arena_release(p->env->scratch, mark);
+    if (*slot == 0) {
+        if (p->instances.count == MAX_INSTANCES)
+            hlsl_too_many_instances(p, loc);
+        Instance *instance = ARENA_NEW(p->arena, Instance);
+        instance->arguments = *arguments;
+        instance->arguments.items = ARENA_ARRAY(p->arena, TemplateArgument, arguments->count);
+        for (uint32_t i = 0; i < arguments->count; i++)
+            instance->arguments.items[i] = arguments->items[i];
+        VEC_PUSH(p->arena, &p->instances, instance);
+        *slot = p->instances.count;
+    }
+    return p->instances.items[*slot - 1];
+}
+
+static Scope *bind_parameters(Parser *p, const Template *generic, const TemplateArgument *arguments,
+                              uint32_t count)
+{
+    Scope *scope = hlsl_new_scope(p, SCOPE_TEMPLATE, generic->scope);
+    for (uint32_t i = 0; i < count; i++) {
+        const TemplateParameter *parameter = &generic->parameters.items[i];
+        if (!parameter->name)
+            continue;
+        SymbolKind kind = arguments[i].is_value ? SYMBOL_CONSTANT : SYMBOL_TYPE;
+        Symbol *symbol = hlsl_add_member(p, scope, kind, parameter->name, parameter->loc);
+        symbol->type = arguments[i].type;
+        symbol->value = arguments[i].value;
+    }
+    return scope;
+}
+
+// Replays tokens of a template with its first `count` parameters bound.
+static Replay begin_instance(Parser *p, const Template *generic, const Token *tokens,
+                             const TemplateArgument *arguments, uint32_t count, SourceLoc loc)
+{
+    if (++p->template_depth > p->options->limits.template_depth)
+        hlsl_too_many_instances(p, loc);
+    Replay replay = hlsl_begin_replay(p, tokens, bind_parameters(p, generic, arguments, count));
+    p->context.in_template = true;
+    return replay;
+}
+
+static void end_instance(Parser *p, const Replay *replay)
+{
+    hlsl_end_replay(p, replay);
+    p->template_depth--;
+}
+
+// Supplies the default if the argument is missing, and gives a value its parameter's type.
+static bool complete_argument(Parser *p, const Template *generic, TemplateArgument *arguments,
+                              uint32_t position, SourceLoc loc)
+{
+    const TemplateParameter *parameter = &generic->parameters.items[position];
+    TemplateArgument *argument = &arguments[position];
+    if (!argument->type && parameter->default_argument) {
+        Replay replay =
+            begin_instance(p, generic, parameter->default_argument, arguments, position, loc);
+        bool is_valid = hlsl_parse_template_argument(p, argument);
+        end_instance(p, &replay);
+        if (!is_valid)
+            return false;
+    }
+    if (!argument->type || argument->is_value != (parameter->value_type != NULL)) {
+        diag_error(p->env, loc, DIAG_TEMPLATE, "'%s' needs a %s for its parameter '%s'",
+                   text_of(p, generic->name), parameter->value_type ? "value" : "type",
+                   text_of(p, parameter->name));
+        return false;
+    }
+    if (!argument->is_value)
+        return true;
+
+    Replay replay = begin_instance(p, generic, parameter->value_type, arguments, position, loc);
+    argument->type = hlsl_parse_type(p);
+    end_instance(p, &replay);
+    if (argument->type->kind != AST_TYPE_SCALAR || ast_scalar_is_float(argument->type->scalar)) {
+        if (!ast_type_is_error(argument->type))
+            diag_error(p->env, parameter->loc, DIAG_TEMPLATE,
+                       "a template's value must be an integer");
+        return false;
+    }
+    argument->value = hlsl_wrap_integer(argument->type->scalar, argument->value);
+    return true;
+}
+
+static bool complete_arguments(Parser *p, const Template *generic, TemplateArgument *arguments,
+                               SourceLoc loc)
+{
+    for (uint32_t i = 0; i < generic->parameters.count; i++) {
+        if (!complete_argument(p, generic, arguments, i, loc))
+            return false;
+    }
+    return true;
+}
+
+static bool same_argument(const TemplateArgument *given, const TemplateArgument *written)
+{
+    if (given->is_value != written->is_value)
+        return false;
+    return given->is_value ? given->value == hlsl_wrap_integer(given->type->scalar, written->value)
+                           : given->type == written->type;
+}
+
+// Whether a specialisation's pattern gives these arguments. Says nothing if not.
+static bool match_specialization(Parser *p, Deduction *deduction, const Instance *instance,
+                                 SourceLoc loc)
+{
+    const Template *generic = deduction->generic;
+    deduction->arguments = ARENA_ARRAY(p->arena, TemplateArgument, generic->parameters.count);
+    hlsl_deduce_from_arguments(p, deduction, &instance->arguments);
+    if (deduction->has_conflict)
+        return false;
+
+    uint32_t mute = diag_mute(p->env);
+    TemplateArguments written = {0};
+    bool fits = complete_arguments(p, generic, deduction->arguments, loc);
+    if (fits) {
+        Replay replay = begin_instance(p, generic, generic->pattern, deduction->arguments,
+                                       generic->parameters.count, loc);
+        fits = hlsl_parse_template_arguments(p, &written) &&
+               written.count <= instance->arguments.count;
+        end_instance(p, &replay);
+    }
+    while (fits && written.count < instance->arguments.count)
+        VEC_PUSH(p->arena, &written, (TemplateArgument){0});
+    fits = fits && complete_arguments(p, instance->generic, written.items, loc);
+    for (uint32_t i = 0; fits && i < written.count; i++)
+        fits = same_argument(&instance->arguments.items[i], &written.items[i]);
+    diag_unmute(p->env, mute);
+    return fits;
+}
+
+// The template or specialisation that defines the instance, with its own arguments.
+static Deduction choose_definition(Parser *p, const Instance *instance, SourceLoc loc)
+{
+    const Template *primary = instance->generic;
+    Deduction best = {.generic = primary, .arguments = instance->arguments.items};
+    bool is_ambiguous = false;
+    for (uint32_t i = 0; i < primary->specializations.count; i++) {
+        Deduction deduction = {.generic = primary->specializations.items[i], .specificity = 1};
+        if (!match_specialization(p, &deduction, instance, loc))
+            continue;
+        if (deduction.generic->parameters.count == 0)
+            deduction.specificity = UINT32_MAX;
+        if (deduction.specificity >= best.specificity) {
+            is_ambiguous = deduction.specificity == best.specificity;
+            best = deduction;
+        }
+    }
+    if (is_ambiguous)
+        diag_error(p->env, loc, DIAG_AMBIGUOUS,
+                   "several specialisations of '%s' fit these arguments",
+                   text_of(p, primary->name));
+    return best;
+}
+
+static Atom instance_name(Parser *p, const Instance *instance)
+{
+    Buffer text = {.arena = p->arena};
+    buffer_format(&text, "%s<", text_of(p, instance->generic->name));
+    for (uint32_t i = 0; i < instance->arguments.count; i++) {
+        const TemplateArgument *argument = &instance->arguments.items[i];
+        buffer_append_text(&text, i ? ", " : "");
+        if (argument->is_value)
+            buffer_format(&text, "%lld", (long long)argument->value);
+        else
+            buffer_format(&text, "%.*s", MAX_SHOWN_NAME, type_text(p, argument->type));
+    }
+    buffer_append_char(&text, '>');
+    return atom_from_text(p->env, buffer_text(&text));
+}
+
+static void instantiate_record(Parser *p, Instance *instance, SourceLoc loc)
+{
+    if (!instance->type) {
+        instance->type = hlsl_new_record(p, instance_name(p, instance), instance->generic->loc);
+        hlsl_type_scope(p, instance->type)->instance = instance;
+    }
+    instance->is_started = true;
+    Deduction chosen = choose_definition(p, instance, loc);
+    const Template *generic = chosen.generic;
+    instance->is_started = generic->tokens != NULL;
+    if (!generic->tokens)
+        return;
+
+    uint32_t errors = diag_error_count(p->env);
+    Replay replay = begin_instance(p, generic, generic->tokens, chosen.arguments,
+                                   generic->parameters.count, loc);
+    Scope *scope = hlsl_type_scope(p, instance->type);
+    scope->parent = p->context.scope;
+    hlsl_parse_record_body(p, scope->type);
+    end_instance(p, &replay);
+    if (diag_error_count(p->env) != errors)
+        diag_note(p->env, loc, "in the instance '%s' that is used here",
+                  type_text(p, instance->type));
+}
+
+const AstType *hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
+                                     SourceLoc loc)
+{
+    if (arguments->count > generic->parameters.count) {
+        diag_error(p->env, loc, DIAG_TEMPLATE, "too many template arguments for '%s'",
+                   text_of(p, generic->name));
+        return error_type(p);
+    }
+    while (arguments->count < generic->parameters.count)
+        VEC_PUSH(p->arena, arguments, (TemplateArgument){0});
+    if (!complete_arguments(p, generic, arguments->items, loc))
+        return error_type(p);
+
+    if (generic->kind == TEMPLATE_ALIAS) {
+        Replay replay =
+            begin_instance(p, generic, generic->tokens, arguments->items, arguments->count, loc);
+        const AstType *type = hlsl_parse_type(p);
+        end_instance(p, &replay);
+        return type;
+    }
+    Instance *instance = intern_instance(p, generic->id, arguments, loc);
+    instance->generic = generic;
+    if (!instance->is_started)
+        instantiate_record(p, instance, loc);
+    return instance->type;
+}
+
+// NULL if the signature makes no sense with these arguments.
+static Function *substitute_signature(Parser *p, const Template *generic,
+                                      const TemplateArguments *arguments, SourceLoc loc)
+{
+    uint32_t mute = diag_mute(p->env);
+    Replay replay =
+        begin_instance(p, generic, generic->tokens, arguments->items, arguments->count, loc);
+    Specifiers specifiers = hlsl_parse_specifiers(p, hlsl_parse_attributes(p, NULL));
+    Declarator name = {.name = generic->name, .loc = generic->loc};
+    bool is_valid = !p->error_at;
+    if (is_valid)
+        p->at = generic->pattern;
+    Function *function = hlsl_parse_signature(p, &specifiers, &name);
+    end_instance(p, &replay);
+    if (diag_unmute(p->env, mute) || !is_valid)
+        return NULL;
+    if (!hlsl_record_scope(generic->scope))
+        function->body_sequence = generic->sequence;
+    hlsl_register_function(p, function);
+    return function;
+}
+
+Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *call,
+                                    uint32_t *specificity)
+{
+    const TemplateArguments *given = &call->template_arguments;
+    uint32_t count = generic->parameters.count;
+    if (given->count > count)
+        return NULL;
+    TemplateArguments arguments = {ARENA_ARRAY(p->arena, TemplateArgument, count), count, count};
+    for (uint32_t i = 0; i < given->count; i++)
+        arguments.items[i] = given->items[i];
+    Deduction deduction = {generic, arguments.items, given->count, 0, false};
+    hlsl_deduce_from_call(p, &deduction, call);
+    if (deduction.has_conflict)
+        return NULL;
+    uint32_t mute = diag_mute(p->env);
+    bool is_complete = complete_arguments(p, generic, arguments.items, call->loc);
+    diag_unmute(p->env, mute);
+    if (!is_complete)
+        return NULL;
+
+    Instance *instance = intern_instance(p, generic->id, &arguments, call->loc);
+    if (!instance->is_started) {
+        instance->is_started = true;
+        instance->function = substitute_signature(p, generic, &arguments, call->loc);
+        if (instance->function)
+            instance->function->instance = instance;
+    }
+    // A definition wins over its own forward declaration.
+    *specificity = 2 * deduction.specificity + generic->has_body;
+    return instance->function;
+}
+
+// A function template that was only declared when it was called may have been defined since.
+static void define_from_later_template(Parser *p, Function *function)
+{
+    const Symbol *symbol = hlsl_declared_in(p, function->scope->parent, function->ast.name);
+    const Instance *instance = function->instance;
+    for (uint32_t i = 0;
+         symbol && symbol->kind == SYMBOL_FUNCTIONS && i < symbol->overloads->templates.count;
+         i++) {
+        const Template *generic = symbol->overloads->templates.items[i];
+        if (!generic->has_body || generic->parameters.count != instance->arguments.count)
+            continue;
+        const Function *definition =
+            substitute_signature(p, generic, &instance->arguments, function->first_use);
+        if (definition && hlsl_same_parameters(&definition->ast, &function->ast)) {
+            hlsl_define_function(p, function, definition);
+            return;
+        }
+    }
+}
+
+void hlsl_find_definition(Parser *p, Function *function)
+{
+    if (function->instance) {
+        define_from_later_template(p, function);
+        return;
+    }
+    Instance *instance = function->scope->instance;
+    while (instance && instance->defined_members < instance->generic->member_definitions.count) {
+        const Template *generic =
+            instance->generic->member_definitions.items[instance->defined_members++];
+        if (generic->parameters.count != instance->arguments.count)
+            continue;
+        Replay replay = begin_instance(p, generic, generic->tokens, instance->arguments.items,
+                                       instance->arguments.count, function->first_use);
+        hlsl_parse_declaration(p, hlsl_parse_attributes(p, NULL), NULL, false);
+        end_instance(p, &replay);
+    }
+}
+
+static Function *copy_with_types(Parser *p, const Function *function,
+                                 const TemplateArguments *types)
+{
+    Function *copy = ARENA_NEW(p->arena, Function);
+    copy->ast = function->ast;
+    copy->ast.body = NULL;
+    copy->ast.variable_count = types->count;
+    copy->ast.parameters = ARENA_ARRAY(p->arena, AstVariable *, types->count);
+    for (uint32_t i = 0; i < types->count; i++) {
+        copy->ast.parameters[i] =
+            arena_copy(p->arena, function->ast.parameters[i], sizeof(AstVariable));
+        copy->ast.parameters[i]->type = types->items[i].type;
+    }
+    copy->scope = function->scope;
+    copy->body = function->body;
+    copy->body_sequence = function->body_sequence;
+    copy->is_checked_when_used = true;
+    hlsl_register_function(p, copy);
+    return copy;
+}
+
+Function *hlsl_bind_interfaces(Parser *p, Function *function, const Call *call)
+{
+    const AstFunction *ast = &function->ast;
+    TemplateArguments types = {0};
+    for (uint32_t i = 0; i < call->count; i++) {
+        const AstType *given = call->arguments[i]->type;
+        if (!is_interface(ast->parameters[ast->has_this + i]->type) || !function->body)
+            continue;
+        while (types.count < ast->parameter_count)
+            VEC_PUSH(p->arena, &types,
+                     (TemplateArgument){.type = ast->parameters[types.count]->type});
+        types.items[ast->has_this + i].type = given;
+    }
+    if (types.count == 0)
+        return function;
+    Instance *instance = intern_instance(p, ~ast->index, &types, call->loc);
+    if (!instance->function)
+        instance->function = copy_with_types(p, function, &types);
+    return instance->function;
+}

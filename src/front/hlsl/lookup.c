@@ -1,0 +1,210 @@
+// Parses names, with their `Scope::` prefixes and template arguments, and looks them up.
+#include "front/hlsl/parser.h"
+
+#include <string.h>
+
+// What the token after a name says about its meaning.
+static Wanted wanted_before(Parser *p)
+{
+    if (at(p, TOKEN_COLON_COLON) || at(p, TOKEN_IDENTIFIER))
+        return WANT_TYPE;
+    return at(p, TOKEN_LEFT_PAREN) ? WANT_CALLABLE : WANT_ANY;
+}
+
+static Symbol *find(Parser *p, Scope *qualifier, Atom name, Wanted wanted)
+{
+    return qualifier ? hlsl_lookup_in(p, qualifier, name, wanted) : hlsl_lookup(p, name, wanted);
+}
+
+// Inside a struct template its bare name means the instance.
+static const AstType *current_instance(const Parser *p, const Template *generic)
+{
+    for (const Scope *scope = p->context.scope; scope; scope = scope->parent) {
+        if (scope->instance && scope->instance->generic == generic)
+            return scope->type;
+    }
+    return NULL;
+}
+
+static const AstType *parse_instance(Parser *p, Template *generic, SourceLoc loc)
+{
+    if (!at(p, TOKEN_LESS)) {
+        const AstType *type = current_instance(p, generic);
+        if (type)
+            return type;
+        diag_error(p->env, loc, DIAG_TEMPLATE, "the template '%s' needs arguments",
+                   text_of(p, generic->name));
+        return error_type(p);
+    }
+    TemplateArguments arguments = {0};
+    if (!hlsl_parse_template_arguments(p, &arguments))
+        return error_type(p);
+    return hlsl_instantiate_type(p, generic, &arguments, loc);
+}
+
+static Resolved parse_component(Parser *p, Scope *qualifier)
+{
+    Resolved name = {.qualifier = qualifier, .loc = p->at->loc};
+    name.name = hlsl_expect_identifier(p);
+    const Name *facts = hlsl_name(p, name.name);
+    Wanted wanted = wanted_before(p);
+    name.symbol = find(p, qualifier, name.name, wanted);
+    if (!name.symbol && facts->builtin_type && (!qualifier || qualifier == p->global_scope)) {
+        name.type = hlsl_parse_builtin_type(p, facts, name.loc);
+        return name;
+    }
+    if (!name.symbol && wanted == WANT_TYPE)
+        name.symbol = find(p, qualifier, name.name, WANT_ANY);
+
+    if (name.symbol && name.symbol->kind == SYMBOL_TYPE) {
+        name.type = name.symbol->type;
+        name.qualifiers = (uint32_t)name.symbol->value;
+    } else if (name.symbol && name.symbol->kind == SYMBOL_TEMPLATE) {
+        name.type = parse_instance(p, name.symbol->generic, name.loc);
+    }
+    return name;
+}
+
+static Scope *scope_named(Parser *p, const Resolved *name)
+{
+    if (name->type)
+        return hlsl_type_scope(p, name->type);
+    return name->symbol && name->symbol->kind == SYMBOL_NAMESPACE ? name->symbol->scope : NULL;
+}
+
+static Atom joined_name(Parser *p, Atom outer, Atom inner)
+{
+    return atom_from_text(p->env,
+                          arena_format(p->arena, "%s::%s", text_of(p, outer), text_of(p, inner)));
+}
+
+// No scope has this name, so the whole may name a builtin, such as vk::DeviceScope.
+static Resolved parse_unknown_scope(Parser *p, Resolved name)
+{
+    if (name.type && !ast_type_is_error(name.type)) {
+        diag_error(p->env, name.loc, DIAG_TYPE, "'%s' has no members", type_text(p, name.type));
+        name.type = error_type(p);
+    }
+    for (uint32_t length = 0; accept(p, TOKEN_COLON_COLON); length++) {
+        if (length > p->options->limits.nesting_depth)
+            hlsl_too_deep(p);
+        name.name = joined_name(p, name.name, hlsl_expect_identifier(p));
+    }
+    name.symbol = NULL;
+    return name;
+}
+
+Resolved hlsl_parse_name(Parser *p)
+{
+    if (p->lookahead_start == p->at) {
+        p->lookahead_start = NULL;
+        p->at = p->lookahead_end;
+        p->half_taken = p->lookahead_half_taken;
+        return p->lookahead;
+    }
+    Resolved name = parse_component(p, accept(p, TOKEN_COLON_COLON) ? p->global_scope : NULL);
+    while (at(p, TOKEN_COLON_COLON)) {
+        Scope *scope = scope_named(p, &name);
+        if (!scope)
+            return parse_unknown_scope(p, name);
+        p->at++;
+        accept_keyword(p, KEYWORD_TEMPLATE);
+        name = parse_component(p, scope);
+    }
+    return name;
+}
+
+static bool may_start_type(Parser *p)
+{
+    if (!at(p, TOKEN_IDENTIFIER))
+        return at(p, TOKEN_COLON_COLON);
+    const Name *name = hlsl_name(p, p->at->atom);
+    TokenKind next = next_kind(p);
+    bool must_be_type = next == TOKEN_IDENTIFIER || next == TOKEN_COLON_COLON;
+    const Symbol *symbol = hlsl_lookup(p, p->at->atom, must_be_type ? WANT_TYPE : WANT_ANY);
+    return symbol ? symbol->kind >= SYMBOL_TYPE : name->builtin_type != BUILTIN_TYPE_NONE;
+}
+
+const Token *hlsl_peek_type_name(Parser *p)
+{
+    const Token *start = p->at;
+    if (p->lookahead_start != start) {
+        if (!may_start_type(p))
+            return NULL;
+        Resolved name = hlsl_parse_name(p);
+        if (p->error_at)
+            return NULL;
+        p->lookahead = name;
+        p->lookahead_start = start;
+        p->lookahead_end = p->at;
+        p->lookahead_half_taken = p->half_taken;
+        p->half_taken = NULL;
+        p->at = start;
+    }
+    return p->lookahead.type ? p->lookahead_end : NULL;
+}
+
+Atom hlsl_parse_operator_name(Parser *p)
+{
+    hlsl_require_version(p, p->at[-1].loc, HLSL_2021, "overloaded operators");
+    TokenKind kind = p->at->kind;
+    const char *spelling = token_kind_text(kind);
+    if (accept(p, TOKEN_LEFT_PAREN)) {
+        expect(p, TOKEN_RIGHT_PAREN);
+        spelling = "()";
+    } else if (accept(p, TOKEN_LEFT_BRACKET)) {
+        expect(p, TOKEN_RIGHT_BRACKET);
+        spelling = "[]";
+    } else if (kind >= TOKEN_PLUS && kind <= TOKEN_MINUS_MINUS) {
+        if ((kind >= TOKEN_ASSIGN && kind <= TOKEN_SHIFT_RIGHT_ASSIGN) || kind >= TOKEN_PLUS_PLUS)
+            diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED, "'operator%s' cannot be overloaded",
+                       spelling);
+        p->at++;
+    } else {
+        hlsl_syntax_error(p, "an operator that can be overloaded");
+    }
+    return atom_from_text(p->env, arena_format(p->arena, "operator%s", spelling));
+}
+
+static bool at_scope_prefix(Parser *p, Scope *qualifier)
+{
+    if (!at(p, TOKEN_IDENTIFIER) || next_kind(p) != TOKEN_LESS)
+        return at(p, TOKEN_IDENTIFIER) && next_kind(p) == TOKEN_COLON_COLON;
+    const Symbol *symbol = find(p, qualifier, p->at->atom, WANT_ANY);
+    return symbol && symbol->kind == SYMBOL_TEMPLATE;
+}
+
+Declarator hlsl_parse_declarator(Parser *p)
+{
+    Declarator declarator = {0};
+    while (at_scope_prefix(p, declarator.qualifier)) {
+        Resolved prefix = parse_component(p, declarator.qualifier);
+        declarator.qualifier = scope_named(p, &prefix);
+        if (!declarator.qualifier) {
+            diag_error(p->env, prefix.loc, DIAG_UNDECLARED, "'%s' is not a struct or namespace",
+                       text_of(p, prefix.name));
+            hlsl_abandon(p);
+        }
+        expect(p, TOKEN_COLON_COLON);
+    }
+    declarator.loc = p->at->loc;
+    declarator.name = accept_keyword(p, KEYWORD_OPERATOR) ? hlsl_parse_operator_name(p)
+                                                          : hlsl_expect_identifier(p);
+    return declarator;
+}
+
+void hlsl_report_undeclared(Parser *p, const Resolved *name, Wanted wanted)
+{
+    if (p->error_at)
+        return;
+    const char *text = text_of(p, name->name);
+    const char *what = wanted == WANT_TYPE ? "unknown type name" : "use of undeclared identifier";
+    if (wanted == WANT_CALLABLE && hlsl_lookup(p, name->name, WANT_ANY) && !name->qualifier) {
+        diag_error(p->env, name->loc, DIAG_TYPE, "'%s' is not a function", text);
+        return;
+    }
+    bool is_16_bit = strstr(text, "int16_t") || strstr(text, "float16_t");
+    const char *hint = is_16_bit ? "; 16-bit types need -enable-16bit-types"
+                                 : hlsl_suggest_name(p, name->qualifier, name->name, wanted);
+    diag_error(p->env, name->loc, DIAG_UNDECLARED, "%s '%s'%s", what, text, hint);
+}

@@ -1,0 +1,325 @@
+// Types the unary, binary, conditional and assignment operators.
+#include "front/hlsl/parser.h"
+
+static bool is_comparison(AstOperator op)
+{
+    return op >= AST_OP_LESS && op <= AST_OP_NOT_EQUAL;
+}
+
+static bool is_shift(AstOperator op)
+{
+    return op == AST_OP_SHIFT_LEFT || op == AST_OP_SHIFT_RIGHT;
+}
+
+static bool is_bitwise(AstOperator op)
+{
+    return op >= AST_OP_SHIFT_LEFT && op <= AST_OP_BIT_XOR;
+}
+
+static bool is_logical(AstOperator op)
+{
+    return op == AST_OP_AND || op == AST_OP_OR;
+}
+
+static AstScalar promoted(AstScalar scalar)
+{
+    return scalar == AST_BOOL ? AST_INT : scalar;
+}
+
+static AstExpr *new_pair(Parser *p, AstExprKind kind, SourceLoc loc, const AstType *type,
+                         AstExpr *left, AstExpr *right)
+{
+    AstExpr *expr = ast_expr_new(p->unit, kind, loc, type);
+    expr->left = left;
+    expr->right = right;
+    return expr;
+}
+
+static AstExpr *negated_literal(AstExpr *literal, SourceLoc loc)
+{
+    AstScalar scalar = literal->type->scalar;
+    if (ast_scalar_is_float(scalar))
+        literal->real = -literal->real;
+    else
+        literal->integer = (uint64_t)hlsl_wrap_integer(scalar, (int64_t)(0 - literal->integer));
+    literal->loc = loc;
+    return literal;
+}
+
+AstExpr *hlsl_unary(Parser *p, const Token *op, AstExpr *operand)
+{
+    if (is_poison(operand))
+        return operand;
+    const char *spelling = token_kind_text(op->kind);
+    const AstType *type = hlsl_close(p, operand)->type;
+    if (!ast_type_is_numeric(type) ||
+        (op->kind == TOKEN_TILDE && ast_scalar_is_float(type->scalar))) {
+        AstExpr *call = hlsl_call_operator(p, op->loc, spelling, &operand, 1);
+        if (call)
+            return call;
+        diag_error(p->env, op->loc, DIAG_TYPE, "'%s' cannot be applied to '%s'", spelling,
+                   type_text(p, type));
+        return hlsl_poison(p, op->loc);
+    }
+    AstScalar scalar = op->kind == TOKEN_BANG ? AST_BOOL : promoted(type->scalar);
+    operand = hlsl_convert_numeric(p, operand, ast_type_with_scalar(p->unit, type, scalar));
+    if (op->kind == TOKEN_PLUS) {
+        operand->flags &= (uint8_t)~EXPR_IS_ASSIGNABLE;
+        return operand;
+    }
+    if (op->kind == TOKEN_MINUS && operand->kind == EXPR_LITERAL)
+        return negated_literal(operand, op->loc);
+
+    AstExpr *expr = ast_expr_new(p->unit, EXPR_UNARY, op->loc, operand->type);
+    expr->op = op->kind == TOKEN_MINUS  ? AST_OP_NEGATE
+               : op->kind == TOKEN_BANG ? AST_OP_NOT
+                                        : AST_OP_BIT_NOT;
+    expr->operand = operand;
+    return expr;
+}
+
+// A literal that is shifted by a variable gets the narrowest type that holds it.
+static AstScalar shifted_scalar(Parser *p, AstExpr *left, const AstExpr *right)
+{
+    AstScalar scalar = promoted(left->type->scalar);
+    if (scalar != AST_LITERAL_INT || right->type->scalar == AST_LITERAL_INT)
+        return scalar;
+    int64_t value;
+    if (!hlsl_evaluate_integer(p, left, &value) || (value >= INT32_MIN && value <= INT32_MAX))
+        return AST_INT;
+    return p->is_fxc || (value > 0 && value <= UINT32_MAX) ? AST_UINT : AST_INT64;
+}
+
+static AstScalar operation_scalar(Parser *p, AstOperator op, AstExpr *left, AstExpr *right)
+{
+    if (is_logical(op))
+        return AST_BOOL;
+    if (ast_scalar_is_literal(left->type->scalar) &&
+        (is_shift(op) || ast_scalar_is_literal(right->type->scalar))) {
+        hlsl_close(p, left);
+        hlsl_close(p, right);
+    }
+    if (is_shift(op))
+        return shifted_scalar(p, left, right);
+    AstScalar scalar = ast_common_scalar(left->type->scalar, right->type->scalar);
+    bool takes_bools = op == AST_OP_EQUAL || op == AST_OP_NOT_EQUAL;
+    return takes_bools ? scalar : promoted(scalar);
+}
+
+static void report_operands(Parser *p, SourceLoc loc, AstOperator op, const AstType *left,
+                            const AstType *right)
+{
+    const char *hint = "";
+    if (ast_type_is_numeric(left) && ast_type_is_numeric(right)) {
+        if (op == AST_OP_MULTIPLY)
+            hint = "; '*' is component-wise, so did you mean mul()?";
+        else if (is_bitwise(op))
+            hint = "; it takes integers";
+    }
+    diag_error(p->env, loc, DIAG_TYPE, "'%s' cannot be applied to '%s' and '%s'%s",
+               ast_operator_text(op), type_text(p, left), type_text(p, right), hint);
+}
+
+// The type in which the operator computes, or NULL after an error.
+static const AstType *operation_type(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left,
+                                     AstExpr *right)
+{
+    const AstType *type = NULL;
+    if (ast_type_is_numeric(left->type) && ast_type_is_numeric(right->type)) {
+        bool has_float =
+            ast_scalar_is_float(left->type->scalar) || ast_scalar_is_float(right->type->scalar);
+        if (!has_float || !is_bitwise(op)) {
+            AstScalar scalar = operation_scalar(p, op, left, right);
+            type = ast_common_shape(p->unit, left->type, right->type, scalar);
+        }
+    }
+    if (!type) {
+        report_operands(p, loc, op, left->type, right->type);
+        return NULL;
+    }
+    const AstType *larger = left->type->leaf_count > type->leaf_count ? left->type : right->type;
+    if (larger->leaf_count > type->leaf_count)
+        diag_warning(p->env, loc, DIAG_TRUNCATION, "implicit truncation of '%s' to '%s'",
+                     type_text(p, larger), type_text(p, type));
+    return type;
+}
+
+static AstExpr *short_circuit(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left,
+                              AstExpr *right)
+{
+    if (left->type->leaf_count > 1 || right->type->leaf_count > 1) {
+        diag_error(p->env, loc, DIAG_TYPE,
+                   "the operands of '%s' must be scalars since HLSL 2021; use %s() for vectors",
+                   ast_operator_text(op), op == AST_OP_AND ? "and" : "or");
+        return hlsl_poison(p, loc);
+    }
+    left = hlsl_condition(p, left);
+    right = hlsl_condition(p, right);
+    AstExpr *expr = new_pair(p, EXPR_LOGICAL, loc, left->type, left, right);
+    expr->op = (uint8_t)op;
+    return expr;
+}
+
+AstExpr *hlsl_binary(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left, AstExpr *right)
+{
+    if (is_poison(left) || is_poison(right))
+        return hlsl_poison(p, loc);
+    if (!ast_type_is_numeric(left->type) || !ast_type_is_numeric(right->type)) {
+        AstExpr *operands[] = {left, right};
+        AstExpr *call = hlsl_call_operator(p, loc, ast_operator_text(op), operands, 2);
+        if (call)
+            return call;
+    } else if (is_logical(op) && p->version >= HLSL_2021) {
+        return short_circuit(p, loc, op, left, right);
+    }
+    const AstType *type = operation_type(p, loc, op, left, right);
+    if (!type)
+        return hlsl_poison(p, loc);
+    left = hlsl_convert_numeric(p, left, type);
+    right = hlsl_convert_numeric(p, right, type);
+    if (is_comparison(op))
+        type = ast_type_with_scalar(p->unit, type, AST_BOOL);
+    AstExpr *expr = new_pair(p, EXPR_BINARY, loc, type, left, right);
+    expr->op = (uint8_t)op;
+    return expr;
+}
+
+static const AstType *common_branch_type(Parser *p, const AstType *a, const AstType *b)
+{
+    if (a == b)
+        return ast_type_is_object(a, AST_OBJECT_UNRESOLVED) ? NULL : a;
+    if (ast_type_is_numeric(a) && ast_type_is_numeric(b))
+        return ast_common_type(p->unit, a, b);
+    if (p->is_fxc && a->kind != AST_TYPE_OBJECT)
+        return NULL;
+    if (ast_converts_implicitly(p->unit, b, a))
+        return a;
+    return ast_converts_implicitly(p->unit, a, b) ? b : NULL;
+}
+
+// Under a condition of several components. NULL if the shapes do not fit.
+static const AstType *selection_type(Parser *p, const AstType *condition, const AstType *type)
+{
+    if (!ast_type_is_numeric(type))
+        return NULL;
+    if (type->leaf_count == 1)
+        return ast_type_with_scalar(p->unit, condition, type->scalar);
+    if (condition->rows == type->rows && condition->columns == type->columns)
+        return type;
+    return p->is_fxc ? NULL : ast_common_shape(p->unit, type, condition, type->scalar);
+}
+
+static const AstType *conditional_type(Parser *p, SourceLoc loc, const AstType *condition,
+                                       const AstType *if_true, const AstType *if_false)
+{
+    const AstType *type = common_branch_type(p, if_true, if_false);
+    if (!type) {
+        diag_error(p->env, loc, DIAG_TYPE, "the sides of '?:' do not match: '%s' and '%s'",
+                   type_text(p, if_true), type_text(p, if_false));
+        return NULL;
+    }
+    if (ast_type_is_numeric(condition) && condition->leaf_count == 1)
+        return type;
+    if (ast_type_is_numeric(condition) && p->version >= HLSL_2021) {
+        diag_error(p->env, loc, DIAG_TYPE,
+                   "the condition of '?:' must be a scalar since HLSL 2021; use select()");
+        return NULL;
+    }
+    const AstType *selected =
+        ast_type_is_numeric(condition) ? selection_type(p, condition, type) : NULL;
+    if (!selected)
+        diag_error(p->env, loc, DIAG_TYPE, "a condition of type '%s' cannot choose a '%s'",
+                   type_text(p, condition), type_text(p, type));
+    return selected;
+}
+
+AstExpr *hlsl_conditional(Parser *p, SourceLoc loc, AstExpr *condition, AstExpr *if_true,
+                          AstExpr *if_false)
+{
+    if (is_poison(condition) || is_poison(if_true) || is_poison(if_false))
+        return hlsl_poison(p, loc);
+    const AstType *type = conditional_type(p, loc, condition->type, if_true->type, if_false->type);
+    if (!type)
+        return hlsl_poison(p, loc);
+
+    bool is_lazy = p->version >= HLSL_2021 || type->kind == AST_TYPE_VOID;
+    AstExpr *expr = ast_expr_new(p->unit, is_lazy ? EXPR_CONDITIONAL : EXPR_SELECT, loc, type);
+    const AstType *bools = condition->type->leaf_count == 1
+                               ? scalar_type(p, AST_BOOL)
+                               : ast_type_with_scalar(p->unit, type, AST_BOOL);
+    expr->choice.condition = hlsl_convert_numeric(p, condition, bools);
+    expr->choice.if_true = hlsl_convert(p, if_true, type);
+    expr->choice.if_false = hlsl_convert(p, if_false, type);
+    if (is_poison(expr->choice.if_true) || is_poison(expr->choice.if_false))
+        return hlsl_poison(p, loc);
+    if (ast_type_is_numeric(type) && ast_scalar_is_literal(type->scalar))
+        expr->flags = EXPR_IS_OPEN;
+    return expr;
+}
+
+AstExpr *hlsl_comma(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right)
+{
+    if (is_poison(left) || is_poison(right))
+        return hlsl_poison(p, loc);
+    right = hlsl_concrete(p, right);
+    return new_pair(p, EXPR_COMMA, loc, right->type, hlsl_close(p, left), right);
+}
+
+// fxc lets a cast be assigned to if it keeps every component, and, from model 4, their type.
+static bool is_assignable_cast(const Parser *p, const AstExpr *place)
+{
+    if (!p->is_fxc || place->kind != EXPR_CONVERT || !ast_type_is_numeric(place->type))
+        return false;
+    const AstType *inner = place->operand->type;
+    return inner->leaf_count == place->type->leaf_count &&
+           (inner->scalar == place->type->scalar || p->options->profile.model < MODEL(4, 0));
+}
+
+AstExpr *hlsl_assign(Parser *p, SourceLoc loc, AstExpr *place, AstExpr *value)
+{
+    for (; is_assignable_cast(p, place); place = place->operand)
+        value = hlsl_convert(p, value, place->type);
+    if (!hlsl_check_assignable(p, place))
+        return hlsl_poison(p, loc);
+    value = hlsl_convert(p, value, place->type);
+    return is_poison(value) ? value : new_pair(p, EXPR_ASSIGN, loc, place->type, place, value);
+}
+
+static AstExpr *update(Parser *p, AstExprKind kind, SourceLoc loc, AstOperator op, AstExpr *place,
+                       AstExpr *value)
+{
+    if (is_poison(value) || !hlsl_check_assignable(p, place))
+        return hlsl_poison(p, loc);
+    const AstType *type = operation_type(p, loc, op, place, value);
+    if (!type)
+        return hlsl_poison(p, loc);
+    if (!place->type->enum_name && !ast_converts_implicitly(p->unit, type, place->type)) {
+        diag_error(p->env, loc, DIAG_CONVERSION, "cannot convert from '%s' to '%s'",
+                   type_text(p, type), type_text(p, place->type));
+        return hlsl_poison(p, loc);
+    }
+    AstExpr *expr =
+        new_pair(p, kind, loc, place->type, place, hlsl_convert_numeric(p, value, type));
+    expr->op = (uint8_t)op;
+    return expr;
+}
+
+AstExpr *hlsl_compound_assign(Parser *p, SourceLoc loc, AstOperator op, AstExpr *place,
+                              AstExpr *value)
+{
+    return update(p, EXPR_COMPOUND_ASSIGN, loc, op, place, value);
+}
+
+AstExpr *hlsl_increment(Parser *p, const Token *op, AstExpr *place, bool is_postfix)
+{
+    if (is_poison(place))
+        return place;
+    if (!ast_type_is_numeric(place->type) || (place->type->scalar == AST_BOOL && !p->is_fxc)) {
+        diag_error(p->env, op->loc, DIAG_TYPE, "'%s' cannot be applied to '%s'",
+                   token_kind_text(op->kind), type_text(p, place->type));
+        return hlsl_poison(p, op->loc);
+    }
+    AstExpr *one = hlsl_integer_literal(p, op->loc, scalar_type(p, AST_LITERAL_INT), 1);
+    return update(p, is_postfix ? EXPR_POSTFIX : EXPR_COMPOUND_ASSIGN, op->loc,
+                  op->kind == TOKEN_PLUS_PLUS ? AST_OP_ADD : AST_OP_SUBTRACT, place, one);
+}

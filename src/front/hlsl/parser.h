@@ -1,0 +1,576 @@
+// The state of the HLSL parser, and what its files ask of each other.
+//
+// It is one recursive descent that checks as it goes. An error yields poison (an expression or type
+// of AST_TYPE_ERROR), about which nothing more is said. A syntax error moves the cursor to the end
+// of the input and mutes messages, so that every loop ends by itself; hlsl_recover undoes that.
+#ifndef REFRACT_FRONT_HLSL_PARSER_H
+#define REFRACT_FRONT_HLSL_PARSER_H
+
+#include "front/hlsl/symbol.h"
+
+enum {
+    HLSL_2016 = 2016,
+    HLSL_2017 = 2017,
+    HLSL_2021 = 2021,
+    MAX_TEMPLATE_PARAMETERS = 256
+};
+
+typedef struct JumpTarget JumpTarget;
+
+// The function whose body is being checked.
+typedef struct Body {
+    Function *function;
+    uint32_t first_local; // Locals below this belong to enclosing functions.
+    JumpTarget *target;   // The innermost loop or switch.
+    bool is_reachable;
+    bool has_loop;
+    bool has_return;
+    bool has_syntax_error;
+} Body;
+
+// Everything that decides what the tokens at the cursor mean.
+typedef struct Context {
+    Scope *scope;
+    Body *body;
+    AstBuffer *buffer;
+    uint32_t visible_locals; // Locals below this are hidden.
+    uint32_t inner_locals;   // Locals from this on come before the members of `scope`.
+    uint32_t block_start;    // The first local of the innermost block.
+    uint32_t last_visible;   // Declarations with a later sequence number are hidden.
+    bool in_block;           // New declarations are locals.
+    bool in_template;
+    bool in_angle_brackets; // `>` is no operator.
+    bool in_state;          // Undeclared names are the effect runtime's constants.
+} Context;
+
+// A possibly qualified name, looked up.
+typedef struct Resolved {
+    Symbol *symbol;      // NULL for a builtin or undeclared name.
+    const AstType *type; // If it names one.
+    Scope *qualifier;
+    Atom name; // A builtin's includes its namespace.
+    SourceLoc loc;
+    uint32_t qualifiers; // That a typedef brings.
+} Resolved;
+
+typedef struct MajornessPragma {
+    uint32_t position; // Of the first token after it.
+    uint32_t qualifier;
+} MajornessPragma;
+
+// The objects that effect syntax made in the initializer being parsed.
+typedef struct EffectValues {
+    AstStateBlock *first;
+    AstStateBlock *last;
+    uint32_t count;
+} EffectValues;
+
+typedef struct Parser {
+    const Token *at;
+    Name **names; // By atom.
+    uint32_t name_capacity;
+    uint32_t depth;
+    Context context;
+
+    Env *env;
+    Arena *arena;
+    AstUnit *unit;
+    const Options *options;
+    bool is_fxc;
+    uint32_t version;
+
+    const Token *first;
+    const Token *end;
+    const Token *half_taken; // A `>>` whose first half has closed an argument list.
+    const Token *error_at;   // Not NULL between a syntax error and recovery.
+    uint32_t error_mute;
+    VEC(MajornessPragma) pragmas;
+
+    // A name that was looked at ahead, so that its template arguments are parsed only once.
+    const Token *lookahead_start;
+    const Token *lookahead_end;
+    const Token *lookahead_half_taken;
+    Resolved lookahead;
+
+    Scope *global_scope;
+    VEC(Symbol *) locals;
+    Symbol *free_locals;
+    Map members;     // Scope and atom to Symbol.
+    Map signatures;  // A hash of overload set and parameter types to Function.
+    Map enum_scopes; // Type id to Scope.
+    WordMap instance_numbers;
+    VEC(Instance *) instances;
+    uint32_t sequence;
+    uint32_t next_id;
+    uint32_t search_mark;
+    uint32_t template_depth;
+    uint32_t open_records;
+
+    VEC(AstExpr *) operands;     // A stack, for argument and initializer lists.
+    AstVariableVec parameters;   // Likewise, for parameter lists.
+    VEC(Function *) methods;     // Whose bodies wait for the end of their struct.
+    VEC(Function *) queue;       // Whose bodies wait for the end of the unit.
+    CallSiteVec outside_calls;   // In global initializers and default arguments.
+    EffectValues *effect_values; // Not NULL where such values are allowed.
+    uint32_t runtime_reads;      // Counts uses of what is not constant.
+} Parser;
+
+typedef struct Replay {
+    const Token *at;
+    const Token *half_taken;
+    const Token *error_at;
+    uint32_t error_mute;
+    EffectValues *effect_values;
+    Context context;
+} Replay;
+
+// What stands before the declared names.
+typedef struct Specifiers {
+    const AstType *type; // NULL for `auto`.
+    const AstAttribute *attributes;
+    uint32_t qualifiers;
+    SourceLoc loc;
+    bool declares_type;
+    bool is_typedef;
+} Specifiers;
+
+typedef struct Declarator {
+    Atom name;
+    SourceLoc loc;
+    Scope *qualifier;
+} Declarator;
+
+typedef struct Call {
+    Atom name;
+    SourceLoc loc;
+    AstExpr *object;
+    TemplateArguments template_arguments;
+    bool has_template_arguments;
+    AstExpr **arguments; // arguments[-1] is spare, for the object.
+    uint32_t count;
+} Call;
+
+// cursor.c
+
+void hlsl_start(Parser *p, TokenList tokens);
+void hlsl_syntax_error(Parser *p, const char *expected);
+// For a syntax error that has been reported.
+void hlsl_abandon(Parser *p);
+// After a syntax error, skips the rest of the statement or declaration that began at `start`.
+void hlsl_recover(Parser *p, const Token *start);
+void hlsl_expect_failed(Parser *p, TokenKind kind);
+Atom hlsl_expect_identifier(Parser *p);
+bool hlsl_accept_closing_angle(Parser *p);
+// The token after the bracket that matches the one at `open`, or the end.
+const Token *hlsl_after_brackets(const Token *open);
+void hlsl_skip_brackets(Parser *p);
+_Noreturn void hlsl_too_deep(Parser *p);
+// Moves to other tokens, to be read in `scope` with no local visible.
+Replay hlsl_begin_replay(Parser *p, const Token *tokens, Scope *scope);
+void hlsl_end_replay(Parser *p, const Replay *replay);
+// The qualifier that #pragma pack_matrix has set at the cursor, or 0.
+uint32_t hlsl_pragma_majorness(const Parser *p);
+void hlsl_require_version(Parser *p, SourceLoc loc, uint32_t version, const char *feature);
+
+// names.c
+
+Name *hlsl_new_name(Parser *p, Atom atom);
+Name **hlsl_name_slot(Parser *p, Atom atom);
+// The first keyword that gives one of these qualifiers.
+const char *hlsl_qualifier_text(uint32_t qualifiers);
+BuiltinName hlsl_builtin_function(Parser *p, Atom atom);
+BuiltinName hlsl_builtin_method(Parser *p, Atom atom);
+
+// scope.c
+
+typedef enum Wanted {
+    WANT_ANY,
+    WANT_TYPE, // Or a namespace.
+    WANT_CALLABLE,
+} Wanted;
+
+Scope *hlsl_new_scope(Parser *p, ScopeKind kind, Scope *parent);
+// NULL unless the type is a struct or an enum.
+Scope *hlsl_type_scope(Parser *p, const AstType *type);
+// The struct that the current scope is, template scopes aside, or NULL.
+Scope *hlsl_record_scope(Scope *scope);
+Symbol *hlsl_lookup(Parser *p, Atom name, Wanted wanted);
+// Also searches bases and used namespaces.
+Symbol *hlsl_lookup_in(Parser *p, Scope *scope, Atom name, Wanted wanted);
+Symbol *hlsl_declared_in(Parser *p, const Scope *scope, Atom name);
+// In the current block or scope only.
+Symbol *hlsl_declared_here(Parser *p, Atom name);
+// Reports a clash, and then still returns a symbol to fill.
+Symbol *hlsl_declare(Parser *p, SymbolKind kind, Atom name, SourceLoc loc);
+Symbol *hlsl_add_member(Parser *p, Scope *scope, SymbolKind kind, Atom name, SourceLoc loc);
+Symbol *hlsl_add_local(Parser *p, SymbolKind kind, Atom name, SourceLoc loc);
+uint32_t hlsl_open_block(Parser *p);
+void hlsl_close_block(Parser *p, uint32_t outer_start);
+void hlsl_report_redefinition(Parser *p, Atom name, SourceLoc loc, SourceLoc previous);
+
+// suggest.c. Each gives "; did you mean 'x'?" or "".
+
+const char *hlsl_suggest_name(Parser *p, Scope *qualifier, Atom name, Wanted wanted);
+const char *hlsl_suggest_method(Parser *p, Atom name);
+
+// lookup.c
+
+Resolved hlsl_parse_name(Parser *p);
+// If a type's name starts at the cursor, the token after it. The cursor does not move.
+const Token *hlsl_peek_type_name(Parser *p);
+// A name being declared, with its `Scope::` prefix. It may be an operator's.
+Declarator hlsl_parse_declarator(Parser *p);
+Atom hlsl_parse_operator_name(Parser *p);
+void hlsl_report_undeclared(Parser *p, const Resolved *name, Wanted wanted);
+
+// specifier.c
+
+// Whether a qualifier, or a keyword that only a type can start with, is at the cursor.
+bool hlsl_at_specifier_keyword(Parser *p);
+Specifiers hlsl_parse_specifiers(Parser *p, const AstAttribute *attributes);
+// Reports those that are not allowed on `what`.
+void hlsl_check_qualifiers(Parser *p, const Specifiers *specifiers, uint32_t allowed,
+                           const char *what);
+const AstType *hlsl_parse_array_suffix(Parser *p, const AstType *element);
+// A type without a name, as in a cast.
+const AstType *hlsl_parse_type(Parser *p);
+// If such a type starts at the cursor, and not a constructor call.
+bool hlsl_at_type(Parser *p);
+// Reports a type that no variable can have.
+const AstType *hlsl_require_complete(Parser *p, const AstType *type, SourceLoc loc);
+
+// builtin_type.c
+
+// The cursor is after the name, at its arguments if it has any.
+const AstType *hlsl_parse_builtin_type(Parser *p, const Name *name, SourceLoc loc);
+
+// literal.c
+
+AstExpr *hlsl_parse_literal(Parser *p);
+AstExpr *hlsl_integer_literal(Parser *p, SourceLoc loc, const AstType *type, int64_t value);
+// Wraps a value into the range of a bool or integer type.
+int64_t hlsl_wrap_integer(AstScalar scalar, int64_t value);
+// These two say nothing about an expression that is not constant.
+bool hlsl_evaluate_integer(Parser *p, AstExpr *expr, int64_t *value);
+bool hlsl_evaluate_real(Parser *p, AstExpr *expr, double *value);
+// Reports it, calling it `what`. fxc takes floats too.
+bool hlsl_require_integer(Parser *p, AstExpr *expr, const char *what, int64_t *value);
+
+// convert.c
+
+AstExpr *hlsl_poison(Parser *p, SourceLoc loc);
+// Between numeric types whose shapes are known to fit, without a warning.
+AstExpr *hlsl_convert_numeric(Parser *p, AstExpr *expr, const AstType *type);
+AstExpr *hlsl_convert(Parser *p, AstExpr *expr, const AstType *type);
+AstExpr *hlsl_cast(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type);
+AstExpr *hlsl_condition(Parser *p, AstExpr *expr);
+// Gives an open expression its default type.
+AstExpr *hlsl_close(Parser *p, AstExpr *expr);
+// Gives any expression of a literal type its default type.
+AstExpr *hlsl_concrete(Parser *p, AstExpr *expr);
+// The type of NULL, and of a heap entry before its use gives it one.
+const AstType *hlsl_unresolved_type(Parser *p);
+// The T of a ConstantBuffer<T>; any other expression unchanged.
+AstExpr *hlsl_contents(Parser *p, AstExpr *expr);
+AstExpr *hlsl_to_base(Parser *p, AstExpr *expr, const AstType *base);
+// What an output argument writes to: fxc looks through its casts.
+AstExpr *hlsl_cast_place(Parser *p, AstExpr *argument);
+// Reports a place that cannot be written.
+bool hlsl_check_assignable(Parser *p, AstExpr *place);
+
+// operator.c
+
+AstExpr *hlsl_unary(Parser *p, const Token *op, AstExpr *operand);
+AstExpr *hlsl_binary(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left, AstExpr *right);
+AstExpr *hlsl_conditional(Parser *p, SourceLoc loc, AstExpr *condition, AstExpr *if_true,
+                          AstExpr *if_false);
+AstExpr *hlsl_comma(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right);
+AstExpr *hlsl_assign(Parser *p, SourceLoc loc, AstExpr *place, AstExpr *value);
+AstExpr *hlsl_compound_assign(Parser *p, SourceLoc loc, AstOperator op, AstExpr *place,
+                              AstExpr *value);
+AstExpr *hlsl_increment(Parser *p, const Token *op, AstExpr *place, bool is_postfix);
+
+// access.c
+
+AstExpr *hlsl_variable_expr(Parser *p, SourceLoc loc, AstVariable *variable);
+AstExpr *hlsl_field_expr(Parser *p, SourceLoc loc, AstExpr *base, const AstVariable *field);
+// `this`, or NULL outside a method.
+AstExpr *hlsl_this(Parser *p, SourceLoc loc);
+// A variable, field or constant. `object` may be NULL.
+AstExpr *hlsl_symbol_expr(Parser *p, SourceLoc loc, const Symbol *symbol, AstExpr *object);
+// The cursor is after the dot.
+AstExpr *hlsl_parse_member(Parser *p, AstExpr *base);
+AstExpr *hlsl_index(Parser *p, SourceLoc loc, AstExpr *base, AstExpr *index);
+
+// swizzle.c
+
+AstExpr *hlsl_swizzle(Parser *p, SourceLoc loc, AstExpr *base, Atom name);
+AstExpr *hlsl_leading_components(Parser *p, AstExpr *vector, uint32_t count);
+
+// expr.c
+
+AstExpr *hlsl_parse_expression(Parser *p);
+AstExpr *hlsl_parse_assignment(Parser *p);
+AstExpr *hlsl_parse_conditional(Parser *p);
+// Between `(` and `)` or `[` and `]`, which it consumes.
+AstExpr *hlsl_parse_bracketed(Parser *p);
+
+// call.c
+
+// Parses `(arguments)`. Returns false if one is poison.
+bool hlsl_parse_arguments(Parser *p, Call *call);
+// The cursor is after the name.
+AstExpr *hlsl_parse_function_call(Parser *p, const Resolved *name);
+AstExpr *hlsl_parse_method_call(Parser *p, AstExpr *object, Overloads *overloads, Atom name,
+                                SourceLoc loc);
+AstExpr *hlsl_call_builtin(Parser *p, BuiltinName builtin, const Call *call);
+// NULL if the first operand's type has no such operator.
+AstExpr *hlsl_call_operator(Parser *p, SourceLoc loc, const char *spelling,
+                            AstExpr *const *operands, uint32_t count);
+
+// overload.c
+
+typedef struct Choice {
+    Function *function; // NULL if none fits.
+    Function *rival;    // One that fits equally well.
+    AstCost cost;
+} Choice;
+
+Overloads *hlsl_declare_overloads(Parser *p, Atom name, SourceLoc loc);
+void hlsl_add_overload(Parser *p, Overloads *overloads, Function *function);
+bool hlsl_same_parameters(const AstFunction *a, const AstFunction *b);
+Function *hlsl_find_overload(Parser *p, const Overloads *overloads, const AstFunction *like);
+AstCost hlsl_argument_cost(Parser *p, const AstType *argument, const AstType *parameter,
+                           AstDirection direction);
+Choice hlsl_choose_overload(Parser *p, const Overloads *overloads, const Call *call);
+void hlsl_report_overloads(Parser *p, const Overloads *overloads, const Call *call,
+                           const Choice *choice);
+
+// initializer.c
+
+// The cursor is after `=`. It completes `*type` if that is an array without a size, or NULL.
+// Returns NULL if effect syntax gave the value.
+AstExpr *hlsl_parse_initializer(Parser *p, const AstType **type);
+// The cursor is at the `(` after the type.
+AstExpr *hlsl_parse_constructor(Parser *p, SourceLoc loc, const AstType *type);
+
+// stmt.c
+
+typedef struct StmtList {
+    AstStmt *first;
+    AstStmt *last;
+} StmtList;
+
+void hlsl_append_stmt(StmtList *list, AstStmt *stmt);
+// Parses `{ ... }` in the current block. Returns the location of the closing brace.
+SourceLoc hlsl_parse_statements(Parser *p, StmtList *list);
+
+// attribute.c
+
+// Adds those at the cursor to the end of `list`.
+const AstAttribute *hlsl_parse_attributes(Parser *p, const AstAttribute *list);
+// Returns those that belong in `place`, a letter of attributes.def.
+const AstAttribute *hlsl_place_attributes(Parser *p, const AstAttribute *list, char place);
+
+// decoration.c
+
+// Semantics, registers, packoffset and annotations.
+void hlsl_parse_decorations(Parser *p, AstDecorations *decorations);
+const AstDecorations *hlsl_keep_decorations(Parser *p, const AstDecorations *decorations);
+void hlsl_reject_packoffset(Parser *p, const AstDecorations *decorations);
+
+// variable.c
+
+// The cursor is after the first name. Locals get statements in `list`.
+void hlsl_parse_variables(Parser *p, const Specifiers *specifiers, Declarator first, StmtList *list,
+                          bool are_loop_counters);
+
+// function.c
+
+// The cursor is at `(`. The function is not yet declared.
+Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const Declarator *name);
+void hlsl_parse_function(Parser *p, const Specifiers *specifiers, const Declarator *name);
+void hlsl_register_function(Parser *p, Function *function);
+// Gives an earlier declaration the body, names and semantics of its definition.
+void hlsl_define_function(Parser *p, Function *declared, const Function *definition);
+
+// body.c
+
+// The cursor is at the body, which is checked now or put off.
+void hlsl_meet_body(Parser *p, Function *function);
+// Checks the waiting methods from `first` on.
+void hlsl_check_methods(Parser *p, uint32_t first);
+void hlsl_note_call(Parser *p, Function *callee, SourceLoc loc);
+void hlsl_check_queued_bodies(Parser *p);
+
+// record.c
+
+// The cursor is at `struct`, `class` or `interface`.
+const AstType *hlsl_parse_record(Parser *p, bool *is_declared);
+AstType *hlsl_new_record(Parser *p, Atom name, SourceLoc loc);
+// The cursor is at the bases or the opening brace.
+void hlsl_parse_record_body(Parser *p, AstType *type);
+const AstType *hlsl_parse_enum(Parser *p, bool *is_declared);
+
+// declaration.c
+
+// In any scope or block. `list` is NULL outside blocks.
+void hlsl_parse_declaration(Parser *p, const AstAttribute *attributes, StmtList *list,
+                            bool are_loop_counters);
+// Up to a closing brace or the end, which it leaves.
+void hlsl_parse_declarations(Parser *p);
+bool hlsl_at_declaration(Parser *p);
+
+// template.c
+
+void hlsl_parse_template(Parser *p, const AstAttribute *attributes);
+bool hlsl_parse_template_argument(Parser *p, TemplateArgument *argument);
+// The cursor is at `<`. Returns false if one is poison.
+bool hlsl_parse_template_arguments(Parser *p, TemplateArguments *arguments);
+
+// instance.c
+
+_Noreturn void hlsl_too_many_instances(Parser *p, SourceLoc loc);
+const AstType *hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
+                                     SourceLoc loc);
+// NULL if the template does not fit the arguments.
+Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *call,
+                                    uint32_t *specificity);
+// Looks for the body of a template's method among the definitions outside the template.
+void hlsl_find_definition(Parser *p, Function *method);
+// A copy of a function with interface parameters, for the classes that the call passes.
+Function *hlsl_bind_interfaces(Parser *p, Function *function, const Call *call);
+
+// deduce.c
+
+typedef struct Deduction {
+    const Template *generic;
+    TemplateArgument *arguments; // One for each parameter.
+    uint32_t explicit_count;
+    uint32_t specificity; // How much the pattern asks, to choose between templates that fit.
+    bool has_conflict;
+} Deduction;
+
+void hlsl_deduce_from_call(Parser *p, Deduction *deduction, const Call *call);
+void hlsl_deduce_from_arguments(Parser *p, Deduction *deduction,
+                                const TemplateArguments *arguments);
+// The token that ends a template argument or a parameter. If it is a `>>` whose first half still
+// belongs to the argument, `*takes_half` is set.
+const Token *hlsl_argument_end(const Token *token, bool *takes_half);
+
+// effect.c
+
+bool hlsl_is_fxc_profile(const char *text);
+void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations);
+// The braces after a variable's name.
+AstStateBlock *hlsl_parse_state_blocks(Parser *p, const AstType *type);
+// sampler_state, compile and the like in an initializer; NULL if none is at the cursor.
+AstExpr *hlsl_parse_effect_value(Parser *p);
+void hlsl_parse_technique(Parser *p, Atom group);
+void hlsl_parse_effect_group(Parser *p);
+
+// entry.c
+
+void hlsl_choose_entry_points(Parser *p);
+void hlsl_check_calls(Parser *p);
+
+static inline Name *hlsl_name(Parser *p, Atom atom)
+{
+    if (atom < p->name_capacity && p->names[atom])
+        return p->names[atom];
+    return hlsl_new_name(p, atom);
+}
+
+static inline Keyword keyword_of(Parser *p, const Token *token)
+{
+    return token->kind == TOKEN_IDENTIFIER ? hlsl_name(p, token->atom)->keyword : KEYWORD_NONE;
+}
+
+static inline bool at(const Parser *p, TokenKind kind)
+{
+    return p->at->kind == kind;
+}
+
+// The kind of the token after the cursor.
+static inline TokenKind next_kind(const Parser *p)
+{
+    return at(p, TOKEN_END) ? TOKEN_END : p->at[1].kind;
+}
+
+static inline bool accept(Parser *p, TokenKind kind)
+{
+    if (!at(p, kind))
+        return false;
+    p->at++;
+    return true;
+}
+
+static inline bool accept_keyword(Parser *p, Keyword keyword)
+{
+    if (keyword_of(p, p->at) != keyword)
+        return false;
+    p->at++;
+    return true;
+}
+
+static inline bool expect(Parser *p, TokenKind kind)
+{
+    if (accept(p, kind))
+        return true;
+    hlsl_expect_failed(p, kind);
+    return false;
+}
+
+// Whether a list that `closer` ends has more items.
+static inline bool before(const Parser *p, TokenKind closer)
+{
+    return !at(p, closer) && !at(p, TOKEN_END);
+}
+
+static inline void descend(Parser *p)
+{
+    if (++p->depth > p->options->limits.nesting_depth)
+        hlsl_too_deep(p);
+}
+
+static inline void ascend(Parser *p)
+{
+    p->depth--;
+}
+
+static inline bool is_poison(const AstExpr *expr)
+{
+    return ast_type_is_error(expr->type);
+}
+
+static inline const char *text_of(const Parser *p, Atom atom)
+{
+    return atom_text(p->env, atom);
+}
+
+static inline const char *type_text(const Parser *p, const AstType *type)
+{
+    return ast_type_name(p->unit, type);
+}
+
+static inline const AstType *error_type(const Parser *p)
+{
+    return p->unit->types.error_type;
+}
+
+static inline const AstType *scalar_type(const Parser *p, AstScalar scalar)
+{
+    return ast_type_scalar(p->unit, scalar);
+}
+
+static inline bool is_unsized(const AstType *type)
+{
+    return type->kind == AST_TYPE_ARRAY && type->count == AST_UNSIZED;
+}
+
+static inline bool is_interface(const AstType *type)
+{
+    return type->kind == AST_TYPE_STRUCT && type->record->is_interface;
+}
+
+#endif

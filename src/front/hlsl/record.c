@@ -1,0 +1,207 @@
+// Declares structs, classes, interfaces and enums.
+#include "front/hlsl/parser.h"
+
+AstType *hlsl_new_record(Parser *p, Atom name, SourceLoc loc)
+{
+    AstType *type = ast_type_new_struct(p->unit, name, loc);
+    Scope *scope = hlsl_new_scope(p, SCOPE_RECORD, p->context.scope);
+    scope->type = type;
+    type->record->front_end = scope;
+    return type;
+}
+
+static void declare_tag(Parser *p, Atom name, SourceLoc loc, const AstType *type)
+{
+    Symbol *symbol = hlsl_declare(p, SYMBOL_TYPE, name, loc);
+    symbol->type = type;
+    symbol->is_tag = true;
+}
+
+static void add_base(Parser *p, AstStruct *record, const AstType *base, SourceLoc loc)
+{
+    if (ast_type_is_error(base))
+        return;
+    if (base->kind != AST_TYPE_STRUCT) {
+        diag_error(p->env, loc, DIAG_TYPE, "a base must be a struct, class or interface, not '%s'",
+                   type_text(p, base));
+    } else if (base->record->is_interface) {
+        VEC_PUSH(p->arena, &record->interfaces, base);
+        for (uint32_t i = 0; i < base->record->interfaces.count; i++)
+            VEC_PUSH(p->arena, &record->interfaces, base->record->interfaces.items[i]);
+    } else if (record->fields.count || record->is_interface) {
+        diag_error(p->env, loc, DIAG_TYPE, "only interfaces can be further bases here");
+    } else {
+        AstVariable *field = ast_variable_new(p->unit, ATOM_NONE, loc, base, AST_STORAGE_FIELD);
+        field->is_base = true;
+        VEC_PUSH(p->arena, &record->fields, field);
+    }
+}
+
+static void check_implements(Parser *p, const AstType *type, const AstType *interface)
+{
+    const Scope *scope = interface->record->front_end;
+    for (uint32_t i = 0; i < scope->methods.count; i++) {
+        const AstFunction *wanted = &scope->methods.items[i]->ast;
+        const Symbol *symbol = hlsl_lookup_in(p, type->record->front_end, wanted->name, WANT_ANY);
+        if (symbol && symbol->kind == SYMBOL_FUNCTIONS &&
+            hlsl_find_overload(p, symbol->overloads, wanted))
+            continue;
+        diag_error(p->env, type->record->loc, DIAG_MEMBER, "'%s' does not implement '%s::%s'",
+                   type_text(p, type), type_text(p, interface), text_of(p, wanted->name));
+    }
+}
+
+void hlsl_parse_record_body(Parser *p, AstType *type)
+{
+    AstStruct *record = type->record;
+    if (accept(p, TOKEN_COLON)) {
+        do {
+            SourceLoc loc = p->at->loc;
+            add_base(p, record, hlsl_require_complete(p, hlsl_parse_type(p), loc), loc);
+        } while (accept(p, TOKEN_COMMA));
+    }
+    Context outer = p->context;
+    p->context.scope = record->front_end;
+    p->context.scope->is_defined = true;
+    p->context.buffer = NULL;
+    p->context.in_block = false;
+    p->context.in_angle_brackets = false;
+    p->context.inner_locals = p->locals.count;
+    uint32_t first_method = p->methods.count;
+    p->open_records++;
+    expect(p, TOKEN_LEFT_BRACE);
+    hlsl_parse_declarations(p);
+    expect(p, TOKEN_RIGHT_BRACE);
+    p->open_records--;
+    p->context = outer;
+
+    ast_type_complete_struct(p->unit, type);
+    if (record->is_interface && record->fields.count)
+        diag_error(p->env, record->fields.items[0]->loc, DIAG_TYPE,
+                   "an interface cannot hold data");
+    for (uint32_t i = 0; i < record->interfaces.count && !record->is_interface; i++)
+        check_implements(p, type, record->interfaces.items[i]);
+    if (p->open_records == 0)
+        hlsl_check_methods(p, first_method);
+}
+
+// `struct S x;` names a struct that exists.
+static const AstType *parse_tag_reference(Parser *p, AstTypeKind kind)
+{
+    const Symbol *tag = at(p, TOKEN_IDENTIFIER) ? hlsl_lookup(p, p->at->atom, WANT_TYPE) : NULL;
+    bool is_typedef = tag && tag->kind == SYMBOL_TYPE && !tag->is_tag;
+    Resolved name = hlsl_parse_name(p);
+    if (name.type && (ast_type_is_error(name.type) || (name.type->kind == kind && !is_typedef)))
+        return name.type;
+    diag_error(p->env, name.loc, DIAG_TYPE, "'%s' is not the name of %s", text_of(p, name.name),
+               kind == AST_TYPE_STRUCT ? "a struct" : "an enum");
+    return error_type(p);
+}
+
+static bool at_tag_definition(const Parser *p)
+{
+    TokenKind kind = at(p, TOKEN_IDENTIFIER) ? next_kind(p) : p->at->kind;
+    return kind == TOKEN_LEFT_BRACE || kind == TOKEN_COLON || kind == TOKEN_SEMICOLON;
+}
+
+const AstType *hlsl_parse_record(Parser *p, bool *is_declared)
+{
+    bool is_interface = keyword_of(p, p->at++) == KEYWORD_INTERFACE;
+    hlsl_place_attributes(p, hlsl_parse_attributes(p, NULL), 'T');
+    if (!at_tag_definition(p))
+        return parse_tag_reference(p, AST_TYPE_STRUCT);
+
+    *is_declared = true;
+    SourceLoc loc = p->at->loc;
+    Atom name = at(p, TOKEN_IDENTIFIER) ? hlsl_expect_identifier(p) : ATOM_NONE;
+    const Symbol *earlier = name ? hlsl_declared_here(p, name) : NULL;
+    Scope *scope = earlier && earlier->is_tag ? hlsl_type_scope(p, earlier->type) : NULL;
+    bool is_definition = !at(p, TOKEN_SEMICOLON);
+    AstType *type = scope && (!scope->is_defined || !is_definition) ? scope->type : NULL;
+    if (!type) {
+        type = hlsl_new_record(p, name, loc);
+        if (name)
+            declare_tag(p, name, loc, type);
+    }
+    type->record->is_interface = is_interface;
+    if (is_definition)
+        hlsl_parse_record_body(p, type);
+    return type;
+}
+
+static AstScalar parse_underlying_type(Parser *p)
+{
+    if (!accept(p, TOKEN_COLON))
+        return AST_INT;
+    SourceLoc loc = p->at->loc;
+    const AstType *type = hlsl_parse_type(p);
+    if (type->kind == AST_TYPE_SCALAR && !ast_scalar_is_float(type->scalar))
+        return type->scalar;
+    if (!ast_type_is_error(type))
+        diag_error(p->env, loc, DIAG_TYPE, "an enum must be based on an integer, not '%s'",
+                   type_text(p, type));
+    return AST_INT;
+}
+
+static void set_constant(Symbol *symbol, const AstType *type, int64_t value)
+{
+    symbol->type = type;
+    symbol->value = value;
+}
+
+static void parse_enumerators(Parser *p, const AstType *type, Scope *scope)
+{
+    Scope *outer = p->context.scope;
+    int64_t value = 0;
+    expect(p, TOKEN_LEFT_BRACE);
+    while (before(p, TOKEN_RIGHT_BRACE)) {
+        SourceLoc loc = p->at->loc;
+        Atom name = hlsl_expect_identifier(p);
+        if (accept(p, TOKEN_ASSIGN)) {
+            p->context.scope = scope;
+            hlsl_require_integer(p, hlsl_parse_conditional(p), "an enumerator's value", &value);
+            p->context.scope = outer;
+        }
+        value = hlsl_wrap_integer(type->scalar, value);
+        const Symbol *earlier = hlsl_declared_in(p, scope, name);
+        if (!type->is_scoped_enum)
+            set_constant(hlsl_declare(p, SYMBOL_CONSTANT, name, loc), type, value);
+        else if (earlier)
+            hlsl_report_redefinition(p, name, loc, earlier->loc);
+        set_constant(hlsl_add_member(p, scope, SYMBOL_CONSTANT, name, loc), type, value);
+        value = (int64_t)((uint64_t)value + 1);
+        if (!accept(p, TOKEN_COMMA))
+            break;
+    }
+    expect(p, TOKEN_RIGHT_BRACE);
+}
+
+const AstType *hlsl_parse_enum(Parser *p, bool *is_declared)
+{
+    hlsl_require_version(p, (p->at++)->loc, HLSL_2017, "enums");
+    bool is_scoped = accept_keyword(p, KEYWORD_CLASS) || accept_keyword(p, KEYWORD_STRUCT);
+    if (!at_tag_definition(p))
+        return parse_tag_reference(p, AST_TYPE_SCALAR);
+
+    *is_declared = true;
+    SourceLoc loc = p->at->loc;
+    Atom name = at(p, TOKEN_IDENTIFIER) ? hlsl_expect_identifier(p) : ATOM_NONE;
+    AstScalar underlying = parse_underlying_type(p);
+    const Symbol *earlier = name ? hlsl_declared_here(p, name) : NULL;
+    const AstType *type =
+        earlier && earlier->is_tag && earlier->type->enum_name ? earlier->type : NULL;
+    if (!type || (hlsl_type_scope(p, type)->is_defined && at(p, TOKEN_LEFT_BRACE))) {
+        Atom shown = name ? name : atom_from_text(p->env, "(anonymous enum)");
+        type = ast_type_new_enum(p->unit, shown, underlying, is_scoped);
+        map_put_pointer(p->arena, &p->enum_scopes, type->id,
+                        hlsl_new_scope(p, SCOPE_ENUM, p->context.scope));
+        if (name)
+            declare_tag(p, name, loc, type);
+    }
+    if (!at(p, TOKEN_SEMICOLON)) {
+        Scope *scope = hlsl_type_scope(p, type);
+        scope->is_defined = true;
+        parse_enumerators(p, type, scope);
+    }
+    return type;
+}

@@ -1,0 +1,324 @@
+// Declares templates and their specialisations, and parses template arguments.
+//
+// Only a template's parameters and name are read here. The rest is matched by its brackets and
+// kept as tokens, for instance.c to replay.
+#include "front/hlsl/parser.h"
+
+static bool parse_argument(Parser *p, TemplateArgument *argument)
+{
+    if (hlsl_at_type(p)) {
+        *argument = (TemplateArgument){.type = hlsl_parse_type(p)};
+        return !ast_type_is_error(argument->type);
+    }
+    AstExpr *expr = hlsl_parse_conditional(p);
+    *argument =
+        (TemplateArgument){.type = ast_type_concrete(p->unit, expr->type), .is_value = true};
+    return hlsl_require_integer(p, expr, "a template argument", &argument->value);
+}
+
+bool hlsl_parse_template_argument(Parser *p, TemplateArgument *argument)
+{
+    bool in_angle_brackets = p->context.in_angle_brackets;
+    p->context.in_angle_brackets = true;
+    descend(p);
+    bool is_valid = parse_argument(p, argument);
+    ascend(p);
+    p->context.in_angle_brackets = in_angle_brackets;
+    return is_valid;
+}
+
+static bool expect_closing_angle(Parser *p)
+{
+    return hlsl_accept_closing_angle(p) || expect(p, TOKEN_GREATER);
+}
+
+bool hlsl_parse_template_arguments(Parser *p, TemplateArguments *arguments)
+{
+    expect(p, TOKEN_LESS);
+    if (hlsl_accept_closing_angle(p))
+        return true;
+    bool is_valid = true;
+    do {
+        TemplateArgument argument = {0};
+        is_valid &= hlsl_parse_template_argument(p, &argument);
+        VEC_PUSH(p->arena, arguments, argument);
+    } while (accept(p, TOKEN_COMMA));
+    return expect_closing_angle(p) && is_valid;
+}
+
+// Moves to the end of an argument that cannot be parsed yet.
+static void skip_argument(Parser *p)
+{
+    bool takes_half;
+    p->at = hlsl_argument_end(p->at, &takes_half);
+    p->half_taken = takes_half ? p->at : NULL;
+}
+
+static void skip_arguments(Parser *p)
+{
+    p->at++;
+    do
+        skip_argument(p);
+    while (accept(p, TOKEN_COMMA));
+    expect_closing_angle(p);
+}
+
+static TemplateParameter parse_parameter(Parser *p)
+{
+    TemplateParameter parameter = {.loc = p->at->loc};
+    const Token *start = p->at;
+    bool is_type = accept_keyword(p, KEYWORD_TYPENAME) || accept_keyword(p, KEYWORD_CLASS);
+    if (is_type && next_kind(p) != TOKEN_LESS && next_kind(p) != TOKEN_COLON_COLON) {
+        if (at(p, TOKEN_IDENTIFIER))
+            parameter.name = hlsl_expect_identifier(p);
+    } else if (keyword_of(p, p->at) == KEYWORD_TEMPLATE) {
+        diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED,
+                   "template template parameters are not supported");
+        hlsl_abandon(p);
+    } else {
+        parameter.value_type = start;
+        skip_argument(p);
+        const Token *last = p->at - 1;
+        if (p->at == start)
+            hlsl_syntax_error(p, "a template parameter");
+        else if (last > start && last->kind == TOKEN_IDENTIFIER &&
+                 last[-1].kind != TOKEN_COLON_COLON && !hlsl_name(p, last->atom)->builtin_type)
+            parameter.name = last->atom;
+    }
+    if (accept(p, TOKEN_ASSIGN)) {
+        parameter.default_argument = p->at;
+        skip_argument(p);
+    }
+    return parameter;
+}
+
+static Template *parse_template_head(Parser *p)
+{
+    Template *generic = ARENA_NEW(p->arena, Template);
+    hlsl_require_version(p, (p->at++)->loc, HLSL_2021, "templates");
+    generic->id = p->next_id++;
+    generic->scope = p->context.scope;
+    generic->sequence = ++p->sequence;
+    expect(p, TOKEN_LESS);
+    if (accept(p, TOKEN_GREATER))
+        return generic;
+    do {
+        TemplateParameter parameter = parse_parameter(p);
+        if (generic->parameters.count == MAX_TEMPLATE_PARAMETERS)
+            diag_limit(p->env, parameter.loc, "a template has more than %u parameters",
+                       MAX_TEMPLATE_PARAMETERS);
+        VEC_PUSH(p->arena, &generic->parameters, parameter);
+    } while (accept(p, TOKEN_COMMA));
+    expect_closing_angle(p);
+    return generic;
+}
+
+// Moves past a `;` or a body in braces. Returns whether it was a body.
+static bool skip_definition(Parser *p)
+{
+    while (before(p, TOKEN_SEMICOLON) && !at(p, TOKEN_LEFT_BRACE) && !at(p, TOKEN_RIGHT_BRACE)) {
+        if (at(p, TOKEN_LEFT_PAREN))
+            hlsl_skip_brackets(p);
+        else
+            p->at++;
+    }
+    if (!at(p, TOKEN_LEFT_BRACE)) {
+        expect(p, TOKEN_SEMICOLON);
+        return false;
+    }
+    hlsl_skip_brackets(p);
+    return true;
+}
+
+static void merge_declaration(Parser *p, Template *earlier, const Template *generic)
+{
+    if ((earlier->tokens && generic->tokens) ||
+        earlier->parameters.count != generic->parameters.count) {
+        hlsl_report_redefinition(p, generic->name, generic->loc, earlier->loc);
+        return;
+    }
+    if (!generic->tokens)
+        return;
+    earlier->tokens = generic->tokens;
+    for (uint32_t i = 0; i < generic->parameters.count; i++) {
+        TemplateParameter parameter = generic->parameters.items[i];
+        if (!parameter.default_argument)
+            parameter.default_argument = earlier->parameters.items[i].default_argument;
+        earlier->parameters.items[i] = parameter;
+    }
+}
+
+static Template *record_template(const Symbol *symbol)
+{
+    return symbol && symbol->kind == SYMBOL_TEMPLATE && symbol->generic->kind == TEMPLATE_RECORD
+               ? symbol->generic
+               : NULL;
+}
+
+static void parse_record_template(Parser *p, Template *generic)
+{
+    generic->kind = TEMPLATE_RECORD;
+    generic->loc = p->at->loc;
+    generic->name = hlsl_expect_identifier(p);
+    if (at(p, TOKEN_LESS)) {
+        generic->pattern = p->at;
+        skip_arguments(p);
+    }
+    const Token *tokens = p->at;
+    if (skip_definition(p)) {
+        generic->tokens = tokens;
+        expect(p, TOKEN_SEMICOLON);
+    }
+    Template *earlier = record_template(generic->pattern ? hlsl_lookup(p, generic->name, WANT_TYPE)
+                                                         : hlsl_declared_here(p, generic->name));
+    if (generic->pattern && !earlier)
+        diag_error(p->env, generic->loc, DIAG_TEMPLATE, "'%s' is not a struct template",
+                   text_of(p, generic->name));
+    else if (generic->pattern && generic->tokens)
+        VEC_PUSH(p->arena, &earlier->specializations, generic);
+    else if (earlier && !generic->pattern)
+        merge_declaration(p, earlier, generic);
+    else if (!earlier)
+        hlsl_declare(p, SYMBOL_TEMPLATE, generic->name, generic->loc)->generic = generic;
+}
+
+static void parse_alias_template(Parser *p, Template *generic)
+{
+    generic->kind = TEMPLATE_ALIAS;
+    generic->loc = p->at->loc;
+    generic->name = hlsl_expect_identifier(p);
+    expect(p, TOKEN_ASSIGN);
+    generic->tokens = p->at;
+    skip_definition(p);
+    hlsl_declare(p, SYMBOL_TEMPLATE, generic->name, generic->loc)->generic = generic;
+}
+
+// Finds a function's name and parameters without understanding its result type. Returns the name
+// before the last `::` in front of it, if there is one.
+static const Token *find_function_name(Parser *p, Template *generic)
+{
+    const Token *owner = NULL;
+    const Token *name = NULL;
+    while (!at(p, TOKEN_LEFT_PAREN) || !name) {
+        const Token *token = p->at;
+        Keyword keyword = keyword_of(p, token);
+        if (accept_keyword(p, KEYWORD_OPERATOR)) {
+            generic->name = hlsl_parse_operator_name(p);
+            name = token;
+        } else if (keyword == KEYWORD_DECLTYPE || keyword == KEYWORD_GNU_DECLTYPE) {
+            p->at++;
+        } else if (accept(p, TOKEN_IDENTIFIER)) {
+            generic->name = token->atom;
+            owner = token[-1].kind == TOKEN_COLON_COLON ? name : NULL;
+            name = token;
+        } else if (at(p, TOKEN_LESS)) {
+            skip_arguments(p);
+        } else if (at(p, TOKEN_LEFT_BRACKET) || at(p, TOKEN_LEFT_PAREN)) {
+            hlsl_skip_brackets(p);
+        } else if (!accept(p, TOKEN_COLON_COLON)) {
+            hlsl_syntax_error(p, "the parameters of a function template");
+            return NULL;
+        }
+    }
+    generic->loc = name->loc;
+    generic->pattern = p->at;
+    return owner;
+}
+
+static void parse_function_template(Parser *p, Template *generic)
+{
+    generic->kind = TEMPLATE_FUNCTION;
+    generic->tokens = p->at;
+    const Token *owner = find_function_name(p, generic);
+    generic->has_body = skip_definition(p);
+    if (p->error_at)
+        return;
+    if (!owner) {
+        Overloads *overloads = hlsl_declare_overloads(p, generic->name, generic->loc);
+        VEC_PUSH(p->arena, &overloads->templates, generic);
+        return;
+    }
+    const Symbol *symbol = hlsl_lookup(p, owner->atom, WANT_TYPE);
+    Template *record = record_template(symbol);
+    if (record) {
+        VEC_PUSH(p->arena, &record->member_definitions, generic);
+        return;
+    }
+    Scope *scope = !symbol                            ? NULL
+                   : symbol->kind == SYMBOL_NAMESPACE ? symbol->scope
+                   : symbol->kind == SYMBOL_TYPE      ? hlsl_type_scope(p, symbol->type)
+                                                      : NULL;
+    symbol = scope ? hlsl_declared_in(p, scope, generic->name) : NULL;
+    if (!symbol || symbol->kind != SYMBOL_FUNCTIONS) {
+        diag_error(p->env, generic->loc, DIAG_UNDECLARED,
+                   "this definition of '%s' matches no declaration", text_of(p, generic->name));
+        return;
+    }
+    generic->scope = scope;
+    VEC_PUSH(p->arena, &symbol->overloads->templates, generic);
+}
+
+// A call that the specialisation would match exactly.
+static Call call_like(Parser *p, const AstFunction *function, const TemplateArguments *arguments)
+{
+    Call call = {.template_arguments = *arguments,
+                 .count = function->parameter_count - function->has_this};
+    call.arguments = ARENA_ARRAY(p->arena, AstExpr *, call.count);
+    for (uint32_t i = 0; i < call.count; i++)
+        call.arguments[i] =
+            hlsl_variable_expr(p, function->loc, function->parameters[function->has_this + i]);
+    return call;
+}
+
+// template<> float f<float>(float x) { ... }
+static void parse_function_specialization(Parser *p)
+{
+    Specifiers specifiers = hlsl_parse_specifiers(p, hlsl_parse_attributes(p, NULL));
+    Declarator name = hlsl_parse_declarator(p);
+    TemplateArguments arguments = {0};
+    if (at(p, TOKEN_LESS) && !hlsl_parse_template_arguments(p, &arguments))
+        hlsl_abandon(p);
+    Scope *outer = p->context.scope;
+    p->context.scope = name.qualifier ? name.qualifier : outer;
+    Function *definition = hlsl_parse_signature(p, &specifiers, &name);
+    const Symbol *symbol = hlsl_lookup(p, name.name, WANT_CALLABLE);
+    p->context.scope = outer;
+
+    Function *function = NULL;
+    if (symbol && symbol->kind == SYMBOL_FUNCTIONS) {
+        Call call = call_like(p, &definition->ast, &arguments);
+        call.loc = name.loc;
+        call.has_template_arguments = symbol->overloads->templates.count != 0;
+        function = hlsl_choose_overload(p, symbol->overloads, &call).function;
+    }
+    if (!function || !hlsl_same_parameters(&function->ast, &definition->ast) ||
+        function->ast.result->plain != definition->ast.result->plain) {
+        diag_error(p->env, name.loc, DIAG_TEMPLATE,
+                   "this specialisation of '%s' matches no template", text_of(p, name.name));
+        function = definition;
+    } else if (!function->is_checked_when_used && definition->body) {
+        hlsl_report_redefinition(p, name.name, name.loc, function->ast.loc);
+        function = definition;
+    }
+    if (!definition->body) {
+        expect(p, TOKEN_SEMICOLON);
+        return;
+    }
+    hlsl_define_function(p, function, definition);
+    function->is_checked_when_used = definition->is_checked_when_used;
+    hlsl_meet_body(p, function);
+}
+
+void hlsl_parse_template(Parser *p, const AstAttribute *attributes)
+{
+    hlsl_place_attributes(p, attributes, 'F');
+    Template *generic = parse_template_head(p);
+    if (accept_keyword(p, KEYWORD_STRUCT) || accept_keyword(p, KEYWORD_CLASS))
+        parse_record_template(p, generic);
+    else if (accept_keyword(p, KEYWORD_USING))
+        parse_alias_template(p, generic);
+    else if (generic->parameters.count == 0)
+        parse_function_specialization(p);
+    else
+        parse_function_template(p, generic);
+}

@@ -1,0 +1,317 @@
+// Declares variables and fields: locals, globals, and the members of structs and buffers.
+#include "front/hlsl/parser.h"
+
+static AstStorage storage_for(const Parser *p, uint32_t qualifiers)
+{
+    if (qualifiers & AST_GROUPSHARED)
+        return AST_STORAGE_GROUPSHARED;
+    if (qualifiers & AST_STATIC)
+        return AST_STORAGE_STATIC;
+    if (p->context.in_block)
+        return AST_STORAGE_LOCAL;
+    return p->context.scope->kind == SCOPE_RECORD ? AST_STORAGE_FIELD : AST_STORAGE_UNIFORM;
+}
+
+static void check_qualifiers(Parser *p, const Specifiers *specifiers)
+{
+    uint32_t common = AST_CONST | AST_STATIC | AST_VOLATILE | AST_PRECISE | AST_GLOBALLY_COHERENT;
+    if (p->context.in_block)
+        hlsl_check_qualifiers(p, specifiers, common | (p->is_fxc ? 0 : QUALIFIERS_INTERPOLATION),
+                              "a local variable");
+    else if (p->context.scope->kind == SCOPE_RECORD)
+        hlsl_check_qualifiers(p, specifiers,
+                              common | QUALIFIERS_INTERPOLATION | (p->is_fxc ? 0 : AST_UNIFORM),
+                              "a struct's member");
+    else
+        hlsl_check_qualifiers(p, specifiers,
+                              common | AST_UNIFORM | AST_EXTERN | AST_SHARED | AST_GROUPSHARED |
+                                  QUALIFIERS_INTERPOLATION | (p->is_fxc ? 0 : AST_INLINE),
+                              "a global variable");
+}
+
+static void parse_bit_field(Parser *p, AstVariable *field)
+{
+    hlsl_require_version(p, field->loc, HLSL_2021, "bit-fields");
+    p->at++;
+    int64_t width;
+    if (!hlsl_require_integer(p, hlsl_parse_conditional(p), "a bit-field's width", &width) ||
+        ast_type_is_error(field->type))
+        return;
+    const AstType *type = field->type;
+    uint32_t bits = ast_scalars[type->scalar].bits;
+    if (type->kind != AST_TYPE_SCALAR || ast_scalar_is_float(type->scalar)) {
+        diag_error(p->env, field->loc, DIAG_TYPE, "a bit-field must be an integer, not '%s'",
+                   type_text(p, type));
+        return;
+    }
+    if (width < 1 || width > bits) {
+        diag_error(p->env, field->loc, DIAG_TYPE, "a bit-field of '%s' must be 1 to %u bits wide",
+                   type_text(p, type), bits);
+        return;
+    }
+    field->bit_width = (uint8_t)width;
+    const AstVariableVec *fields = &p->context.scope->type->record->fields;
+    const AstVariable *previous = fields->count ? VEC_LAST(fields) : NULL;
+    if (previous && previous->bit_width && ast_scalars[previous->type->scalar].bits == bits &&
+        previous->bit_offset + previous->bit_width + width <= bits)
+        field->bit_offset = (uint8_t)(previous->bit_offset + previous->bit_width);
+}
+
+static bool at_bit_field(Parser *p)
+{
+    if (!at(p, TOKEN_COLON))
+        return false;
+    if (next_kind(p) != TOKEN_IDENTIFIER)
+        return true;
+    const Symbol *symbol = p->version >= HLSL_2021 ? hlsl_lookup(p, p->at[1].atom, WANT_ANY) : NULL;
+    return symbol && (symbol->kind == SYMBOL_CONSTANT || symbol->is_constant);
+}
+
+static void check_decorations(Parser *p, const AstVariable *variable,
+                              const AstDecorations *decorations)
+{
+    if (!variable->buffer)
+        hlsl_reject_packoffset(p, decorations);
+    if (p->context.in_block && decorations->semantic.name)
+        diag_error(p->env, decorations->semantic.loc, DIAG_SEMANTIC,
+                   "a local variable cannot have a semantic");
+    if (decorations->registers && (p->context.in_block || variable->storage == AST_STORAGE_FIELD))
+        diag_error(p->env, decorations->registers->loc, DIAG_BINDING,
+                   "only a global variable or a parameter can have a register");
+}
+
+static bool is_stream(const AstType *type)
+{
+    return type->kind == AST_TYPE_OBJECT && type->object.kind >= AST_OBJECT_POINT_STREAM &&
+           type->object.kind <= AST_OBJECT_TRIANGLE_STREAM;
+}
+
+static bool is_patch(const AstType *type)
+{
+    return ast_type_is_object(type, AST_OBJECT_INPUT_PATCH) ||
+           ast_type_is_object(type, AST_OBJECT_OUTPUT_PATCH);
+}
+
+static bool is_string(const AstType *type)
+{
+    return ast_type_is_object(type, AST_OBJECT_STRING);
+}
+
+// Whether the type is or holds an object that passes the test.
+static bool holds(const AstType *type, bool (*test)(const AstType *))
+{
+    type = ast_type_innermost(type);
+    if (type->kind != AST_TYPE_STRUCT || !type->has_objects || type->leaf_count > AST_MAX_LEAVES)
+        return test(type);
+    for (uint32_t i = 0; i < type->record->fields.count; i++) {
+        if (holds(type->record->fields.items[i]->type, test))
+            return true;
+    }
+    return false;
+}
+
+// What is wrong with a complete declaration, or NULL.
+static const char *find_fault(const Parser *p, const AstVariable *variable, bool has_initializer)
+{
+    const AstType *type = variable->type;
+    bool is_uniform = variable->storage == AST_STORAGE_UNIFORM;
+    bool is_alias = variable->storage == AST_STORAGE_LOCAL && has_initializer;
+    if (is_unsized(type) && !((is_uniform || is_alias) && type->has_objects))
+        return "needs a size or an initializer";
+    if (has_initializer && variable->storage == AST_STORAGE_FIELD)
+        return "is a member, and cannot have an initializer";
+    if (has_initializer && variable->storage == AST_STORAGE_GROUPSHARED && p->is_fxc)
+        return "is groupshared, and cannot have an initializer";
+    if (!has_initializer && variable->storage == AST_STORAGE_LOCAL && p->is_fxc &&
+        (variable->qualifiers & AST_CONST))
+        return "is const, and needs an initializer";
+    if (is_uniform && type->has_objects && holds(type, is_stream))
+        return "is a stream, which only a parameter can be";
+    if (type->has_objects && is_string(ast_type_innermost(type)) && !p->is_fxc &&
+        (type->kind == AST_TYPE_ARRAY || variable->storage == AST_STORAGE_FIELD ||
+         (!has_initializer && is_uniform)))
+        return "is a string, so it needs an initializer and cannot be an array or member";
+    if (is_uniform && p->is_fxc && !variable->buffer && !p->options->backward_compatible &&
+        ast_type_is_numeric(type) && type->scalar == AST_HALF &&
+        p->options->profile.stage != STAGE_EFFECT && p->options->profile.model >= MODEL(3, 0))
+        return "is a global of type half, which needs -Gec";
+    return NULL;
+}
+
+static void add_to_owner(Parser *p, AstVariable *variable)
+{
+    if (variable->storage == AST_STORAGE_LOCAL) {
+        variable->index = p->context.body->function->ast.variable_count++;
+    } else if (variable->storage == AST_STORAGE_FIELD) {
+        AstVariableVec *fields = &p->context.scope->type->record->fields;
+        variable->index = fields->count;
+        VEC_PUSH(p->arena, fields, variable);
+    } else {
+        variable->index = p->unit->globals.count;
+        variable->is_in_function = p->context.in_block;
+        VEC_PUSH(p->arena, &p->unit->globals, variable);
+        if (variable->buffer)
+            VEC_PUSH(p->arena, &variable->buffer->members, variable);
+    }
+}
+
+static Symbol *declare(Parser *p, AstVariable *variable, bool is_loop_counter)
+{
+    Symbol *previous = is_loop_counter ? hlsl_declared_here(p, variable->name) : NULL;
+    if (previous && previous->kind == SYMBOL_VARIABLE && !previous->is_loop_counter) {
+        diag_warning(p->env, variable->loc, DIAG_FOR_REDEFINITION,
+                     "the loop's '%s' hides an earlier one, after the loop too",
+                     text_of(p, variable->name));
+        previous->is_loop_counter = true;
+    }
+    SymbolKind kind = variable->storage == AST_STORAGE_FIELD ? SYMBOL_FIELD : SYMBOL_VARIABLE;
+    Symbol *symbol = hlsl_declare(p, kind, variable->name, variable->loc);
+    symbol->variable = variable;
+    symbol->is_loop_counter = is_loop_counter;
+    return symbol;
+}
+
+// To fxc a local patch or constant buffer is just a constant of the type that it holds.
+static void unwrap_local_container(Parser *p, AstVariable *variable)
+{
+    const AstType *type = variable->type;
+    if (!p->is_fxc || !p->context.in_block || !type ||
+        (!is_patch(type) && !ast_type_has_contents(type)))
+        return;
+    variable->type =
+        is_patch(type) ? ast_type_array(p->unit, type->element, type->count) : type->element;
+    variable->qualifiers |= AST_CONST;
+}
+
+// Returns whether the variable is a constant.
+static bool parse_initializer(Parser *p, AstVariable *variable, AstDecorations *decorations)
+{
+    const AstType *type = variable->type;
+    if (type && ast_type_is_object(type, AST_OBJECT_EFFECT) &&
+        type->count == AST_EFFECT_SUBOBJECT && at(p, TOKEN_LEFT_BRACE)) {
+        hlsl_skip_brackets(p);
+        return false;
+    }
+    EffectValues values = {0};
+    uint32_t runtime_reads = p->runtime_reads;
+    p->effect_values = p->context.in_block ? NULL : &values;
+    AstExpr *value = hlsl_parse_initializer(p, &type);
+    p->effect_values = NULL;
+    variable->type = type ? type : error_type(p);
+    if (values.first)
+        decorations->states = values.first;
+    if (values.count && variable->storage == AST_STORAGE_STATIC)
+        variable->storage = AST_STORAGE_UNIFORM;
+
+    if (value && is_poison(value)) {
+        if ((variable->qualifiers & AST_CONST) || is_unsized(variable->type))
+            variable->type = error_type(p);
+        return false;
+    }
+    bool is_constant = runtime_reads == p->runtime_reads;
+    if (value && !is_constant && variable->storage == AST_STORAGE_UNIFORM &&
+        variable->type->has_objects && (p->is_fxc || variable->type->kind == AST_TYPE_STRUCT))
+        diag_error(p->env, value->loc, DIAG_INITIALIZER,
+                   "a uniform's default value must be constant");
+    variable->initializer = value;
+    return is_constant && (variable->qualifiers & AST_CONST) &&
+           variable->storage != AST_STORAGE_UNIFORM;
+}
+
+static AstVariable *new_variable(Parser *p, const Specifiers *specifiers, const Declarator *name)
+{
+    const AstType *type = hlsl_parse_array_suffix(p, specifiers->type);
+    if (type)
+        type = hlsl_require_complete(p, type, name->loc);
+    AstStorage storage = storage_for(p, specifiers->qualifiers);
+    AstVariable *variable = ast_variable_new(p->unit, name->name, name->loc, type, storage);
+    variable->qualifiers = specifiers->qualifiers & ~(uint32_t)QUALIFIERS_OF_TYPE;
+    if (storage == AST_STORAGE_UNIFORM)
+        variable->buffer = p->context.buffer;
+    if (!type && !at(p, TOKEN_ASSIGN)) {
+        diag_error(p->env, name->loc, DIAG_INITIALIZER, "an 'auto' variable needs an initializer");
+        variable->type = error_type(p);
+    }
+    unwrap_local_container(p, variable);
+    return variable;
+}
+
+static void parse_variable(Parser *p, const Specifiers *specifiers, const Declarator *name,
+                           StmtList *list, bool is_loop_counter)
+{
+    AstVariable *variable = new_variable(p, specifiers, name);
+    AstDecorations decorations = {.attributes = specifiers->attributes};
+    if (variable->storage == AST_STORAGE_FIELD && at_bit_field(p))
+        parse_bit_field(p, variable);
+    if (!at(p, TOKEN_ASSIGN)) {
+        hlsl_parse_decorations(p, &decorations);
+        check_decorations(p, variable, &decorations);
+    }
+
+    // With fxc a name in its own initializer still means the outer variable.
+    bool is_visible_early = !p->is_fxc && variable->type && !is_unsized(variable->type) &&
+                            !(variable->qualifiers & AST_CONST);
+    Symbol *symbol = is_visible_early ? declare(p, variable, is_loop_counter) : NULL;
+    bool has_initializer = accept(p, TOKEN_ASSIGN);
+    bool is_constant = has_initializer && parse_initializer(p, variable, &decorations);
+    if (!has_initializer && at(p, TOKEN_LEFT_BRACE))
+        decorations.states = hlsl_parse_state_blocks(p, variable->type);
+    if (!symbol)
+        symbol = declare(p, variable, is_loop_counter);
+    symbol->is_constant = is_constant;
+    variable->decorations = hlsl_keep_decorations(p, &decorations);
+
+    const char *fault = find_fault(p, variable, has_initializer);
+    if (fault)
+        diag_error(p->env, name->loc, DIAG_INITIALIZER, "'%s' %s", text_of(p, name->name), fault);
+    if (fault && is_unsized(variable->type))
+        variable->type = error_type(p);
+    add_to_owner(p, variable);
+    if (list) {
+        AstStmt *stmt = ast_stmt_new(p->unit, STMT_DECLARE, name->loc);
+        stmt->variable = variable;
+        hlsl_append_stmt(list, stmt);
+    }
+}
+
+// `int S::count = 1;`
+static void define_static_member(Parser *p, const Specifiers *specifiers, const Declarator *name)
+{
+    const AstType *type = hlsl_parse_array_suffix(p, specifiers->type);
+    Symbol *symbol = hlsl_declared_in(p, name->qualifier, name->name);
+    if (!symbol || symbol->kind != SYMBOL_VARIABLE || !type ||
+        type->plain != symbol->variable->type->plain) {
+        diag_error(p->env, name->loc, DIAG_UNDECLARED,
+                   "there is no static member '%s' of this type", text_of(p, name->name));
+        hlsl_abandon(p);
+        return;
+    }
+    if (!accept(p, TOKEN_ASSIGN))
+        return;
+    AstVariable *variable = symbol->variable;
+    if (variable->initializer)
+        hlsl_report_redefinition(p, name->name, name->loc, variable->loc);
+    Scope *outer = p->context.scope;
+    p->context.scope = name->qualifier;
+    AstDecorations decorations = {0};
+    symbol->is_constant = parse_initializer(p, variable, &decorations);
+    p->context.scope = outer;
+}
+
+void hlsl_parse_variables(Parser *p, const Specifiers *specifiers, Declarator first, StmtList *list,
+                          bool are_loop_counters)
+{
+    if (specifiers->qualifiers)
+        check_qualifiers(p, specifiers);
+    Specifiers placed = *specifiers;
+    placed.attributes = hlsl_place_attributes(p, specifiers->attributes, 'V');
+    for (Declarator name = first; !p->error_at; name = hlsl_parse_declarator(p)) {
+        if (name.qualifier)
+            define_static_member(p, &placed, &name);
+        else
+            parse_variable(p, &placed, &name, list, are_loop_counters);
+        if (!accept(p, TOKEN_COMMA))
+            break;
+    }
+    expect(p, TOKEN_SEMICOLON);
+}
