@@ -1,9 +1,7 @@
 // Runs the back end: lowers, selects, allocates and encodes each function, then wraps the code.
 #include "back/dxbc/dxbc.h"
 
-#include "back/container/listing.h"
 #include "back/dxbc/check.h"
-#include "back/dxbc/listing.h"
 #include "back/dxbc/shader.h"
 #include "ir/pass.h"
 #include "lower/buffers.h"
@@ -136,21 +134,4 @@ Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout)
     Bytes container = write_container(&shader);
     phase_end(env, "container", begin);
     return container;
-}
-
-const char *dxbc_disassemble(Buffer *out, Bytes bytes)
-{
-    Container container = {0};
-    const char *problem = container_parse(out->arena, bytes, &container);
-    if (problem)
-        return problem;
-    Bytes code = container_find_code(&container);
-    if (!code.data)
-        return "the container holds no code of shader model 4 or 5";
-    problem = container_list_header(out, &container);
-    if (!problem)
-        problem = dxbc_list_code(out, code);
-    if (!problem)
-        container_list_footer(out, &container);
-    return problem;
 }

@@ -8,8 +8,4 @@
 // env->arena. What the profile cannot do is reported as an error, and there are then no bytes.
 Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout);
 
-// Appends the listing of a container, as fxc's -Fc writes it. The bytes may be anything. Returns
-// NULL, or what is wrong with them.
-const char *dxbc_disassemble(Buffer *out, Bytes container);
-
 #endif
