@@ -1,5 +1,6 @@
 # The `refract` command, and the same under the name `fxc`.
 include(CheckCSourceCompiles)
+include(${PROJECT_SOURCE_DIR}/cmake/RefractShaders.cmake)
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_executable(refract ${command_sources})

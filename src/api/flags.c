@@ -273,8 +273,8 @@ static size_t match(const Flag *flag, const char *text, bool ignores_case, const
     bool has_separator = !is_prefix && strchr(" :=", *rest);
     if (has_separator)
         *joined = rest + 1 + strspn(rest + 1, " ");
-    // Only -o needs a separator, or it would swallow every unknown flag that starts with an o.
-    bool is_short = length <= MAX_SHORT_NAME && name[0] != 'o';
+    // -o would swallow unknown flags such as -output, and -Po the start of fxc's /Pout.i.
+    bool is_short = length <= MAX_SHORT_NAME && strcmp(name, "o") != 0 && strcmp(name, "Po") != 0;
     return is_prefix || has_separator || is_short ? length : 0;
 }
 

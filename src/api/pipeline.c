@@ -4,6 +4,8 @@
 #include "api/compile.h"
 #include "back/container/listing.h"
 #include "back/container/root_signature.h"
+#include "back/dxbc/check.h"
+#include "back/dxbc/dxbc.h"
 #include "back/dxbc/listing.h"
 #include "back/spirv/spirv.h"
 #include "base/encoding.h"
@@ -14,8 +16,6 @@
 #include "front/pp/pp.h"
 #include "opt/opt.h"
 #include "reflect/reflect.h"
-
-Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout);
 
 // Records the time since `*begin` for --time, and tells whether the compile goes on.
 static bool end_stage(Env *env, const char *name, uint64_t *begin)
@@ -200,6 +200,17 @@ static Container parse_container(Env *env, const Request *request, Bytes bytes)
     return container;
 }
 
+static void validate_container(Env *env, const Request *request, const Container *container,
+                               Bytes bytes)
+{
+    Bytes code = container_find_code(container);
+    const char *fault = container_checksum_is_right(bytes) ? NULL : "the checksum is wrong";
+    if (!fault && code.data)
+        fault = dxbc_check(env->arena, code);
+    if (fault)
+        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is not valid: %s", request->input, fault);
+}
+
 // -dumpbin
 static Bytes load_object(Env *env, const Compile *compile)
 {
@@ -212,6 +223,8 @@ static Bytes load_object(Env *env, const Compile *compile)
         bytes = (Bytes){(const uint8_t *)contents.data, contents.size};
     }
     Container container = parse_container(env, request, bytes);
+    if (env->options->validate)
+        validate_container(env, request, &container, bytes);
     const Direct3DOptions *options = &env->options->direct3d;
     uint32_t parts = (options->strip_reflection ? CONTAINER_STRIP_REFLECTION : 0) |
                      (options->strip_debug ? CONTAINER_STRIP_DEBUG : 0) |

@@ -1,0 +1,5 @@
+if(PROJECT_IS_TOP_LEVEL)
+    add_executable(embed embed.c)
+    target_link_libraries(embed PRIVATE refract_static)
+    set_target_properties(embed PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+endif()
