@@ -40,11 +40,13 @@ char **pool_parse_arguments(char **argv, const char *summary, const GOptionEntry
         g_option_context_add_main_entries(parser, *tables, NULL);
     g_option_context_add_main_entries(parser, pool_options, NULL);
 
-    char **arguments = g_new0(char *, g_strv_length(argv) + 1);
-    for (size_t i = 0; argv[i]; i++) {
+    char **arguments = g_new0(char *, 2 * g_strv_length(argv) + 1);
+    for (char **next = arguments; *argv; argv++) {
         // GLib takes no value joined to a short option, but everybody writes -j2.
-        bool is_joined = g_str_has_prefix(argv[i], "-j") && argv[i][2];
-        arguments[i] = is_joined ? g_strconcat("--jobs=", argv[i] + 2, NULL) : g_strdup(argv[i]);
+        bool is_joined = g_regex_match_simple("^-[a-z][0-9]+$", *argv, G_REGEX_RAW, 0);
+        if (is_joined)
+            *next++ = g_strndup(*argv, 2);
+        *next++ = g_strdup(is_joined ? *argv + 2 : *argv);
     }
     GError *error = NULL;
     if (!g_option_context_parse_strv(parser, &arguments, &error) || !arguments[1]) {

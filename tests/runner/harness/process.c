@@ -43,6 +43,8 @@ void process_set_up(void)
     // Waves of 8 lanes on every host, and no driver threads: the workers fill the cores.
     g_setenv("LP_NATIVE_VECTOR_WIDTH", "256", FALSE);
     g_setenv("LP_NUM_THREADS", "0", FALSE);
+    // Optimising a shader takes the driver longer than running it once.
+    g_setenv("GALLIVM_PERF", "nopt", FALSE);
     g_setenv("XDG_RUNTIME_DIR", temporary_folder, FALSE);
 }
 
