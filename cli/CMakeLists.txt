@@ -28,6 +28,3 @@ else()
 endif()
 add_custom_command(TARGET refract POST_BUILD
     COMMAND ${CMAKE_COMMAND} -E ${make_alias} $<TARGET_FILE_DIR:refract>/fxc${CMAKE_EXECUTABLE_SUFFIX})
-
-# Lets the stages that exist run while later ones are missing.
-target_link_options(refract_static INTERFACE -Wl,--unresolved-symbols=ignore-all)
