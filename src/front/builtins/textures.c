@@ -271,22 +271,31 @@ IrRef expand_load_texel(const Expansion *call)
 
 // Queries
 
+static IrRef texture_size(IrBuilder *b, IrRef texture, IrRef level)
+{
+    const IrResourceType *type = texture_type(b, texture);
+    if (level == IR_NONE && has_levels(type))
+        level = ir_const_u32(b->module, 0);
+    uint32_t width = ir_coordinate_count(type) - (type->dimension == IR_DIMENSION_CUBE ? 1 : 0);
+    return IR_EMIT(b, OP_TEXTURE_SIZE, ir_vector_type(IR_U32, width), texture, level);
+}
+
+IrRef expand_texture_length(const Expansion *call)
+{
+    return texture_size(call->b, call->args[0], IR_NONE);
+}
+
 IrRef expand_texture_dimensions(const Expansion *call)
 {
     IrBuilder *b = call->b;
     IrRef texture = call->args[0];
-    const IrResourceType *type = texture_type(b, texture);
     uint32_t next = 1;
-    IrRef level = has_levels(type) ? ir_const_u32(b->module, 0) : IR_NONE;
-    if (pattern_role(call->row->parameters[0]) == ROLE_LEVEL)
-        level = call->args[next++];
-
-    uint32_t width = ir_coordinate_count(type) - (type->dimension == IR_DIMENSION_CUBE ? 1 : 0);
-    IrRef sizes = IR_EMIT(b, OP_TEXTURE_SIZE, ir_vector_type(IR_U32, width), texture, level);
-    for (uint32_t i = 0; i < width; i++)
+    bool names_level = pattern_role(call->row->parameters[0]) == ROLE_LEVEL;
+    IrRef sizes = texture_size(b, texture, names_level ? call->args[next++] : IR_NONE);
+    for (uint32_t i = 0; i < ir_width(ir_value_type(b, sizes)); i++)
         expand_store(call, next++, ir_extract(b, sizes, i));
     if (next < call->count) {
-        IrOp op = has_levels(type) ? OP_LEVEL_COUNT : OP_SAMPLE_COUNT;
+        IrOp op = names_level ? OP_LEVEL_COUNT : OP_SAMPLE_COUNT;
         expand_store(call, next, IR_EMIT(b, op, IR_U32, texture));
     }
     return IR_NONE;
