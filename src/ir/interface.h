@@ -36,15 +36,17 @@ enum {
 typedef struct IrVarying {
     Atom semantic; // As spelled, without its index.
     uint32_t semantic_index;
+    bool index_is_spelled; // TEXCOORD0, not TEXCOORD.
     IrSystemValue system_value;
     uint32_t interpolation; // As declared. Back ends make integers flat.
     uint32_t stream;
     bool is_arrayed; // The type has one more, outermost, dimension: the vertex or the primitive.
     bool is_per_patch;
     bool is_per_primitive;
-    bool opens_struct; // It is the first of a struct, where fxc starts a new register.
+    bool opens_struct;      // It is the first of a struct, where fxc starts a new register.
     IrOptional location;    // vk::location
     IrOptional blend_index; // vk::index
+    IrOptional raw_builtin; // vk::ext_builtin_input; the system value is IR_SV_RAW.
 } IrVarying;
 
 typedef enum IrResourceRole {
@@ -74,7 +76,7 @@ typedef struct IrBindingRequest {
     bool is_coherent;
     bool is_unorm;
     bool is_snorm;
-    IrRef sampler; // The global that a companion texture belongs to.
+    IrRef sampler;                 // The global that a companion texture belongs to.
     IrDimension sampler_dimension; // Of sampler2D and its kin.
 } IrBindingRequest;
 
@@ -152,6 +154,8 @@ typedef struct IrEntryPoint {
     float max_tess_factor; // Zero if not given.
     Atom root_signature;   // The attribute's text.
     SourceLoc root_signature_loc;
+    U32Vec capabilities; // vk::ext_capability
+    U32Vec extensions;   // vk::ext_extension, as atoms.
 } IrEntryPoint;
 
 #endif

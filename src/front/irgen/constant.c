@@ -60,7 +60,8 @@ IrRef irgen_evaluate(Generator *gen, const AstExpr *expr)
 // Once the whole unit is checked, a static that nothing assigns to is as good as `const`.
 static bool never_changes(const Generator *gen, const AstVariable *variable)
 {
-    if (variable->type->has_objects || variable->is_written)
+    if (variable->type->has_objects || variable->is_written ||
+        ast_find_attribute(variable->decorations->attributes, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT))
         return false;
     if (variable->storage == AST_STORAGE_STATIC && gen->is_unit_complete)
         return true;

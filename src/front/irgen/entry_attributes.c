@@ -159,6 +159,17 @@ static void read_hull(const Reader *r)
                    MAX_TESS_FACTOR);
 }
 
+void irgen_read_requirements(Generator *gen, const AstDecorations *decorations)
+{
+    IrEntryPoint *entry = gen->stage->entry;
+    for (const AstAttribute *next = decorations->attributes; next; next = next->next) {
+        if (next->kind == AST_ATTRIBUTE_VK_EXT_CAPABILITY)
+            VEC_PUSH(gen->env->arena, &entry->capabilities, (uint32_t)next->arguments[0].integer);
+        else if (next->kind == AST_ATTRIBUTE_VK_EXT_EXTENSION)
+            VEC_PUSH(gen->env->arena, &entry->extensions, next->arguments[0].text);
+    }
+}
+
 void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryPoint *entry)
 {
     const Reader *r = &(Reader){gen, function, entry};

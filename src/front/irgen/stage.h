@@ -59,7 +59,7 @@ typedef struct VaryingSource {
     Port port;
     uint32_t vertex_count; // Zero unless each vertex or primitive has a copy.
     uint32_t stream;
-    AstVariable variable; // With the type of one vertex.
+    AstVariable variable;       // With the type of one vertex.
     const UniformNode *objects; // May be NULL.
 } VaryingSource;
 
@@ -79,7 +79,8 @@ typedef enum MeshOutput {
 
 struct StageInterface {
     IrEntryPoint *entry;
-    uint32_t first_own_input; // A patch function shares the inputs before this with its hull shader.
+    uint32_t
+        first_own_input; // A patch function shares the inputs before this with its hull shader.
     VEC(Stream) streams;
     Place mesh_outputs[MESH_OUTPUT_COUNT];
     Map payloads; // From a pointer type to the global that calls pass such data in.
@@ -124,6 +125,7 @@ void varying_declare(Generator *gen, const VaryingSource *source, Varying *varyi
 // An input or output that the source does not declare. An input is reused if there is one.
 IrRef varying_declare_implicit(Generator *gen, IrSpace space, IrSystemValue value, uint32_t index,
                                IrType type);
+IrRef varying_declare_raw_input(Generator *gen, const AstVariable *variable, IrOptional builtin);
 // The first input or output with this system value, or IR_NONE.
 IrRef varying_find(const Generator *gen, const IrRefVec *list, IrSystemValue value);
 
@@ -140,6 +142,8 @@ IrRef varying_pointer(Emitter *e, const Varying *varying, const AstType *type, I
 
 // entry_attributes.c
 
+// Notes the SPIR-V capabilities and extensions that a declaration in use asks for.
+void irgen_read_requirements(Generator *gen, const AstDecorations *decorations);
 void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryPoint *entry);
 
 // signature.c

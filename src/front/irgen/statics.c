@@ -34,6 +34,13 @@ static StaticVariable *use_static(Generator *gen, const AstVariable *variable)
     StaticVariable *state = &gen->statics[variable->index];
     if (state->global != IR_NONE)
         return state;
+    irgen_read_requirements(gen, variable->decorations);
+    IrOptional builtin =
+        irgen_attribute_number(variable->decorations, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT);
+    if (builtin.is_given) {
+        state->global = varying_declare_raw_input(gen, variable, builtin);
+        return state;
+    }
     IrType type = irgen_type(gen, variable->type);
     state->global = add_global(gen, variable, type);
     if (variable->storage != AST_STORAGE_STATIC)

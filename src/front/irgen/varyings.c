@@ -154,6 +154,8 @@ static IrGlobal describe_leaf(const Flattener *f, const Inherited *inherited, co
     global.varying = (IrVarying){
         .semantic = inherited->semantic->name,
         .semantic_index = inherited->semantic->index,
+        .index_is_spelled = inherited->semantic->spelling != inherited->semantic->name ||
+                            inherited->semantic->index != 0,
         .interpolation = interpolation_of(inherited->qualifiers),
         .stream = source->stream,
         .is_arrayed = source->vertex_count != 0,
@@ -294,6 +296,21 @@ void varying_declare(Generator *gen, const VaryingSource *source, Varying *varyi
 {
     Flattener f = {.gen = gen, .source = source};
     declare_declaration(&f, &(Inherited){0}, &source->variable, source->objects, varying);
+}
+
+IrRef varying_declare_raw_input(Generator *gen, const AstVariable *variable, IrOptional builtin)
+{
+    if (gen->env->options->target != TARGET_SPIRV)
+        diag_error(gen->env, variable->loc, DIAG_UNSUPPORTED,
+                   "'vk::ext_builtin_input' needs the SPIR-V target");
+    IrGlobal global = {
+        .name = variable->name,
+        .loc = variable->loc,
+        .type = irgen_type(gen, variable->type),
+        .space = IR_SPACE_INPUT,
+        .varying = {.system_value = IR_SV_RAW, .raw_builtin = builtin},
+    };
+    return add_varying(gen, &global);
 }
 
 IrRef varying_find(const Generator *gen, const IrRefVec *list, IrSystemValue value)
