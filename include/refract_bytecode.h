@@ -138,7 +138,8 @@ typedef struct refract_d3d_shader {
     const refract_d3d_signature *outputs;
     const refract_d3d_signature *patch_constants;
     const uint32_t *statistics; // One for each refract_d3d_statistic.
-    uint64_t features;          // D3D_SHADER_REQUIRES_*
+    uint64_t features;          // D3D_SHADER_FEATURE_*, as the SFI0 part has them.
+    uint64_t requirements;      // D3D_SHADER_REQUIRES_*
     uint32_t group_size[3];
 } refract_d3d_shader;
 

@@ -12,6 +12,7 @@ typedef struct Resource {
     struct Resource *sampler; // Of a texture: the first that it is sampled with.
     bool *used_members;
     bool *used_elements;
+    const IrInst *varying_handle; // The first whose index is not constant.
 } Resource;
 
 typedef struct Assignment {

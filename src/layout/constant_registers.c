@@ -54,10 +54,36 @@ static Reach reach_of_part(const IrModule *module, Reach whole, IrRef index)
     return (Reach){member.layout, whole.member, whole.offset + member.offset};
 }
 
+static bool fills_local_array(const IrFunction *fn, const IrInst *inst)
+{
+    if (inst->op == OP_STORE)
+        return ir_space_of(ir_type_of(fn, inst->args[0])) == IR_SPACE_FUNCTION;
+    return inst->op == OP_CONSTRUCT && ir_type_kind(fn->module, inst->type) == IR_TYPE_ARRAY;
+}
+
+// A vertex shader can index only constants. Where a local array is filled from a uniform, fxc
+// indexes the uniform instead, and keeps all of it.
+static void measure_copies(const IrFunction *fn, const Layout *layout, const Reach *reaches,
+                           uint32_t *sizes)
+{
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        for (uint32_t i = 0; i < inst->count && fills_local_array(fn, inst); i++) {
+            const IrInst *load = ir_inst(fn, inst->args[i]);
+            if (load->op != OP_LOAD || !ir_is_inst(load->args[0]))
+                continue;
+            Reach from = reaches[load->args[0]];
+            if (from.layout && from.layout != layout)
+                sizes[from.member] = layout->members[from.member].layout->size;
+        }
+    }
+}
+
 // Raises `sizes` to the bytes of each member that the function reads.
 static void measure_reads(const Assignment *assignment, const Resource *buffer,
-                          const IrFunction *fn, uint32_t *sizes)
+                          const IrEntryPoint *entry, uint32_t *sizes)
 {
+    const IrFunction *fn = entry->function;
     const IrModule *module = fn->module;
     const Layout *layout = buffer->binding->layout;
     const uint32_t *demands = demand_find(fn, assignment->env->scratch);
@@ -87,6 +113,25 @@ static void measure_reads(const Assignment *assignment, const Resource *buffer,
             sizes[from.member] = max_u32(sizes[from.member], size);
         }
     }
+    if (entry->stage == STAGE_VERTEX)
+        measure_copies(fn, layout, reaches, sizes);
+}
+
+// An integer register can only count the trips of a loop.
+static void check_integer_registers(const IrModule *module, const IrCompoundType *type,
+                                    const uint32_t *sizes)
+{
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        if (ir_has_op(module->entry_points.items[i]->function, OP_LOOP))
+            return;
+    }
+    for (uint32_t i = 0; i < type->count; i++) {
+        const IrMember *member = &type->members[i];
+        if (member->placement == IR_PLACED_BY_INT_REGISTER && sizes[i] > 0)
+            diag_error(module->env, member->loc, DIAG_BINDING,
+                       "'%s' is not a loop's count, so it needs a 'c' register too",
+                       atom_text(module->env, member->name));
+    }
 }
 
 static const uint32_t *measure_members(const Assignment *assignment, const Resource *buffer,
@@ -94,8 +139,7 @@ static const uint32_t *measure_members(const Assignment *assignment, const Resou
 {
     uint32_t *sizes = ARENA_ARRAY(assignment->env->scratch, uint32_t, count);
     for (uint32_t i = 0; i < assignment->module->entry_points.count; i++)
-        measure_reads(assignment, buffer, assignment->module->entry_points.items[i]->function,
-                      sizes);
+        measure_reads(assignment, buffer, assignment->module->entry_points.items[i], sizes);
     return sizes;
 }
 
@@ -129,6 +173,7 @@ void layout_assign_constant_registers(Assignment *assignment, Resource *buffer)
     Env *env = assignment->env;
     const IrCompoundType *type = ir_compound(assignment->module, buffer->type->element);
     const uint32_t *sizes = measure_members(assignment, buffer, type->count);
+    check_integer_registers(assignment->module, type, sizes);
     Layout *layout = arena_copy(env->arena, buffer->binding->layout, sizeof(Layout));
     LayoutMember *members =
         arena_copy(env->arena, layout->members, type->count * sizeof(LayoutMember));

@@ -128,13 +128,9 @@ static void lay_out_array(LayoutCache *cache, Layout *layout, const Layout *elem
 }
 
 // The first offset from `end` on where a member may stand.
-static uint32_t next_offset(const LayoutCache *cache, uint32_t end, const Layout *member,
-                            LayoutRule rule)
+static uint32_t next_offset(uint32_t end, const Layout *member, LayoutRule rule)
 {
     const RuleTraits *traits = &rule_traits[rule];
-    if (member->size == 0 && traits->leaves_tails &&
-        cache->module->env->options->dialect == DIALECT_DXC)
-        return end; // Only fxc starts a register for an empty struct.
     if (!layout_is_one_vector(member))
         return round_up_u32(end, member->alignment);
 
@@ -177,7 +173,7 @@ static void lay_out_struct(LayoutCache *cache, Layout *layout, const IrCompoundT
         if (is_pinned(member))
             continue;
         if (member->placement != IR_PLACED_BY_VK_OFFSET || env->options->target != TARGET_SPIRV)
-            members[i].offset = next_offset(cache, end, members[i].layout, rule);
+            members[i].offset = next_offset(end, members[i].layout, rule);
         end =
             checked_size(cache, (uint64_t)members[i].offset + members[i].layout->size, member->loc);
         size = max_u32(size, end);

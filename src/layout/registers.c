@@ -148,6 +148,9 @@ static void bind(Allocator *allocator, Resource *resource, Slot slot)
         diag_error(env, resource->global->loc, DIAG_BINDING,
                    "'%s' must be at u%u or above, since render targets take the registers below",
                    name, allocator->lowest);
+    if (resource->varying_handle && allocator->model < MODEL(5, 1))
+        diag_error(env, resource->varying_handle->loc, DIAG_RESOURCE,
+                   "the index into '%s' must be constant before shader model 5.1", name);
     slot_set_take(env->scratch, &allocator->used, slot, size);
     resource->binding->is_bound = true;
     resource->binding->slot = slot;

@@ -2,8 +2,11 @@
 #include "ir/constant.h"
 #include "layout/assign.h"
 
-static void use_elements(const IrModule *module, Resource *resource, IrRef index)
+static void use_elements(const IrModule *module, Resource *resource, const IrInst *handle)
 {
+    IrRef index = handle->args[1];
+    if (ir_is_inst(index) && !resource->varying_handle)
+        resource->varying_handle = handle;
     Binding *binding = resource->binding;
     uint32_t first = 0;
     uint32_t end = max_u32(binding->count, 1);
@@ -44,7 +47,7 @@ static void find_uses_in(Assignment *assignment, const IrFunction *fn)
         case OP_HANDLE:
             resource = assignment_resource(assignment, inst->args[0]);
             if (resource)
-                use_elements(fn->module, resource, inst->args[1]);
+                use_elements(fn->module, resource, inst);
             break;
         case OP_ACCESS:
         case OP_LOAD:

@@ -114,7 +114,10 @@ static IrRef load_run(IrBuilder *b, Address address, IrType type)
         address.offset += width * size;
         left -= width;
     }
-    return ir_convert(b, ir_concatenate(b, pieces, piece_count), type);
+    IrRef value = ir_concatenate(b, pieces, piece_count);
+    if (address.holds_floats && ir_is_integer(type))
+        value = ir_unary(b, OP_ROUND, value); // As Direct3D 9 does when it indexes.
+    return ir_convert(b, value, type);
 }
 
 static bool is_run(const Address *address)

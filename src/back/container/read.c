@@ -10,7 +10,10 @@ enum {
     DEEPEST_TYPE = 256,
     OPCODE_MASK = 0x7ff,
     OPCODE_CUSTOM_DATA = 53,
+    OPCODE_GLOBAL_FLAGS = 106,
     OPCODE_THREAD_GROUP = 155,
+    GLOBAL_EARLY_DEPTH_STENCIL = 1 << 13,
+    REQUIRES_EARLY_DEPTH_STENCIL = 1 << 1, // The one bit that means something else as a feature.
     LENGTH_SHIFT = 24,
     LENGTH_MASK = 0x7f,
 };
@@ -258,20 +261,19 @@ static uint32_t word_or_zero(Bytes part, size_t index)
     return index < part.size / WORD ? container_read_u32(part.data + index * WORD) : 0;
 }
 
-// Only the code says how large a compute shader's group is.
-static void read_group_size(Bytes code, refract_d3d_shader *shader)
+// Only the code says how large a group is, and whether depth is tested early.
+static void read_declarations(Bytes code, refract_d3d_shader *shader)
 {
     size_t count = code.size / WORD;
     for (size_t position = 2; position < count;) {
         uint32_t token = word_or_zero(code, position);
-        if ((token & OPCODE_MASK) == OPCODE_THREAD_GROUP) {
-            for (size_t i = 0; i < COUNT_OF(shader->group_size); i++)
-                shader->group_size[i] = word_or_zero(code, position + 1 + i);
-            return;
-        }
-        size_t length = (token & OPCODE_MASK) == OPCODE_CUSTOM_DATA
-                            ? word_or_zero(code, position + 1)
-                            : token >> LENGTH_SHIFT & LENGTH_MASK;
+        uint32_t opcode = token & OPCODE_MASK;
+        if (opcode == OPCODE_GLOBAL_FLAGS && (token & GLOBAL_EARLY_DEPTH_STENCIL))
+            shader->requirements |= REQUIRES_EARLY_DEPTH_STENCIL;
+        for (size_t i = 0; opcode == OPCODE_THREAD_GROUP && i < COUNT_OF(shader->group_size); i++)
+            shader->group_size[i] = word_or_zero(code, position + 1 + i);
+        size_t length = opcode == OPCODE_CUSTOM_DATA ? word_or_zero(code, position + 1)
+                                                     : token >> LENGTH_SHIFT & LENGTH_MASK;
         if (length == 0 || length > count - position)
             return;
         position += length;
@@ -286,8 +288,6 @@ const char *description_read(Arena *arena, const Container *container, refract_d
     Reader reader = {.arena = arena};
     Bytes code = container_find_code(container);
     *shader = (refract_d3d_shader){.version = word_or_zero(code, 0), .creator = ""};
-    if (d3d_stage_of(shader) == D3D_STAGE_COMPUTE)
-        read_group_size(code, shader);
     shader->inputs = read_signature(&reader, container, inputs);
     shader->outputs = read_signature(&reader, container, outputs);
     shader->patch_constants = read_signature(&reader, container, patch_constants);
@@ -302,5 +302,7 @@ const char *description_read(Arena *arena, const Container *container, refract_d
     shader->statistics = statistics;
     Bytes features = container_find(container, TAG_FEATURES);
     shader->features = (uint64_t)word_or_zero(features, 1) << 32 | word_or_zero(features, 0);
+    shader->requirements = shader->features & ~(uint64_t)REQUIRES_EARLY_DEPTH_STENCIL;
+    read_declarations(code, shader);
     return reader.error;
 }
