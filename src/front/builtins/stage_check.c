@@ -1,5 +1,5 @@
 // The rules about builtins that can be checked only on optimised code: which stage may use an op,
-// that texel offsets came out constant, and where an atomic points.
+// that texel offsets came out constant, and where atomics and stores point.
 #include "front/builtins/emit.h"
 
 typedef uint32_t StageSet;
@@ -116,9 +116,29 @@ static void check_atomic(const IrFunction *fn, const IrInst *inst)
     }
 }
 
-static void check_function(const IrFunction *fn, Stage stage)
+// In model 4 a thread writes only its own element of a groupshared array. Whether a varying index
+// is the thread's own is not checked.
+static void check_shared_store(const IrEntryPoint *entry, const IrFunction *fn, const IrInst *inst)
+{
+    const uint32_t *size = entry->group_size;
+    if (ir_space_of(ir_type_of(fn, inst->args[0])) != IR_SPACE_SHARED ||
+        (size[0] == 1 && size[1] == 1 && size[2] == 1))
+        return;
+    IrRef index = IR_NONE;
+    for (const IrInst *part = ir_inst(fn, inst->args[0]); part->op == OP_ACCESS;
+         part = ir_inst(fn, part->args[0]))
+        index = part->args[1];
+    if (!ir_is_inst(index)) {
+        diag_error(fn->module->env, inst->loc, DIAG_RESOURCE,
+                   "below shader model 5, a thread may write groupshared memory only in its own "
+                   "element of an array, indexed by SV_GroupIndex");
+    }
+}
+
+static void check_function(const IrEntryPoint *entry, const IrFunction *fn)
 {
     Env *env = fn->module->env;
+    Stage stage = entry->stage;
     SourceLoc reported = LOC_NONE; // Unrolling and matrices repeat one place many times over.
     for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
         const IrInst *inst = ir_inst(fn, ref);
@@ -132,12 +152,14 @@ static void check_function(const IrFunction *fn, Stage stage)
             check_offset(fn, inst);
         else if (inst->op == OP_ATOMIC)
             check_atomic(fn, inst);
+        else if (inst->op == OP_STORE && env->options->profile.model < MODEL(5, 0))
+            check_shared_store(entry, fn, inst);
     }
 }
 
 void builtin_check_stage(const IrEntryPoint *entry)
 {
-    check_function(entry->function, entry->stage);
+    check_function(entry, entry->function);
     if (entry->patch_function)
-        check_function(entry->patch_function, entry->stage);
+        check_function(entry, entry->patch_function);
 }
