@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "api/flags.h"
+#include "base/scan.h"
 
 #define VERSION_DIRECTIVE "#version"
 #define KNOWN_VERSION "1"
@@ -168,8 +169,7 @@ BatchLineJobVec batch_file_parse(Env *env, const SourceFile *file, const TextVec
             diag_error(env, line.loc, DIAG_ARGUMENT, "a quote in this line is not closed");
         else if (*at != '#' && line.words.count)
             add_jobs(&line, common, &jobs);
-        at += length;
-        at += 1 + (at[0] == '\r' && at[1] == '\n');
+        at = scan_past_line_end(at + length);
     }
     return jobs;
 }

@@ -29,7 +29,10 @@ void *arena_alloc_slow(Arena *arena, size_t size)
         return push_page(arena, needed);
 
     // An arena that holds little, such as a result's, stays small.
-    char *memory = push_page(arena, arena->pages ? LARGEST_SHARED_PAGE : needed);
+    size_t doubled = arena->pages ? arena->pages->size * 2 : 0;
+    if (doubled > LARGEST_SHARED_PAGE)
+        doubled = LARGEST_SHARED_PAGE;
+    char *memory = push_page(arena, needed > doubled ? needed : doubled);
     arena->next = memory + size;
     arena->end = (char *)arena->pages + arena->pages->size;
     return memory;

@@ -3,6 +3,7 @@
 
 #include "base/env.h"
 #include "base/map.h"
+#include "base/scan.h"
 
 #define FIRST_EXPANSION_LOC UINT32_C(0x80000000)
 
@@ -142,9 +143,12 @@ static const U32Vec *line_starts_of(Env *env, const SourceFile *file)
         return starts;
     starts = ARENA_NEW(env->arena, U32Vec);
     VEC_PUSH(env->arena, starts, 0);
-    for (uint32_t i = 0; i < file->size; i++) {
-        if (file->text[i] == '\n' || (file->text[i] == '\r' && file->text[i + 1] != '\n'))
-            VEC_PUSH(env->arena, starts, i + 1);
+    const char *end = file->text + file->size;
+    for (const char *at = file->text; (at = scan_find(at, '\n', '\r', '\r', '\r')) < end;) {
+        bool ends_line = *at != 0;
+        at = scan_past_line_end(at);
+        if (ends_line)
+            VEC_PUSH(env->arena, starts, (uint32_t)(at - file->text));
     }
     map_put_pointer(env->arena, &env->sources->line_starts, (uintptr_t)file, starts);
     return starts;

@@ -30,10 +30,8 @@ class BatchTest(CommandCase):
 
     def test_words(self) -> None:
         self.write("my file.h", "A B")
-        self.write(
-            "jobs",
-            '#version 1\r\n  # "A comment\r\n\r\n"my file.h" -DA="""x\\ y""" "-DB= {1,2}" -Po out\r\n',
-        )
+        job = '"my file.h" -DA="""x\\ y""" "-DB= {1,2}" -Po out'
+        self.write("jobs", f'#version 1\r\n  # "A comment\r\n\r\n{job}\r\n')
         self.run_command("batch", "jobs")
         self.assertIn('"x\\ y" {1,2}', self.text("out"))
 
@@ -61,7 +59,8 @@ class BatchTest(CommandCase):
         for i in range(40):
             self.write(f"{i}.hlsl", "int x;\n" * (40 - i) * 100 + f"#error number {i}\n")
         lines = [f"{LINE} {i}.hlsl" for i in range(40)]
-        self.write("jobs", "\n".join([*lines, f"{LINE} a.hlsl -Fo no/a", f"{LINE} a.hlsl -Fo last"]))
+        lines += [f"{LINE} a.hlsl -Fo no/a", f"{LINE} a.hlsl -Fo last"]
+        self.write("jobs", "\n".join(lines))
         messages = self.errors("batch", "jobs", "-j", "4")
         self.assertEqual(re.findall(r"error: number (\d+)", messages), [str(i) for i in range(40)])
         self.assertIn("jobs:41: note: job 41 failed\nrefract: 41 of 42 jobs failed\n", messages)

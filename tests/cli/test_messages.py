@@ -58,9 +58,9 @@ class MessageTest(CommandCase):
 
     def test_colour_only_on_a_terminal(self) -> None:
         self.assertNotIn("\x1b", self.errors("-frob"))
-        for variables, has_colour in (({}, True), ({"NO_COLOR": "1"}, False)):
+        for variable, has_colour in (("UNRELATED", True), ("NO_COLOR", False)):
             reader, writer = pty.openpty()
-            environment = {"TERM": "xterm", **variables}
+            environment = {"TERM": "xterm", variable: "1"}
             subprocess.run([REFRACT, "-frob"], stderr=writer, env=environment, check=False)
             self.assertEqual(b"\x1b[1;31merror" in os.read(reader, 4096), has_colour)
             os.close(reader)

@@ -117,6 +117,6 @@ class OutputTest(CommandCase):
         alone = self.compile("-T", "rootsig_1_1", "-rootsig-define", "RS", "rs.hlsl", "-Fh", "rs.h")
         self.assertIn(" g_RS[]", self.text("rs.h"))
         self.assertEqual(alone, self.compile("-T", "rootsig_1_1", "-E", "RS", "rs.hlsl"))
-        part = alone[alone.index(b"RTS0") :]
+        part = b"RTS0" + alone.split(b"RTS0")[1]
         self.assertIn(part, self.compile("-T", "ps_5_1", "-rootsig-define", "RS", "rs.hlsl"))
         self.assertIn("'NO' is not defined", self.errors("-T", "rootsig_1_1", "-ENO", "rs.hlsl"))

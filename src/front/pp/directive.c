@@ -2,8 +2,8 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/scan.h"
 #include "front/pp/internal.h"
-#include "front/pp/scan.h"
 
 // The most frequent first.
 typedef enum Directive {

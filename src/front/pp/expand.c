@@ -6,7 +6,7 @@
 
 enum {
     // The output grows in big steps: memory costs only once it is touched, and copying touches it.
-    FIRST_OUTPUT_CAPACITY = 16000,
+    FIRST_OUTPUT_CAPACITY = 2000,
     FAST_GROWTH_FACTOR = 8,
     FAST_GROWTH_END = 1 << 19,
     WORK_PER_TOKEN_ALLOWED = 4,

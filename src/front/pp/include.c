@@ -5,8 +5,8 @@
 // that fails is it repeated without regard to letter case.
 #include <string.h>
 
+#include "base/scan.h"
 #include "front/pp/internal.h"
-#include "front/pp/scan.h"
 
 typedef struct IncludeName {
     const char *text;

@@ -6,7 +6,7 @@
 #include "base/encoding.h"
 #include "base/env.h"
 #include "base/number.h"
-#include "front/pp/scan.h"
+#include "base/scan.h"
 
 enum {
     RUN_LENGTH = 384,

@@ -4,12 +4,7 @@
 
 #include <string.h>
 
-#include "front/pp/scan.h"
-
-static const char *skip_line_end(const char *at)
-{
-    return at + 1 + (at[0] == '\r' && at[1] == '\n');
-}
+#include "base/scan.h"
 
 const char *lexer_skip_splice(const Lexer *lexer, const char *at)
 {
@@ -18,7 +13,7 @@ const char *lexer_skip_splice(const Lexer *lexer, const char *at)
     const char *next = at + 1;
     while (lexer->has_loose_splices && is_blank(*next))
         next++;
-    return is_line_end(*next) ? skip_line_end(next) : at;
+    return is_line_end(*next) ? scan_past_line_end(next) : at;
 }
 
 static bool is_spliced(const Lexer *lexer, const char *line_end)
@@ -33,7 +28,7 @@ static bool is_spliced(const Lexer *lexer, const char *line_end)
 
 static const char *skip_line_comment(const Lexer *lexer, const char *at)
 {
-    for (;; at = skip_line_end(at)) {
+    for (;; at = scan_past_line_end(at)) {
         at = scan_find(at, '\n', '\r', '\r', '\r');
         if (at == lexer->end || (*at && !is_spliced(lexer, at)))
             return at;
@@ -118,7 +113,7 @@ void lexer_skip_line(Lexer *lexer)
         at = scan_find(at, '\n', '\r', '/', '"');
         if (at == lexer->end || (is_line_end(*at) && !is_spliced(lexer, at)))
             break;
-        at = is_line_end(*at) ? skip_line_end(at) : skip_one(lexer, at);
+        at = is_line_end(*at) ? scan_past_line_end(at) : skip_one(lexer, at);
     }
     lexer->cursor = at;
 }

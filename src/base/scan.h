@@ -1,7 +1,7 @@
 // Searches through source text, sixteen bytes at a time where the processor can.
 // Every search stops at a zero byte, and source text is padded with those.
-#ifndef REFRACT_FRONT_PP_SCAN_H
-#define REFRACT_FRONT_PP_SCAN_H
+#ifndef REFRACT_BASE_SCAN_H
+#define REFRACT_BASE_SCAN_H
 
 #include "base/common.h"
 
@@ -28,6 +28,12 @@ static inline bool is_blank(char c)
 static inline bool is_line_end(char c)
 {
     return c == '\n' || c == '\r';
+}
+
+// Passes one character, or both of a CR LF.
+static inline const char *scan_past_line_end(const char *at)
+{
+    return at + 1 + (at[0] == '\r' && at[1] == '\n');
 }
 
 #if defined(__SSE2__) && !defined(REFRACT_PORTABLE_SCAN)
