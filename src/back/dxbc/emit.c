@@ -37,6 +37,8 @@ static DxbcOpcode opcode_of(const Vec4Inst *inst)
     };
     if (inst->kind == VEC4_TARGET)
         return (DxbcOpcode)inst->opcode;
+    if (inst->kind == VEC4_DOT)
+        return (DxbcOpcode)(DXBC_DP2 + inst->sources[0].count - 2);
     // The conditional form of each jump is the next opcode.
     return (DxbcOpcode)(opcodes[inst->kind] + (vec4_is_jump(inst) && inst->source_count > 0));
 }

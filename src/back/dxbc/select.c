@@ -48,6 +48,8 @@ static void require_opcode(DxbcSelector *selector, const DxbcOpcodeInfo *info)
 static Vec4Kind kind_of(DxbcOpcode opcode)
 {
     switch (opcode) {
+    case DXBC_DP4:
+        return VEC4_DOT;
     case DXBC_MOV:
         return VEC4_MOVE;
     case DXBC_ADD:
@@ -260,8 +262,7 @@ static void select_barrier(DxbcSelector *selector, uint32_t kind)
         controls |= DXBC_SYNC_SHARED;
     if (kind & IR_BARRIER_SYNC)
         controls |= DXBC_SYNC_THREADS;
-    if (selector->shader->entry->stage != STAGE_COMPUTE &&
-        (controls != DXBC_SYNC_UAV_GLOBAL || selector->shader->model < MODEL(5, 0)))
+    if (selector->shader->entry->stage != STAGE_COMPUTE && controls != DXBC_SYNC_UAV_GLOBAL)
         dxbc_refuse(selector, DIAG_STAGE, "this kind of barrier");
     dxbc_append(selector, DXBC_SYNC, NULL, 0)->controls = controls;
 }
@@ -317,7 +318,8 @@ static Vec4Value select_instruction(Vec4Selector *base, IrRef ref)
 {
     DxbcSelector *selector = (DxbcSelector *)base;
     const IrInst *inst = ir_inst(base->fn, ref);
-    selector->flags = inst->flags & IR_FLAG_PRECISE ? VEC4_PRECISE : 0;
+    bool is_strict = selector->shader->env->options->ieee_strict && ir_is_float(inst->type);
+    selector->flags = inst->flags & IR_FLAG_PRECISE || is_strict ? VEC4_PRECISE : 0;
     Vec4Value value = select_by_op(selector, ref, inst);
     if (!ir_is_scalar_or_vector(inst->type) || value.count == vec4_lane_count(inst->type))
         return value;

@@ -261,6 +261,9 @@ static Vec4Value select_conversion(DxbcSelector *selector, const IrInst *inst, I
     } else if (operation.opcode == DXBC_MOV) {
         // Any operand may be more precise than its type asks.
         return dxbc_widen(selector, operation.sources[0]);
+    } else if (ir_is_integer(from) && domain_of(to) == FLOAT &&
+               dxbc_sizes_as_floats(selector, &operation.sources[0])) {
+        return operation.sources[0];
     }
     return perform(selector, &operation);
 }
@@ -269,8 +272,7 @@ static Vec4Value select_dot(DxbcSelector *selector, const IrInst *inst)
 {
     const Vec4Value sources[] = {dxbc_value(selector, inst->args[0]),
                                  dxbc_value(selector, inst->args[1])};
-    Vec4Inst *dot =
-        dxbc_append(selector, (DxbcOpcode)(DXBC_DP2 + sources[0].count - 2), sources, 2);
+    Vec4Inst *dot = dxbc_append(selector, DXBC_DP4, sources, 2);
     return dxbc_give_results(selector, dot, 1, dxbc_precision(inst->type));
 }
 
@@ -289,6 +291,35 @@ static Vec4Value select_highest_bit(DxbcSelector *selector, const IrInst *inst, 
     Vec4Value has_bit =
         domain == SIGNED ? dxbc_compute(selector, DXBC_INE, DXBC_VALUES(from_top, none)) : value;
     return dxbc_compute(selector, DXBC_MOVC, DXBC_VALUES(has_bit, position, none));
+}
+
+// A shift and then a mask that takes one run of bits is one instruction in model 5. Returns no
+// lanes if this is something else.
+static Vec4Value select_bit_field(DxbcSelector *selector, const IrInst *inst)
+{
+    const IrInst *shift = ir_inst(selector->fn, inst->args[0]);
+    if (selector->shader->model < MODEL(5, 0) || (shift->op != OP_SHR && shift->op != OP_SHL) ||
+        !ir_is_constant(inst->args[1]) || !ir_is_constant(shift->args[1]) ||
+        ir_is_minimum_precision(inst->type))
+        return (Vec4Value){0};
+    Vec4Value widths = {.count = ir_width(inst->type)};
+    for (uint32_t k = 0; k < widths.count; k++) {
+        uint64_t offset = ir_const_bits(selector->module, shift->args[1], k) % 32;
+        uint64_t run =
+            ir_const_bits(selector->module, inst->args[1], k) >> (shift->op == OP_SHL ? offset : 0);
+        uint32_t width = 0;
+        while (run >> width & 1)
+            width++;
+        if (run >> width || width == 0 || width + offset >= 32)
+            return (Vec4Value){0};
+        widths.lanes[k] = vec4_immediate(selector->code, width);
+    }
+    Vec4Value offsets = dxbc_value(selector, shift->args[1]);
+    Vec4Value bits = dxbc_value(selector, shift->args[0]);
+    if (shift->op == OP_SHR)
+        return dxbc_compute(selector, DXBC_UBFE, DXBC_VALUES(widths, offsets, bits));
+    return dxbc_compute(selector, DXBC_BFI,
+                        DXBC_VALUES(widths, offsets, bits, dxbc_literal(selector, 0, bits.count)));
 }
 
 static bool has_machine_type(DxbcSelector *selector, IrType type)
@@ -327,6 +358,10 @@ Vec4Value dxbc_select_arithmetic(DxbcSelector *selector, const IrInst *inst)
     }
     case OP_CONVERT:
         return select_conversion(selector, inst, operand_type);
+    case OP_AND: {
+        Vec4Value field = select_bit_field(selector, inst);
+        return field.count ? field : select_from_table(selector, inst, inst->op, domain);
+    }
     case OP_DOT:
         return select_dot(selector, inst);
     case OP_HIGHEST_BIT:

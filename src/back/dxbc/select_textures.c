@@ -229,9 +229,25 @@ static Vec4Value resource_info(DxbcSelector *selector, IrRef handle, IrRef level
         return (Vec4Value){
             4, {last->results[0], last->results[1], last->results[2], last->results[3]}};
     Vec4Value mip = level ? dxbc_value(selector, level) : dxbc_literal(selector, 0, 1);
+    // The same query for floats comes first, for dxbc_sizes_as_floats. What is not read goes.
+    dxbc_give_results(selector, dxbc_append(selector, DXBC_RESINFO, DXBC_VALUES(mip, texture)), 4,
+                      DXBC_PRECISION_FULL);
     Vec4Inst *inst = dxbc_append(selector, DXBC_RESINFO, DXBC_VALUES(mip, texture));
     inst->controls = DXBC_RESINFO_UINT;
     return dxbc_give_results(selector, inst, 4, DXBC_PRECISION_FULL);
+}
+
+bool dxbc_sizes_as_floats(const DxbcSelector *selector, Vec4Value *value)
+{
+    Vec4Value floats = *value;
+    for (uint32_t k = 0; k < value->count; k++) {
+        const Vec4Inst *query = vec4_lane(selector->code, value->lanes[k])->definition;
+        if (!query || query->opcode != DXBC_RESINFO || query->controls != DXBC_RESINFO_UINT)
+            return false;
+        floats.lanes[k] = query->previous->results[value->lanes[k] - query->results[0]];
+    }
+    *value = floats;
+    return true;
 }
 
 static Vec4Value texture_or_rasterizer(DxbcSelector *selector, IrRef handle)

@@ -86,6 +86,9 @@ Vec4Value dxbc_atomic(DxbcSelector *selector, IrRef ref, Vec4Value resource, Vec
                       const IrRef *operands);
 Vec4Value dxbc_atomic_address(DxbcSelector *selector, DxbcMemory memory);
 
+// If all the lanes are a texture's dimensions, replaces them with the same as floats.
+bool dxbc_sizes_as_floats(const DxbcSelector *selector, Vec4Value *value);
+
 Vec4Value dxbc_select_arithmetic(DxbcSelector *selector, const IrInst *inst);
 Vec4Value dxbc_select_memory(DxbcSelector *selector, IrRef ref);
 Vec4Value dxbc_select_buffer(DxbcSelector *selector, IrRef ref);

@@ -171,6 +171,18 @@ Vec4Inst *vec4_sole_definition(const Vec4Code *code, const Vec4Source *source)
     return definition;
 }
 
+bool vec4_are_alike(const Vec4Inst *a, const Vec4Inst *b)
+{
+    if (a->kind != b->kind || a->opcode != b->opcode || a->controls != b->controls ||
+        (a->flags ^ b->flags) & ~(uint32_t)VEC4_CAN_SATURATE)
+        return false;
+    for (uint32_t i = 0; i < a->source_count; i++) {
+        if (a->sources[i].modifiers != b->sources[i].modifiers)
+            return false;
+    }
+    return true;
+}
+
 bool vec4_reads_storage(const Vec4Code *code, const Vec4Inst *inst)
 {
     for (uint32_t i = 0; i < inst->source_count; i++) {
@@ -218,6 +230,10 @@ void vec4_finish(Vec4Code *code, bool optimizes)
 {
     vec4_remove_dead_lanes(code);
     vec4_combine(code);
+    if (optimizes) {
+        vec4_form_dots(code);
+        vec4_remove_dead_lanes(code);
+    }
     vec4_forward_stores(code);
     vec4_remove_dead_lanes(code);
     vec4_group(code);
@@ -231,5 +247,6 @@ void vec4_finish(Vec4Code *code, bool optimizes)
     vec4_coalesce(code, lifetimes);
     vec4_allocate(code, lifetimes);
     vec4_sequence_copies(code);
+    vec4_merge_neighbours(code);
     vec4_tidy_jumps(code);
 }

@@ -63,6 +63,7 @@ typedef struct Vec4Place {
 // The instructions that the shared passes know. The target gives them opcodes when it encodes.
 typedef enum Vec4Kind {
     VEC4_TARGET, // Any other.
+    VEC4_DOT,
     VEC4_MOVE,
     VEC4_ADD,
     VEC4_MUL,

@@ -85,6 +85,26 @@ static void fuse_multiplication(Vec4Code *code, Vec4Inst *sum)
     sum->kind = sum->kind == VEC4_ADD ? VEC4_MAD : VEC4_INT_MAD;
 }
 
+static bool is_zero(const Vec4Code *code, Vec4Lane lane)
+{
+    return vec4_is_immediate(code, lane) && vec4_lane(code, lane)->home == 0;
+}
+
+// Leaves out the products that are zero, as long as two remain.
+static void shorten_dot(const Vec4Code *code, Vec4Inst *dot)
+{
+    Vec4Source *sides = dot->sources;
+    for (uint32_t k = sides[0].count; k-- > 0 && sides[0].count > 2;) {
+        if (!is_zero(code, sides[0].lanes[k]) && !is_zero(code, sides[1].lanes[k]))
+            continue;
+        for (uint32_t side = 0; side < 2; side++) {
+            sides[side].count--;
+            for (uint32_t later = k; later < sides[side].count; later++)
+                sides[side].lanes[later] = sides[side].lanes[later + 1];
+        }
+    }
+}
+
 static bool reads_lane(const Vec4Source *source, Vec4Lane lane)
 {
     for (uint32_t k = 0; k < source->count; k++) {
@@ -143,10 +163,13 @@ void vec4_combine(Vec4Code *code)
             fold_modifiers(code, &inst->sources[i]);
         if (inst->kind == VEC4_ADD || inst->kind == VEC4_INT_ADD)
             fuse_multiplication(code, inst);
+        else if (inst->kind == VEC4_DOT && !(inst->flags & VEC4_PRECISE))
+            shorten_dot(code, inst);
     }
     vec4_remove_dead_lanes(code);
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         if (inst->kind == VEC4_MOVE && inst->flags & VEC4_SATURATE && !inst->sources[0].modifiers)
             fold_saturation(code, inst);
     }
+    vec4_remove_dead_lanes(code);
 }

@@ -58,9 +58,10 @@ static bool plan_join(const Vec4Code *code, Joining *joining, Vec4Lane a, Vec4La
 static bool plan_merge(const Vec4Code *code, Joining *joining, const Vec4Inst *a, const Vec4Inst *b)
 {
     joining->count = 0;
+    if (!vec4_are_alike(a, b))
+        return false;
     for (uint32_t i = 0; i < a->source_count; i++) {
-        if (a->sources[i].modifiers != b->sources[i].modifiers ||
-            !plan_join(code, joining, a->sources[i].lanes[0], b->sources[i].lanes[0]))
+        if (!plan_join(code, joining, a->sources[i].lanes[0], b->sources[i].lanes[0]))
             return false;
     }
     return plan_join(code, joining, a->results[0], b->results[0]);
@@ -86,11 +87,9 @@ static bool plan_either_way(const Vec4Code *code, Joining *joining, const Vec4In
     return false;
 }
 
-static bool are_alike(const Vec4Inst *a, const Vec4Inst *b)
+static bool fit_together(const Vec4Inst *a, const Vec4Inst *b)
 {
-    uint32_t different = (a->flags ^ b->flags) & ~(uint32_t)VEC4_CAN_SATURATE;
-    return a->kind == b->kind && a->opcode == b->opcode && !different &&
-           a->controls == b->controls && a->result_count + b->result_count <= 4;
+    return a->kind == b->kind && a->opcode == b->opcode && a->result_count + b->result_count <= 4;
 }
 
 // Stores merge only with the latest store to their storage, and not over the same component.
@@ -154,7 +153,7 @@ static Vec4Inst *merge_with_earlier(Merger *merger, Vec4Inst *inst)
     uint32_t count = merger->candidates.count;
     for (uint32_t i = count; i-- > 0 && count - i <= SEARCH_DISTANCE;) {
         Vec4Inst *earlier = merger->candidates.items[i];
-        if (!earlier || !are_alike(earlier, inst) || !stores_can_meet(merger, earlier, inst))
+        if (!earlier || !fit_together(earlier, inst) || !stores_can_meet(merger, earlier, inst))
             continue;
         bool can_hoist = ready < earlier->position;
         Joining joining;
@@ -190,5 +189,45 @@ void vec4_merge(Vec4Code *code)
         const Vec4Place *written = vec4_place_of(code, vec4_first_result(inst));
         if (written)
             merger.last_write[written->storage] = doer->position;
+    }
+}
+
+static bool overlaps_results(const Vec4Code *code, const Vec4Inst *inst, const Vec4Lane *lanes,
+                             uint32_t count)
+{
+    for (uint32_t i = 0; i < inst->result_count; i++) {
+        for (uint32_t k = 0; k < count; k++) {
+            if (vec4_is_same_component(code, inst->results[i], lanes[k]))
+                return true;
+        }
+    }
+    return false;
+}
+
+static bool can_be_one(const Vec4Code *code, const Vec4Inst *first, const Vec4Inst *second)
+{
+    if (!(first->flags & VEC4_PER_LANE) || !vec4_are_alike(first, second) ||
+        vec4_reads_storage(code, second) ||
+        vec4_origin(code, first->results[0]) != vec4_origin(code, second->results[0]) ||
+        overlaps_results(code, first, second->results, second->result_count))
+        return false;
+    for (uint32_t i = 0; i < first->source_count; i++) {
+        if (vec4_origin(code, first->sources[i].lanes[0]) !=
+            vec4_origin(code, second->sources[i].lanes[0]))
+            return false;
+    }
+    Vec4Lane reads[VEC4_MAX_READS];
+    return !overlaps_results(code, first, reads, vec4_list_reads(code, second, reads));
+}
+
+// Allocation may put operands in one register that were too large to be joined.
+void vec4_merge_neighbours(Vec4Code *code)
+{
+    for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
+        if (!inst->previous || !can_be_one(code, inst->previous, inst))
+            continue;
+        for (uint32_t k = 0; k < inst->result_count; k++)
+            vec4_add_lane(inst->previous, inst->results[k], inst, k);
+        vec4_remove(code, inst);
     }
 }

@@ -8,6 +8,7 @@
 // the counts of uses up to date, which most of the others need.
 void vec4_remove_dead_lanes(Vec4Code *code);
 void vec4_combine(Vec4Code *code);
+void vec4_form_dots(Vec4Code *code);
 void vec4_forward_stores(Vec4Code *code);
 void vec4_group(Vec4Code *code);
 void vec4_merge(Vec4Code *code);
@@ -32,6 +33,7 @@ Vec4Lifetime *vec4_liveness(Vec4Code *code);
 void vec4_coalesce(Vec4Code *code, Vec4Lifetime *lifetimes);
 void vec4_allocate(Vec4Code *code, Vec4Lifetime *lifetimes);
 void vec4_sequence_copies(Vec4Code *code);
+void vec4_merge_neighbours(Vec4Code *code);
 void vec4_tidy_jumps(Vec4Code *code);
 
 // The lane that stands for all that were coalesced with this one.
@@ -56,6 +58,9 @@ static inline uint32_t vec4_result_index(const Vec4Inst *inst, Vec4Lane lane)
 // The instruction that defines every lane of the source, or NULL.
 Vec4Inst *vec4_sole_definition(const Vec4Code *code, const Vec4Source *source);
 
+// Whether they are the same operation with the same modifiers.
+bool vec4_are_alike(const Vec4Inst *a, const Vec4Inst *b);
+
 // Whether it reads a place that code writes, so that it cannot move.
 bool vec4_reads_storage(const Vec4Code *code, const Vec4Inst *inst);
 
@@ -64,6 +69,12 @@ static inline uint64_t vec4_origin(const Vec4Code *code, Vec4Lane lane)
 {
     const Vec4LaneInfo *info = vec4_lane(code, lane);
     return map_pair_key(info->kind, info->kind == VEC4_LANE_IMMEDIATE ? 0 : info->home);
+}
+
+static inline bool vec4_is_same_component(const Vec4Code *code, Vec4Lane a, Vec4Lane b)
+{
+    return !vec4_is_immediate(code, a) && vec4_origin(code, a) == vec4_origin(code, b) &&
+           vec4_lane(code, a)->component == vec4_lane(code, b)->component;
 }
 
 // Virtual registers. Adding takes the first free component.

@@ -10,12 +10,6 @@ typedef struct Sequencer {
     uint32_t spares_used; // In this run.
 } Sequencer;
 
-static bool is_same_component(const Vec4Code *code, Vec4Lane a, Vec4Lane b)
-{
-    return vec4_is_temp(code, a) && vec4_origin(code, a) == vec4_origin(code, b) &&
-           vec4_lane(code, a)->component == vec4_lane(code, b)->component;
-}
-
 // Returns whether any lane is left.
 static bool drop_idle_lanes(const Vec4Code *code, Vec4Inst *move)
 {
@@ -23,7 +17,7 @@ static bool drop_idle_lanes(const Vec4Code *code, Vec4Inst *move)
         return true;
     uint32_t mask = 0;
     for (uint32_t k = 0; k < move->result_count; k++)
-        mask |= (uint32_t)!is_same_component(code, move->results[k], move->sources[0].lanes[k])
+        mask |= (uint32_t)!vec4_is_same_component(code, move->results[k], move->sources[0].lanes[k])
                 << k;
     vec4_keep_lanes(move, mask);
     return mask != 0;
