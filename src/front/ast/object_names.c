@@ -8,14 +8,16 @@ enum {
     ARRAYED = 1,
     MULTISAMPLED = 2,
     WRITABLE = 4,
-    ORDERED = 8
+    ORDERED = 8,
+    COMBINED = 16
 };
 
 #define HAS(flags, flag) (((flags) & (flag)) != 0)
 #define OBJECT(name, kind, dimension, flags)                                                       \
     {                                                                                              \
         name, {AST_OBJECT_##kind,        AST_DIM_##dimension,  HAS(flags, ARRAYED),                \
-               HAS(flags, MULTISAMPLED), HAS(flags, WRITABLE), HAS(flags, ORDERED)},               \
+               HAS(flags, MULTISAMPLED), HAS(flags, WRITABLE), HAS(flags, ORDERED),                \
+               HAS(flags, COMBINED)},                                                              \
             0                                                                                      \
     }
 #define EFFECT(name, which)                                                                        \
@@ -103,6 +105,15 @@ static const AstObjectName names[] = {
     OBJECT("texture2D", TEXTURE, 2D, 0),
     OBJECT("texture3D", TEXTURE, 3D, 0),
     OBJECT("textureCUBE", TEXTURE, CUBE, 0),
+    OBJECT("vk::SampledTexture1D", TEXTURE, 1D, COMBINED),
+    OBJECT("vk::SampledTexture1DArray", TEXTURE, 1D, COMBINED | ARRAYED),
+    OBJECT("vk::SampledTexture2D", TEXTURE, 2D, COMBINED),
+    OBJECT("vk::SampledTexture2DArray", TEXTURE, 2D, COMBINED | ARRAYED),
+    OBJECT("vk::SampledTexture2DMS", TEXTURE, 2D, COMBINED | MULTISAMPLED),
+    OBJECT("vk::SampledTexture2DMSArray", TEXTURE, 2D, COMBINED | MULTISAMPLED | ARRAYED),
+    OBJECT("vk::SampledTexture3D", TEXTURE, 3D, COMBINED),
+    OBJECT("vk::SampledTextureCUBE", TEXTURE, CUBE, COMBINED),
+    OBJECT("vk::SampledTextureCUBEArray", TEXTURE, CUBE, COMBINED | ARRAYED),
 };
 
 static int compare_name(const void *name, const void *row)
@@ -119,7 +130,7 @@ static bool same_object(AstObject a, AstObject b)
 {
     return a.kind == b.kind && a.dimension == b.dimension && a.is_arrayed == b.is_arrayed &&
            a.is_multisampled == b.is_multisampled && a.is_writable == b.is_writable &&
-           a.is_ordered == b.is_ordered;
+           a.is_ordered == b.is_ordered && a.is_combined == b.is_combined;
 }
 
 const char *ast_object_name(const AstType *type)

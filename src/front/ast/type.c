@@ -31,7 +31,7 @@ static const AstType *intern(AstUnit *unit, const AstType *model)
         model->columns | (uint32_t)model->is_row_major << 16,
         object.kind | (uint32_t)object.dimension << 8 | (uint32_t)object.is_arrayed << 16 |
             (uint32_t)object.is_multisampled << 17 | (uint32_t)object.is_writable << 18 |
-            (uint32_t)object.is_ordered << 19,
+            (uint32_t)object.is_ordered << 19 | (uint32_t)object.is_combined << 20,
         model->count,
         model->element ? model->element->id + 1 : 0,
     };

@@ -103,6 +103,7 @@ typedef struct AstObject {
     bool is_multisampled : 1; // `count` is the number of samples, or 0.
     bool is_writable : 1;     // Every UAV: RW, RasterizerOrdered, Append, Consume, Feedback.
     bool is_ordered : 1;      // RasterizerOrdered
+    bool is_combined : 1;     // vk::SampledTexture, which brings its own sampler.
 } AstObject;
 
 typedef enum AstNorm {

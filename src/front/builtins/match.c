@@ -84,6 +84,8 @@ static bool role_applies(BuiltinRole role, AstObject object)
     case ROLE_OFFSET:
         return !object.is_writable && object.dimension != AST_DIM_CUBE &&
                object.dimension != AST_DIM_BUFFER;
+    case ROLE_SAMPLER:
+        return !object.is_combined;
     case ROLE_SAMPLE_INDEX:
     case ROLE_SAMPLE_COUNT:
         return object.is_multisampled;

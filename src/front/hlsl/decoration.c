@@ -36,10 +36,6 @@ static void parse_semantic(Parser *p, AstSemantic *semantic)
     SourceLoc loc = p->at->loc;
     Atom spelling = hlsl_expect_identifier(p);
     const char *text = text_of(p, spelling);
-    if (!p->is_fxc && semantic->name &&
-        !text_equal_ignoring_case(text, text_of(p, semantic->spelling)))
-        diag_error(p->env, loc, DIAG_SEMANTIC, "there is already a semantic, '%s'",
-                   text_of(p, semantic->spelling));
     size_t length = atom_length(p->env, spelling);
     while (length > 0 && is_digit(text[length - 1]))
         length--;

@@ -90,6 +90,9 @@ static Resolved parse_unknown_scope(Parser *p, Resolved name)
             hlsl_too_deep(p);
         name.name = joined_name(p, name.name, hlsl_expect_identifier(p));
     }
+    const Name *facts = hlsl_name(p, name.name);
+    if (facts->builtin_type && !name.type)
+        name.type = hlsl_parse_builtin_type(p, facts, name.loc);
     name.symbol = NULL;
     return name;
 }
@@ -122,7 +125,9 @@ static bool may_start_type(Parser *p)
     TokenKind next = next_kind(p);
     bool must_be_type = next == TOKEN_IDENTIFIER || next == TOKEN_COLON_COLON;
     const Symbol *symbol = hlsl_lookup(p, p->at->atom, must_be_type ? WANT_TYPE : WANT_ANY);
-    return symbol ? symbol->kind >= SYMBOL_TYPE : name->builtin_type != BUILTIN_TYPE_NONE;
+    if (symbol)
+        return symbol->kind >= SYMBOL_TYPE;
+    return name->builtin_type != BUILTIN_TYPE_NONE || next == TOKEN_COLON_COLON;
 }
 
 const Token *hlsl_peek_type_name(Parser *p)

@@ -2,12 +2,15 @@
 #include "front/irgen/generator.h"
 
 static const IrType scalar_types[AST_SCALAR_COUNT] = {
-    [AST_BOOL] = IR_BOOL,          [AST_LITERAL_INT] = IR_I64,    [AST_MIN12INT] = IR_MIN_I16,
-    [AST_MIN16INT] = IR_MIN_I16,   [AST_INT16] = IR_I16,          [AST_MIN16UINT] = IR_MIN_U16,
-    [AST_UINT16] = IR_U16,         [AST_INT] = IR_I32,            [AST_UINT] = IR_U32,
-    [AST_INT64] = IR_I64,          [AST_UINT64] = IR_U64,         [AST_LITERAL_FLOAT] = IR_F64,
-    [AST_MIN10FLOAT] = IR_MIN_F16, [AST_MIN16FLOAT] = IR_MIN_F16, [AST_FLOAT16] = IR_F16,
-    [AST_HALF] = IR_F32,           [AST_FLOAT] = IR_F32,          [AST_DOUBLE] = IR_F64,
+    [AST_BOOL] = IR_BOOL,          [AST_LITERAL_INT] = IR_I64,
+    [AST_MIN12INT] = IR_MIN_I16,   [AST_MIN16INT] = IR_MIN_I16,
+    [AST_INT16] = IR_I16,          [AST_MIN16UINT] = IR_MIN_U16,
+    [AST_UINT16] = IR_U16,         [AST_INT] = IR_I32,
+    [AST_UINT] = IR_U32,           [AST_INT64] = IR_I64,
+    [AST_UINT64] = IR_U64,         [AST_LITERAL_FLOAT] = IR_F64,
+    [AST_MIN10FLOAT] = IR_MIN_F16, [AST_MIN16FLOAT] = IR_MIN_F16,
+    [AST_FLOAT16] = IR_F16,        [AST_HALF] = IR_F32,
+    [AST_FLOAT] = IR_F32,          [AST_DOUBLE] = IR_F64,
 };
 
 static const IrDimension dimensions[] = {
@@ -161,7 +164,7 @@ static IrResourceKind resource_kind(AstObject object)
     case AST_OBJECT_ACCELERATION_STRUCTURE:
         return IR_RESOURCE_ACCELERATION_STRUCTURE;
     default:
-        return IR_RESOURCE_TEXTURE;
+        return object.is_combined ? IR_RESOURCE_COMBINED_TEXTURE : IR_RESOURCE_TEXTURE;
     }
 }
 
@@ -172,7 +175,7 @@ static IrType resource_type(Generator *gen, const AstType *type)
         .kind = resource_kind(type->object),
         .flags = resource_flags(type->object),
     };
-    if (resource.kind == IR_RESOURCE_TEXTURE) {
+    if (resource.kind == IR_RESOURCE_TEXTURE || resource.kind == IR_RESOURCE_COMBINED_TEXTURE) {
         bool is_subpass = type->object.kind == AST_OBJECT_SUBPASS_INPUT;
         resource.dimension = is_subpass ? IR_DIMENSION_SUBPASS : irgen_dimension(type);
         resource.element = irgen_type(gen, irgen_texel_type(gen, type));
