@@ -67,17 +67,30 @@ def read_fxc_header(header: Path) -> bytes:
     return bytes(int(number) for number in re.findall(r"\d+", array))
 
 
+def compile_preprocessed(
+    job: Job, command: list[str], refract: str, sources: Path, output: Path
+) -> tuple[int, str]:
+    """For DXC, which on Linux does not find an include that is spelled in another letter case."""
+    with tempfile.NamedTemporaryFile(suffix=".hlsl") as text:
+        run([refract, *command[1:], "-P", "-Fi", text.name], cwd=sources)
+        command = [text.name if word == job["file"] else word for word in command]
+        return run([*command, "-Fo", output], cwd=sources, timeout=TIMEOUT_SECONDS)
+
+
 def build_job(name: str, job: Job, options: argparse.Namespace, folder: Path) -> str | None:
     """Writes folder/tested/NAME and folder/reference/NAME. Returns the error, if there is one."""
     sources = options.sources / job["repo"].replace("/", "+")
     tested, reference = folder / "tested" / name, folder / "reference" / name
     if options.mode == "fxc":
         reference.write_bytes(read_fxc_header(sources / job["fxc_file"]))
-    commands = compile_commands(job, options.mode, str(options.build.resolve() / "refract"))
+    refract = str(options.build.resolve() / "refract")
+    commands = compile_commands(job, options.mode, refract)
     for command, output in zip(commands, (tested, reference)):
         if output == reference and options.mode == "dxc" and reference.exists():
             continue
         status, text = run([*command, "-Fo", output], cwd=sources, timeout=TIMEOUT_SECONDS)
+        if status and "file not found" in text and command[0] != refract:
+            status, text = compile_preprocessed(job, command, refract, sources, output)
         if status:
             error = next((line for line in text.splitlines() if "error" in line), f"exit {status}")
             return f"NOT BUILT {name}: {Path(command[0]).name}: {error}"
@@ -93,8 +106,8 @@ def compare(jobs: dict[str, Job], options: argparse.Namespace, folder: Path) -> 
         if error:
             print(error, flush=True)
             (folder / "tested" / name).unlink(missing_ok=True)
-    runner = options.build / "run-differential"
-    status = subprocess.call([runner, folder / "tested", folder / "reference"])
+    runner = [options.build / "run-differential", "--timeout", str(options.timeout)]
+    status = subprocess.call([*runner, folder / "tested", folder / "reference"])
     return 1 if status or any(errors) else 0
 
 
@@ -110,6 +123,7 @@ def parse_options() -> argparse.Namespace:
     parser.add_argument("--only", default="", help="a regular expression over the jobs' names")
     parser.add_argument("--every", type=int, default=1, metavar="N", help="take every Nth job")
     parser.add_argument("--keep", type=Path, help="keep the builds here, and reuse DXC's")
+    parser.add_argument("--timeout", type=int, default=60, metavar="SECONDS", help="for one job")
     options = parser.parse_args()
     if options.mode == "dxc" and "DXC" not in os.environ:
         parser.error("set DXC to the path of dxc")

@@ -14,10 +14,14 @@ enum {
     PUSH_CONSTANT_KEY = 1,
 };
 
-void trial_add_output(Trial *trial, const char *name, const Resource *resource, uint32_t row_words)
+Output *trial_add_output(Trial *trial, const char *name, const Resource *resource,
+                         uint32_t row_words)
 {
-    Output output = {name, resource, scratch_copy(resource->data, resource->size), row_words};
-    g_ptr_array_add(trial->outputs, scratch_copy(&output, sizeof(output)));
+    Output *output = SCRATCH_NEW(Output, 1);
+    *output = (Output){name, resource, scratch_copy(resource->data, resource->size), row_words,
+                       row_words};
+    g_ptr_array_add(trial->outputs, output);
+    return output;
 }
 
 static bool is_same_place(const Descriptor *a, const Descriptor *b)
@@ -95,29 +99,6 @@ static Resource *create_texels(const Trial *trial, const Module *module,
     return resource;
 }
 
-static bool is_comparing_op(SpvOp op)
-{
-    return op == SpvOpImageSampleDrefImplicitLod || op == SpvOpImageSampleDrefExplicitLod ||
-           op == SpvOpImageDrefGather;
-}
-
-// Follows the sampler of each depth comparison back to its variable.
-static bool is_used_to_compare(const Module *module, const Descriptor *descriptor)
-{
-    uint32_t *origins = SCRATCH_NEW(uint32_t, module->id_bound);
-    origins[descriptor->variable] = descriptor->variable;
-    FOR_EACH_INSTRUCTION (instruction, module) {
-        SpvOp op = instruction_op(instruction);
-        if (op == SpvOpLoad || op == SpvOpAccessChain || op == SpvOpCopyObject)
-            origins[instruction[2]] = origins[instruction[3]];
-        else if (op == SpvOpSampledImage)
-            origins[instruction[2]] = origins[instruction[4]];
-        else if (is_comparing_op(op) && origins[instruction[3]])
-            return true;
-    }
-    return false;
-}
-
 static const Sampler *create_sampler(const Module *module, const Descriptor *descriptor)
 {
     // Samplers differ, so that taking the wrong one shows.
@@ -127,7 +108,7 @@ static const Sampler *create_sampler(const Module *module, const Descriptor *des
         .is_mag_linear = true,
         .is_mip_linear = true,
         .address = {mode, mode, mode},
-        .compares = is_used_to_compare(module, descriptor),
+        .compares = uses_compare_depth(module, descriptor),
         .comparison = COMPARE_LESS,
     };
     return scratch_copy(&sampler, sizeof(sampler));
@@ -170,8 +151,11 @@ static void create_contents(Trial *trial, const Module *module, const Descriptor
     if (kind == DESCRIPTOR_STORAGE_BUFFER || kind == DESCRIPTOR_STORAGE_IMAGE ||
         kind == DESCRIPTOR_STORAGE_TEXEL_BUFFER) {
         binding->register_class = 'u';
-        trial_add_output(trial, descriptor->name, binding->resource,
-                         binding->resource->format.channels);
+        Output *output = trial_add_output(trial, descriptor->name, binding->resource,
+                                          binding->resource->format.channels);
+        if (output->row_words > 1)
+            output->defined_words =
+                uses_written_channels(trial->pair->builds[REFERENCE], descriptor);
     }
 }
 

@@ -12,11 +12,6 @@
 #include <string.h>
 
 enum {
-    TESTED,
-    REFERENCE,
-};
-
-enum {
     ROUNDS = 4,
     REGISTERS_PER_CLASS = 1000,
     QUIET_NAN = 0x7fc00000,
@@ -108,8 +103,11 @@ static const GPtrArray *run_build(const Pair *pair, int build, Seed seed)
     report_place("round %u of the %s build", seed.round, build == TESTED ? "tested" : "reference");
     bindings_create(&trial);
     stages_create(&trial, pair->builds[build]);
+    // Seeded inputs can send a right shader out of bounds or round an endless loop.
+    report_excuse_death(build == REFERENCE);
     if (!vulkan_run(trial.work, trial.modules))
         report_abort("cannot run this build");
+    report_excuse_death(false);
     return trial.outputs;
 }
 
@@ -185,6 +183,8 @@ static bool compare_output(Round *round, guint index)
     const Output *output = round->reference->pdata[index];
     size_t differing = 0, written = 0, first = 0;
     for (size_t i = 0; i < output->resource->size / sizeof(uint32_t); i++) {
+        if (i % output->row_words >= output->defined_words)
+            continue;
         uint32_t reference = output_word(round->reference, index, i);
         written += reference != word_at(output->initial, i);
         if (agrees(output_word(round->tested, index, i), reference) || is_unstable(round, index, i))

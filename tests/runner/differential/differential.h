@@ -17,8 +17,14 @@ typedef struct Output {
     const char *name;
     const Resource *resource;
     const uint8_t *initial;
-    uint32_t row_words; // Per pixel, vertex or element; for messages.
+    uint32_t row_words;     // Per pixel, vertex or element; for messages.
+    uint32_t defined_words; // A write of fewer channels than a texel has leaves the rest undefined.
 } Output;
+
+enum {
+    TESTED,
+    REFERENCE,
+};
 
 // The two builds. Inputs are made for everything that either declares.
 typedef struct Pair {
@@ -42,9 +48,15 @@ void values_write(Seed seed, uint32_t key, Format format, uint8_t *destination);
 size_t values_fill_type(const Trial *trial, const Module *module, uint32_t type, uint32_t key,
                         uint8_t *data, size_t size);
 
+// uses.c: what the code does with a descriptor.
+bool uses_compare_depth(const Module *module, const Descriptor *sampler);
+// The fewest channels in any write to the image at this address; 4 if there is none.
+uint32_t uses_written_channels(const Module *module, const Descriptor *image);
+
 // bindings.c
 void bindings_create(Trial *trial);
-void trial_add_output(Trial *trial, const char *name, const Resource *resource, uint32_t row_words);
+Output *trial_add_output(Trial *trial, const char *name, const Resource *resource,
+                         uint32_t row_words);
 
 // stages.c: surrounds the build with what makes it a whole pipeline.
 void stages_create(Trial *trial, const Module *build);

@@ -189,9 +189,15 @@ static void lose_worker(Pool *pool, Worker *worker, bool timed_out)
     else if (WIFSIGNALED(status))
         cause = g_strsignal(WTERMSIG(status));
     g_autofree char *message = g_strdup_printf("%s while %s", cause, worker->report->activity);
-    // This ends the test, so it matters more than what failed before it.
-    worker->report->failures = 0;
-    report_add_failure(worker->report, message);
+    Report *report = worker->report;
+    if (report->is_death_a_skip) {
+        report->checks = 0;
+        g_snprintf(report->skips, sizeof(report->skips), "%s: %s", report->place, message);
+    } else {
+        // This ends the test, so it matters more than what failed before it.
+        report->failures = 0;
+        report_add_failure(report, message);
+    }
     finish_test(pool, worker);
 }
 

@@ -40,6 +40,11 @@ void report_activity(const char *format, ...)
     FORMAT_ARGUMENTS(current->activity, format);
 }
 
+void report_excuse_death(bool is_excused)
+{
+    current->is_death_a_skip = is_excused;
+}
+
 void report_pass(void)
 {
     current->checks++;

@@ -13,8 +13,9 @@ enum {
 typedef struct Report {
     unsigned checks;
     unsigned failures;
-    char place[REPORT_LINE_SIZE];         // Where in the test the worker is.
-    char activity[REPORT_LINE_SIZE];      // What it is doing there.
+    char place[REPORT_LINE_SIZE];    // Where in the test the worker is.
+    char activity[REPORT_LINE_SIZE]; // What it is doing there.
+    bool is_death_a_skip;
     char first_failure[REPORT_LINE_SIZE]; // One line.
     char skips[4 * REPORT_LINE_SIZE];     // Distinct reasons, with "; " between them.
     char log[REPORT_TEXT_SIZE];           // All failures and notes in full.
@@ -27,6 +28,8 @@ void report_run(Report *report, TestFunction *test, const char *name);
 
 void report_place(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void report_activity(const char *format, ...) G_GNUC_PRINTF(1, 2);
+// While this is on, a crash or a hang says nothing about the compiler, and skips the test.
+void report_excuse_death(bool is_excused);
 void report_pass(void);
 // Returns false. Lines after the first show only in verbose mode.
 bool report_fail(const char *format, ...) G_GNUC_PRINTF(1, 2);
