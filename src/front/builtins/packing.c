@@ -79,7 +79,8 @@ static IrRef unpack_bytes(IrBuilder *b, IrRef word, bool is_signed)
         IrRef lowered = ir_binary(b, OP_SHR, word, byte_shifts(b, IR_U32, false));
         return ir_binary_const(b, OP_AND, lowered, BYTE_MASK);
     }
-    IrRef raised = ir_binary(b, OP_SHL, ir_bitcast(b, word, IR_I32), byte_shifts(b, IR_I32, true));
+    IrRef shifts = byte_shifts(b, IR_I32, true);
+    IrRef raised = ir_binary(b, OP_SHL, ir_bitcast(b, word, IR_I32), shifts);
     return ir_binary_const(b, OP_SHR, raised, (BYTES_PER_WORD - 1) * BYTE_BITS);
 }
 
