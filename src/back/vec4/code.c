@@ -236,6 +236,7 @@ void vec4_finish(Vec4Code *code, bool optimizes)
     }
     vec4_forward_stores(code);
     vec4_remove_dead_lanes(code);
+    vec4_sink_increments(code);
     vec4_group(code);
     if (optimizes) {
         vec4_remove_dead_lanes(code);
