@@ -159,6 +159,7 @@ static IrRef atomic_destination(Emitter *e, const AstExpr *argument)
 
 static IrRef builtin_argument(Emitter *e, Arguments *arguments, const AstExpr *argument)
 {
+    irgen_check_sampler(e, argument);
     if (argument->kind == EXPR_STRING)
         return ir_literal(argument->text);
     bool is_query = irgen_is_ray_query(argument->type);

@@ -39,14 +39,27 @@ static bool has_zero_component(Emitter *e, IrRef value)
     return false;
 }
 
-static void check_divisor(Emitter *e, IrRef divisor)
+static bool overflows_division(Emitter *e, IrRef dividend, IrRef divisor)
 {
-    if (!e->b->is_reachable || !has_zero_component(e, divisor))
-        return;
-    if (e->is_evaluating)
-        e->has_failed = true;
-    else if (irgen_follows_fxc(e->gen))
-        diag_error(e->gen->env, e->b->loc, DIAG_DIVISION_BY_ZERO, "integer division by zero");
+    IrModule *module = e->gen->module;
+    return ir_scalar_of(ir_value_type(e->b, dividend)) == IR_I32 &&
+           ir_const_equals(module, dividend, INT32_MIN) && ir_const_equals(module, divisor, -1);
+}
+
+// fxc refuses a division by a constant zero. DXC makes zero of it, and of one that overflows.
+static IrRef integer_division(Emitter *e, IrOp op, IrRef left, IrRef right)
+{
+    IrModule *module = e->gen->module;
+    if (e->b->is_reachable && has_zero_component(e, right)) {
+        if (e->is_evaluating)
+            e->has_failed = true;
+        else if (irgen_follows_fxc(e->gen))
+            diag_error(e->gen->env, e->b->loc, DIAG_DIVISION_BY_ZERO, "integer division by zero");
+    }
+    if (!irgen_follows_fxc(e->gen) &&
+        (ir_const_equals(module, right, 0) || overflows_division(e, left, right)))
+        return ir_const_zero(module, ir_value_type(e->b, left));
+    return ir_binary(e->b, op, left, right);
 }
 
 static IrRef apply_operator(Emitter *e, AstOperator source_op, IrRef left, IrRef right)
@@ -54,7 +67,7 @@ static IrRef apply_operator(Emitter *e, AstOperator source_op, IrRef left, IrRef
     IrOp op = operators[source_op];
     IrType type = ir_value_type(e->b, left);
     if ((op == OP_DIV || op == OP_REM) && ir_is_integer(type))
-        check_divisor(e, right);
+        return integer_division(e, op, left, right);
     uint32_t scalars = ir_op_info[op].scalars;
     if (!ir_is_bool(type) || scalars == 0 || (scalars & IR_BOOLS))
         return ir_binary(e->b, op, left, right);
@@ -140,10 +153,23 @@ static IrRef chain_value(Emitter *e, const AstExpr *expr)
     return value;
 }
 
+// fxc turns !(a < b) into a >= b, which differs for a NaN, unless -Gis forbids it.
+static IrRef logical_not(Emitter *e, const AstExpr *operand, IrRef value)
+{
+    static const IrOp opposites[] = {[OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE, [OP_GE] = OP_LT};
+    const IrInst test = *ir_inst(e->b->fn, value);
+    if (irgen_follows_fxc(e->gen) && !e->gen->env->options->ieee_strict &&
+        operand->kind == EXPR_BINARY && test.op < COUNT_OF(opposites) && opposites[test.op])
+        return ir_binary(e->b, opposites[test.op], test.args[0], test.args[1]);
+    return ir_unary(e->b, OP_NOT, value);
+}
+
 static IrRef unary_value(Emitter *e, const AstExpr *expr)
 {
     IrRef operand = irgen_value(e, expr->operand);
     e->b->loc = expr->loc;
+    if (expr->op == AST_OP_NOT)
+        return logical_not(e, expr->operand, operand);
     if (expr->op == AST_OP_NEGATE && expr->type->scalar == AST_BOOL)
         return operand;
     return ir_unary(e->b, operators[expr->op], operand);
@@ -236,6 +262,7 @@ static IrRef assignment_value(Emitter *e, const AstExpr *expr)
     if (!is_place_first)
         irgen_place(e, expr->left, &place);
     e->b->loc = expr->loc;
+    irgen_check_component_store(e, expr->left, &place);
 
     IrRef old = IR_NONE;
     if (expr->kind != EXPR_ASSIGN) {

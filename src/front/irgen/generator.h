@@ -154,6 +154,11 @@ void irgen_place(Emitter *e, const AstExpr *expr, Place *place);
 IrRef irgen_call(Emitter *e, const AstExpr *call);
 IrRef irgen_builtin_call(Emitter *e, const AstExpr *call);
 
+// fxc_rules.c
+
+void irgen_check_component_store(Emitter *e, const AstExpr *destination, const Place *place);
+void irgen_check_sampler(Emitter *e, const AstExpr *argument);
+
 // stmt.c
 
 void irgen_statement(Emitter *e, const AstStmt *stmt);

@@ -117,7 +117,7 @@ static bool fits_type(const SemanticRule *rule, const AstType *type)
     case TYPE_FLOAT_LIST:
         return is_float;
     case TYPE_COLOR_LIST:
-        return true;
+        return ast_scalars[element->scalar].bits <= 32;
     default:
         return type->leaf_count <= rule->size;
     }
@@ -193,6 +193,11 @@ bool semantic_resolve(Generator *gen, Port port, const AstType *type, IrGlobal *
                       VaryingForm *form)
 {
     const char *name = atom_text(gen->env, global->varying.semantic);
+    if (port == PORT_PIXEL_OUT && ir_is_bool(global->type) && irgen_follows_fxc(gen) &&
+        !irgen_is_direct3d9(gen)) {
+        global->type = ir_with_scalar(global->type, IR_U32);
+        *form = VARYING_ALL_ONES;
+    }
     if (names_system_value(name))
         return resolve_system_value(gen, port, type, global);
     const NamedValue *named = find_direct3d9_semantic(gen, port, global);

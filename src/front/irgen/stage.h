@@ -38,11 +38,12 @@ static inline bool port_is_output(Port port)
     return port >= PORT_VERTEX_OUT;
 }
 
-// How a Direct3D 9 input differs from the system value that stands for it.
+// How a source value differs from the global that stands for it.
 typedef enum VaryingForm {
     VARYING_PLAIN,
     VARYING_FACE_SIGN,    // VFACE is 1 or -1.
     VARYING_PIXEL_CORNER, // VPOS has whole numbers.
+    VARYING_ALL_ONES, // fxc writes `true` to a render target with every bit set.
     VARYING_RESOURCE,     // Not a varying: a resource in a parameter's struct.
 } VaryingForm;
 

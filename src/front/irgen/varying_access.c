@@ -53,6 +53,10 @@ void varying_store(Emitter *e, const Varying *varying, const AstType *type, IrRe
     if (varying->global != IR_NONE) {
         if (ir_global(e->gen->module, varying->global)->is_precise)
             value = irgen_mark_precise(e, value);
+        if (varying->form == VARYING_ALL_ONES) {
+            IrRef ones = ir_const_u32(e->gen->module, UINT32_MAX);
+            value = ir_select(e->b, value, ones, ir_const_u32(e->gen->module, 0));
+        }
         ir_store(e->b, leaf_pointer(e, varying, vertex), value);
         return;
     }

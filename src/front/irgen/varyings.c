@@ -200,8 +200,8 @@ static void declare_leaf(Flattener *f, const Inherited *inherited, const AstType
         return;
     global.varying.is_per_patch = is_per_patch(f->source->port, global.varying.system_value);
 
-    // To DXC, the fields of each further element of an array take the next free indices.
-    if (inherited->is_later_element && !irgen_follows_fxc(gen)) {
+    // To DXC, the fields of each further element of an input take the next free indices.
+    if (inherited->is_later_element && global.space == IR_SPACE_INPUT && !irgen_follows_fxc(gen)) {
         while (find_overlap(gen, &global) < list_for(gen, global.space)->count)
             global.varying.semantic_index++;
     }

@@ -1,0 +1,128 @@
+// What fxc refuses although the language allows it, because its profiles' machines cannot do it.
+#include "front/irgen/generator.h"
+#include "front/irgen/irgen.h"
+
+#include <math.h>
+
+// Whether the value is an input or a uniform, so that no unrolling can make it constant.
+static bool comes_from_outside(const IrFunction *fn, IrRef value)
+{
+    const IrInst *inst = ir_inst(fn, value);
+    while (inst->op == OP_CONVERT || inst->op == OP_BITCAST || inst->op == OP_EXTRACT)
+        inst = ir_inst(fn, inst->args[0]);
+    if (inst->op != OP_LOAD)
+        return false;
+    IrSpace space = ir_space_of(ir_type_of(fn, inst->args[0]));
+    return space == IR_SPACE_INPUT || space == IR_SPACE_UNIFORM;
+}
+
+void irgen_check_component_store(Emitter *e, const AstExpr *destination, const Place *place)
+{
+    if (destination->kind != EXPR_INDEX || destination->left->type->kind != AST_TYPE_VECTOR ||
+        place->kind != PLACE_POINTER || !irgen_follows_fxc(e->gen))
+        return;
+    const IrInst *access = ir_inst(e->b->fn, place->ref);
+    if (access->op == OP_ACCESS && destination->left->type->columns > 1 &&
+        ir_space_of(access->type) == IR_SPACE_FUNCTION &&
+        comes_from_outside(e->b->fn, access->args[1]))
+        diag_error(e->gen->env, destination->loc, DIAG_NOT_ASSIGNABLE,
+                   "below shader model 6 a vector's component can be written only at an index "
+                   "that is known when compiling");
+}
+
+// Unlike an unbound texture, this is refused even if the result of the sampling is not used.
+void irgen_check_sampler(Emitter *e, const AstExpr *argument)
+{
+    if (!ast_type_is_object(argument->type, AST_OBJECT_SAMPLER) || !irgen_follows_fxc(e->gen))
+        return;
+    const AstVariable *root =
+        ast_expr_root_variable(argument->kind == EXPR_CONVERT ? argument->operand : argument);
+    if (root && root->storage == AST_STORAGE_STATIC && !root->initializer && !root->is_written)
+        diag_error(e->gen->env, argument->loc, DIAG_RESOURCE,
+                   "the static sampler '%s' is never given a value",
+                   atom_text(e->gen->env, root->name));
+}
+
+// A pixel shader may share its input struct with a vertex shader, position and all.
+static void check_position_is_unread(const IrEntryPoint *entry)
+{
+    const IrModule *module = entry->function->module;
+    Env *env = module->env;
+    bool *used = ARENA_ARRAY(env->arena, bool, module->globals.count);
+    ir_mark_used_globals(entry, used);
+    for (uint32_t i = 0; i < entry->inputs.count; i++) {
+        const IrGlobal *input = ir_global(module, entry->inputs.items[i]);
+        const char *semantic = atom_text(env, input->varying.semantic);
+        if (used[ir_ref_index(entry->inputs.items[i])] &&
+            input->varying.system_value == IR_SV_POSITION &&
+            !text_equal_ignoring_case(semantic, "VPOS"))
+            diag_error(env, input->loc, DIAG_SEMANTIC,
+                       "a pixel shader below model 4 cannot read '%s'; model 3 has 'VPOS'",
+                       semantic);
+    }
+}
+
+static bool is_finite(const IrModule *module, IrRef ref)
+{
+    if (!ir_is_constant(ref))
+        return true;
+    const IrConstant *constant = ir_constant(module, ref);
+    if (constant->kind != IR_CONSTANT_NUMERIC || !ir_is_float(constant->type))
+        return true;
+    for (uint32_t i = 0; i < ir_width(constant->type); i++) {
+        if (!isfinite(ir_const_as_float(module, ref, i)))
+            return false;
+    }
+    return true;
+}
+
+static void check_constants_are_finite(const IrFunction *fn)
+{
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        for (uint32_t i = 0; i < inst->count; i++) {
+            if (!is_finite(fn->module, inst->args[i])) {
+                diag_error(fn->module->env, inst->loc, DIAG_TARGET_LIMIT,
+                           "a constant is infinite or not a number, which needs shader model 4.0");
+                return;
+            }
+        }
+    }
+}
+
+static bool is_same_for_all_threads(const IrFunction *fn, IrRef pointer)
+{
+    const IrInst *access = ir_inst(fn, pointer);
+    while (access->op == OP_ACCESS && ir_is_constant(access->args[1]))
+        access = ir_inst(fn, access->args[0]);
+    return access->op != OP_ACCESS;
+}
+
+static void check_shared_stores(const IrEntryPoint *entry)
+{
+    const IrFunction *fn = entry->function;
+    if (entry->group_size[0] * entry->group_size[1] == 1)
+        return;
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (inst->op == OP_STORE && ir_space_of(ir_type_of(fn, inst->args[0])) == IR_SPACE_SHARED &&
+            is_same_for_all_threads(fn, inst->args[0])) {
+            diag_error(fn->module->env, inst->loc, DIAG_TARGET_LIMIT,
+                       "below shader model 5 a thread can write only its own element of a "
+                       "groupshared array, at SV_GroupIndex");
+            return;
+        }
+    }
+}
+
+void irgen_check_optimized(const IrEntryPoint *entry)
+{
+    uint32_t model = entry->function->module->env->options->profile.model;
+    if (entry->stage == STAGE_COMPUTE && model < MODEL(5, 0))
+        check_shared_stores(entry);
+    if (model >= MODEL(4, 0))
+        return;
+    if (entry->stage == STAGE_PIXEL)
+        check_position_is_unread(entry);
+    check_constants_are_finite(entry->function);
+}
