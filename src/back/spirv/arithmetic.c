@@ -205,6 +205,16 @@ static IrRef select_value(SpirvEmitter *e, const IrInst *inst)
     return spirv_op(e, SpvOpSelect, inst->type, WORDS(condition, inst->args[1], inst->args[2]));
 }
 
+// Direct3D takes a y of -0 for +0, so the angle of (-1, -0) is pi.
+static IrRef angle(SpirvEmitter *e, const IrInst *inst)
+{
+    IrRef zero = ir_const_zero(e->module, inst->type);
+    IrRef is_zero = spirv_op(e, SpvOpFOrdEqual, ir_with_scalar(inst->type, IR_BOOL),
+                             WORDS(inst->args[0], zero));
+    IrRef y = spirv_op(e, SpvOpSelect, inst->type, WORDS(is_zero, zero, inst->args[0]));
+    return write_spelled(e, OP_ATAN2, inst->type, inst->type, WORDS(y, inst->args[1]));
+}
+
 // Halves in words
 
 // What `value` applies `op` to, if its other operand is this constant. Otherwise IR_NONE.
@@ -263,6 +273,8 @@ IrRef spirv_arithmetic(SpirvEmitter *e, const IrInst *inst)
         return shift(e, inst);
     case OP_OR:
         return bitwise_or(e, inst);
+    case OP_ATAN2:
+        return angle(e, inst);
     case OP_SATURATE:
         return spirv_glsl(
             e, GLSLstd450NClamp, type,
@@ -332,12 +344,18 @@ static IrRef convert_saturating(SpirvEmitter *e, IrRef value, IrType from, IrTyp
     IrRef least = ir_const_float(e->module, from, is_signed ? -limit : 0);
     IrRef most = ir_const_int(e->module, to, (int64_t)(UINT64_MAX >> (64 - magnitude_bits)));
 
-    IrRef raised = spirv_glsl(e, GLSLstd450NMax, from, WORDS(value, least));
-    IrRef result = spirv_convert(e, raised, from, to);
-    IrRef overflows = spirv_op(e, SpvOpFOrdGreaterThanEqual, bools,
-                               WORDS(value, ir_const_float(e->module, from, limit)));
-    result = spirv_op(e, SpvOpSelect, to, WORDS(overflows, most, result));
-    if (!is_signed)
+    // Half of the limit leaves room for rounding. Values above -1 truncate to 0.
+    SpirvRange range = spirv_float_range(e, value);
+    IrRef result = value;
+    if (is_signed ? range.least < -limit / 2 : (range.least < -0.5 || range.may_be_nan))
+        result = spirv_glsl(e, GLSLstd450NMax, from, WORDS(value, least));
+    result = spirv_convert(e, result, from, to);
+    if (range.most > limit / 2) {
+        IrRef overflows = spirv_op(e, SpvOpFOrdGreaterThanEqual, bools,
+                                   WORDS(value, ir_const_float(e->module, from, limit)));
+        result = spirv_op(e, SpvOpSelect, to, WORDS(overflows, most, result));
+    }
+    if (!is_signed || !range.may_be_nan)
         return result;
     IrRef is_nan = spirv_op(e, SpvOpIsNan, bools, &value, 1);
     return spirv_op(e, SpvOpSelect, to, WORDS(is_nan, ir_const_zero(e->module, to), result));

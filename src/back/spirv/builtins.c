@@ -76,8 +76,8 @@ bool spirv_find_builtin(const Env *env, const IrEntryPoint *entry, const IrVaryi
         uint32_t stages = is_output ? row->written_by : row->read_by;
         if (row->value == varying->system_value && (stages >> entry->stage & 1) &&
             suits(row, entry, varying)) {
-            *builtin = (SpirvBuiltin){row->builtin, capability_of(env, row), row->type, row->length,
-                                      row->name};
+            *builtin =
+                (SpirvBuiltin){row->builtin, capability_of(env, row), row->type, row->length};
             return true;
         }
     }

@@ -164,7 +164,7 @@ IrRef spirv_local_variable(SpirvEmitter *e, const IrInst *inst);
 
 void spirv_decorate_varying(SpirvEmitter *e, IrRef global, SpvId id);
 void spirv_declare_varyings(SpirvEmitter *e);
-bool spirv_runs_per_sample(const SpirvEmitter *e);
+
 IrRef spirv_read_system_value(SpirvEmitter *e, const IrInst *inst);
 
 // resources.c
@@ -197,6 +197,17 @@ SpvId spirv_image_type(SpirvEmitter *e, IrRef global);
 SpvId spirv_sampled_image_type(SpirvEmitter *e, IrRef global);
 // Those keep their format, whatever the options say.
 void spirv_find_atomic_images(SpirvEmitter *e, const IrFunction *fn);
+
+// range.c
+
+typedef struct SpirvRange {
+    double least;
+    double most;
+    bool may_be_nan;
+} SpirvRange;
+
+// Holds for every component, up to rounding.
+SpirvRange spirv_float_range(const SpirvEmitter *e, IrRef value);
 
 // Each of the rest writes one IR instruction, and returns its result or IR_NONE.
 

@@ -61,7 +61,7 @@ static void set_pixel_modes(SpirvEmitter *e)
         const IrGlobal *global = ir_global(e->module, e->program->varyings.items[i].declared);
         set_depth_modes(e, global->varying.system_value);
     }
-    if (e->is_ordered && spirv_runs_per_sample(e)) {
+    if (e->is_ordered && e->program->runs_per_sample) {
         spirv_require(&e->out, SpvCapabilityFragmentShaderSampleInterlockEXT);
         set_mode(e, SpvExecutionModeSampleInterlockOrderedEXT);
     } else if (e->is_ordered) {
@@ -236,6 +236,16 @@ static void declare_entry_point(SpirvEmitter *e)
     spirv_end(&e->out, SECTION_ENTRY_POINTS, start);
 }
 
+static void require_as_asked(SpirvEmitter *e)
+{
+    const IrEntryPoint *entry = e->entry;
+    for (uint32_t i = 0; i < entry->capabilities.count; i++)
+        spirv_require(&e->out, entry->capabilities.items[i]);
+    for (uint32_t i = 0; i < entry->extensions.count; i++)
+        spirv_require_extension(&e->out, atom_text(e->env, entry->extensions.items[i]),
+                                "vk::ext_extension");
+}
+
 void spirv_write_entry_point(SpirvEmitter *e)
 {
     e->out.loc = e->entry->loc;
@@ -244,6 +254,7 @@ void spirv_write_entry_point(SpirvEmitter *e)
     e->takes_derivatives = false;
     e->is_ordered = uses_ordered_view(e);
     spirv_require(&e->out, stages[e->entry->stage].capability);
+    require_as_asked(e);
 
     spirv_declare_varyings(e);
     write_function(e);

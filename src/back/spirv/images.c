@@ -1,4 +1,6 @@
 // The types of textures and typed buffers.
+#include <string.h>
+
 #include "back/spirv/emitter.h"
 
 enum {
@@ -121,7 +123,11 @@ static const FormatRow *format_of(SpirvEmitter *e, IrRef ref)
     if (!has_format || is_normalized ||
         (e->options->unknown_image_format && !map_get(&e->atomic_images, ref)))
         return &formats[0];
-    return implied_format(type->element);
+    // As with DXC, `half` implies 16 bits also where it is computed as a float.
+    bool is_half =
+        ir_scalar_of(type->element) == IR_F32 &&
+        strncmp(atom_text(e->env, global->element_type_name), "half", strlen("half")) == 0;
+    return implied_format(is_half ? ir_with_scalar(type->element, IR_MIN_F16) : type->element);
 }
 
 SpvImageFormat spirv_image_format(SpirvEmitter *e, IrRef global)

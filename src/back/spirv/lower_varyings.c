@@ -19,6 +19,8 @@ typedef struct Adapter {
     uint32_t builtin;
     uint32_t first_component;
     bool is_arrayed;
+    // Vulkan moves the position to the sample being shaded; Direct3D does only if asked.
+    bool snaps_to_centre;
     bool is_per_vertex; // A pixel's input that Vulkan gives for each vertex of the triangle.
 } Adapter;
 
@@ -99,6 +101,12 @@ static IrType located_type(IrModule *module, IrType type, bool allows_matrices)
     return type;
 }
 
+bool spirv_asks_for_samples(const IrEntryPoint *entry, const IrGlobal *input)
+{
+    return entry->stage == STAGE_PIXEL && (input->varying.system_value == IR_SV_SAMPLE_INDEX ||
+                                           (input->varying.interpolation & IR_INTERPOLATE_SAMPLE));
+}
+
 // Whether options make the built-in differ from the value that the shader sees.
 static bool is_adjusted(const Lowering *lowering, uint32_t builtin, bool is_output)
 {
@@ -172,6 +180,12 @@ static void choose_builtin(Lowering *lowering, IrRef declared)
     const IrGlobal *global = ir_global(lowering->module, declared);
     bool is_output = global->space == IR_SPACE_OUTPUT;
     SpirvVarying varying = {.declared = declared, .is_builtin = true};
+    if (global->varying.raw_builtin.is_given) {
+        varying.builtin = (SpirvBuiltin){.builtin = global->varying.raw_builtin.value,
+                                         .capability = SpvCapabilityShader};
+        add_native(lowering, varying, global->type);
+        return;
+    }
     if (!spirv_find_builtin(env, lowering->entry, &global->varying, is_output, &varying.builtin)) {
         diag_error(env, global->loc, DIAG_UNSUPPORTED,
                    "'%s' as an %s of a %s shader is not supported on Vulkan",
@@ -188,7 +202,11 @@ static void choose_builtin(Lowering *lowering, IrRef declared)
         adapter.first_component = count_distances(lowering, global, global->varying.semantic_index);
     else if (varying.builtin.length > 1)
         adapter.first_component = global->varying.semantic_index;
-    if (adapter.native != declared || is_adjusted(lowering, adapter.builtin, is_output))
+    adapter.snaps_to_centre =
+        adapter.builtin == SpvBuiltInFragCoord && lowering->program->runs_per_sample &&
+        !(global->varying.interpolation & (IR_INTERPOLATE_SAMPLE | IR_INTERPOLATE_CENTROID));
+    if (adapter.native != declared || adapter.snaps_to_centre ||
+        is_adjusted(lowering, adapter.builtin, is_output))
         add_adapter(lowering, declared, adapter);
 }
 
@@ -278,6 +296,10 @@ static IrRef load_component(Lowering *lowering, Place place, IrRef component)
     IrRef value = ir_is_numeric(native_type(lowering, place))
                       ? ir_extract_at(b, ir_load(b, place.pointer), component)
                       : ir_load(b, ir_access(b, place.pointer, component));
+    if (place.adapter->snaps_to_centre) {
+        IrRef centre = ir_binary_const(b, OP_ADD, ir_unary(b, OP_FLOOR, value), 0.5);
+        value = ir_select(b, ir_binary_const(b, OP_LE, component, POSITION_Y), centre, value);
+    }
     uint32_t builtin = place.adapter->builtin;
     if (!is_adjusted(lowering, builtin, false))
         return value;
@@ -382,6 +404,10 @@ void spirv_lower_varyings(SpirvProgram *program, const IrEntryPoint *entry, IrFu
     Lowering lowering = {.program = program, .module = program->module, .entry = entry, .fn = fn};
     program->varyings.count = 0;
     program->varying_index = (Map){0};
+    program->runs_per_sample = false;
+    for (uint32_t i = 0; i < entry->inputs.count; i++)
+        program->runs_per_sample |=
+            spirv_asks_for_samples(entry, ir_global(program->module, entry->inputs.items[i]));
     find_per_vertex_inputs(&lowering);
     choose_natives(&lowering, &entry->inputs);
     choose_natives(&lowering, &entry->outputs);

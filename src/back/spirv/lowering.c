@@ -5,6 +5,7 @@
 #include "ir/pass.h"
 #include "lower/buffers.h"
 #include "lower/lower.h"
+#include "lower/words.h"
 #include "opt/opt.h"
 
 enum {
@@ -52,20 +53,23 @@ static IrFunction *join_hull_phases(IrModule *module, const IrEntryPoint *entry)
 static void lower_for_vulkan(SpirvProgram *program, const IrEntryPoint *entry, IrFunction *fn)
 {
     spirv_lower_varyings(program, entry, fn);
-    spirv_lower_words(fn, program->layout);
+    lower_words(fn, program->layout);
     spirv_lower_ops(fn);
 }
 
 IrFunction *spirv_lower(SpirvProgram *program, IrEntryPoint *entry)
 {
-    static const IrOp missing_ops[] = {OP_SAMPLE_POSITION};
+    // Shaders for fxc see the error of its polynomials for the last two, and get the same here.
+    static const IrOp expanded_ops[] = {OP_SAMPLE_POSITION, OP_ASIN, OP_ACOS};
+    uint32_t expanded_count =
+        program->module->env->options->dialect == DIALECT_FXC ? COUNT_OF(expanded_ops) : 1;
     static const ExitRules exit_rules = {.has_continue_block = true, .has_early_return = true};
 
     IrFunction *fn =
         entry->patch_function ? join_hull_phases(program->module, entry) : entry->function;
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, program->layout, program->is_untyped));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, BUFFER_SPACES, false));
-    IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, missing_ops, COUNT_OF(missing_ops)));
+    IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, expanded_ops, expanded_count));
     IR_PASS(fn, PASS_LOWER_TARGET, lower_for_vulkan(program, entry, fn));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, &exit_rules));

@@ -10,7 +10,6 @@ typedef struct SpirvBuiltin {
     uint32_t capability;
     IrType type;     // Of the value, or of an element.
     uint32_t length; // Of its array. Zero for no array, and for distances, whose number varies.
-    const char *name;
 } SpirvBuiltin;
 
 // An input or output as Vulkan declares it.
@@ -28,6 +27,7 @@ typedef struct SpirvProgram {
     bool *is_untyped;
     // Of the entry point that was lowered last.
     VEC(SpirvVarying) varyings;
+    bool runs_per_sample;
     Map varying_index; // From a global to one more than its index in `varyings`.
 } SpirvProgram;
 
@@ -43,19 +43,14 @@ bool spirv_demotes(const Env *env);
 // Gives inputs and outputs the types that Vulkan wants, and converts at each access.
 void spirv_lower_varyings(SpirvProgram *program, const IrEntryPoint *entry, IrFunction *fn);
 
+// Whether this input makes a pixel shader run for each sample.
+bool spirv_asks_for_samples(const IrEntryPoint *entry, const IrGlobal *input);
+
 // storage.c
 
 bool *spirv_find_untyped_buffers(const ProgramLayout *layout, Arena *arena);
 // What stands in a buffer for a scalar or a vector.
 IrType spirv_stored_numeric(IrType type, LayoutRule rule);
-// Whether it is in a uniform buffer, whose arrays have strides of 16 bytes.
-bool spirv_is_uniform_buffer(const IrModule *module, IrRef global);
-
-// lower_words.c
-
-// Leaves each BUFFER_LOAD, BUFFER_STORE and BUFFER_ATOMIC with an index, no offset, and the type of
-// one element of an array that the buffer is seen as: u16, u32, u64, or f32x4 in a uniform buffer.
-void spirv_lower_words(IrFunction *fn, const ProgramLayout *layout);
 
 // lower_ops.c
 

@@ -1,5 +1,6 @@
 // Declares the variables of resources, and finds the descriptor behind a handle.
 #include "back/spirv/emitter.h"
+#include "lower/words.h"
 
 static const IrResourceType *resource_of(const SpirvEmitter *e, IrRef global)
 {
@@ -150,9 +151,10 @@ static const SpirvVariable *resource_variable(SpirvEmitter *e, IrRef global, Spi
     if (variable)
         return variable;
 
-    bool is_reflected_counter = view == VIEW_COUNTER && e->options->reflect;
-    SpvId buffer =
-        is_reflected_counter ? resource_variable(e, global, spirv_main_view(e, global), 0)->id : 0;
+    // The decoration that names a counter needs it declared before its buffer.
+    bool names_counter = view != VIEW_COUNTER && e->options->reflect &&
+                         layout_binding(e->program->layout, global)->has_counter;
+    SpvId counter = names_counter ? resource_variable(e, global, VIEW_COUNTER, 0)->id : 0;
     SpvId descriptor = descriptor_type(e, global, view);
     SpvId type = descriptor;
     if (is_array(e, global) && !is_taken_apart(e, global, view)) {
@@ -164,8 +166,8 @@ static const SpirvVariable *resource_variable(SpirvEmitter *e, IrRef global, Spi
     variable = spirv_add_variable(e, key, storage_of(e, global), type, 0);
     variable->type = descriptor;
     decorate_resource(e, global, view, element, variable->id);
-    if (buffer)
-        spirv_reflect_counter(e, buffer, variable->id);
+    if (counter)
+        spirv_reflect_counter(e, variable->id, counter);
     return variable;
 }
 
@@ -175,7 +177,7 @@ SpirvView spirv_main_view(const SpirvEmitter *e, IrRef global)
         return VIEW_WORDS;
     if (!e->program->is_untyped[ir_ref_index(global)])
         return VIEW_TYPED;
-    return spirv_is_uniform_buffer(e->module, global) ? VIEW_REGISTERS : VIEW_WORDS;
+    return is_uniform_buffer(e->module, global) ? VIEW_REGISTERS : VIEW_WORDS;
 }
 
 static void require_non_uniform(SpirvEmitter *e, const IrResourceType *type)
@@ -231,6 +233,8 @@ SpirvDescriptor spirv_descriptor(SpirvEmitter *e, IrRef handle, SpirvView view)
     IrRef index = inst->args[1];
     if (index == IR_NONE && is_array(e, global))
         index = spirv_u32(e, 0);
+    if (view == VIEW_COUNTER && e->options->reflect)
+        resource_variable(e, global, spirv_main_view(e, global), 0);
     if (is_taken_apart(e, global, view)) {
         uint32_t element = chosen_element(e, global, index);
         return (SpirvDescriptor){resource_variable(e, global, view, element), IR_NONE};

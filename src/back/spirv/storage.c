@@ -28,14 +28,6 @@ IrType spirv_stored_numeric(IrType type, LayoutRule rule)
     return ir_is_bool(type) ? ir_with_scalar(type, IR_U32) : type;
 }
 
-bool spirv_is_uniform_buffer(const IrModule *module, IrRef ref)
-{
-    const IrGlobal *global = ir_global(module, ref);
-    return layout_resource_of(module, global)->kind == IR_RESOURCE_CONSTANT_BUFFER &&
-           global->binding.role != IR_ROLE_PUSH_CONSTANTS &&
-           global->binding.role != IR_ROLE_SHADER_RECORD;
-}
-
 static uint64_t matrix_extent(const Layout *layout)
 {
     if (layout_is_one_vector(layout))

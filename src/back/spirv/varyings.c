@@ -4,7 +4,7 @@
 static const char *full_semantic(SpirvEmitter *e, const IrVarying *varying)
 {
     const char *semantic = atom_text(e->env, varying->semantic);
-    if (varying->semantic_index == 0)
+    if (varying->semantic_index == 0 && !varying->index_is_spelled)
         return semantic;
     return arena_format(e->arena, "%s%u", semantic, varying->semantic_index);
 }
@@ -93,22 +93,6 @@ void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
         spirv_reflect_semantic(e, id, full_semantic(e, varying));
 }
 
-static bool asks_for_samples(const SpirvEmitter *e, const IrGlobal *global)
-{
-    return e->entry->stage == STAGE_PIXEL && global->space == IR_SPACE_INPUT &&
-           (global->varying.system_value == IR_SV_SAMPLE_INDEX ||
-            (global->varying.interpolation & IR_INTERPOLATE_SAMPLE));
-}
-
-bool spirv_runs_per_sample(const SpirvEmitter *e)
-{
-    for (uint32_t i = 0; i < e->program->varyings.count; i++) {
-        if (asks_for_samples(e, ir_global(e->module, e->program->varyings.items[i].global)))
-            return true;
-    }
-    return false;
-}
-
 // In the source's order. An input that is never read is left out, unless it has an effect.
 void spirv_declare_varyings(SpirvEmitter *e)
 {
@@ -118,7 +102,7 @@ void spirv_declare_varyings(SpirvEmitter *e)
         e->out.loc = global->loc;
         if (global->space == IR_SPACE_OUTPUT || e->options->preserve_interface ||
             layout_binding(e->program->layout, varying->declared)->is_used ||
-            asks_for_samples(e, global))
+            spirv_asks_for_samples(e->entry, global))
             spirv_global_variable(e, varying->global);
     }
     e->out.loc = e->entry->loc;

@@ -12,8 +12,6 @@
 // Newer than the oldest headers that we build with.
 enum {
     SPV_EXECUTION_MODE_MAXIMALLY_RECONVERGES = 6023,
-    SPV_CAPABILITY_RAY_TRACING_POSITION_FETCH = 5336,
-    SPV_BUILTIN_HIT_TRIANGLE_VERTEX_POSITIONS = 5335,
 };
 
 enum {

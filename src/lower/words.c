@@ -5,7 +5,9 @@
 // A uniform buffer is an array of registers. A storage buffer is an array of words; values of 16
 // bits and atomics of 64 reach it through further variables at the same binding, so that a store
 // never touches its neighbours.
-#include "back/spirv/lowering.h"
+#include "lower/words.h"
+
+#include "ir/rewrite.h"
 
 enum {
     HALF_WORD_SIZE = 2,
@@ -26,6 +28,14 @@ typedef struct Lowering {
     IrBuilder *b;
     const ProgramLayout *layout;
 } Lowering;
+
+bool is_uniform_buffer(const IrModule *module, IrRef ref)
+{
+    const IrGlobal *global = ir_global(module, ref);
+    return layout_resource_of(module, global)->kind == IR_RESOURCE_CONSTANT_BUFFER &&
+           global->binding.role != IR_ROLE_PUSH_CONSTANTS &&
+           global->binding.role != IR_ROLE_SHADER_RECORD;
+}
 
 static IrRef add(IrBuilder *b, IrRef sum, IrRef term)
 {
@@ -114,7 +124,7 @@ static IrRef load_register_half(IrBuilder *b, const Address *address, uint32_t s
 
 static IrRef load_unit(IrBuilder *b, const Address *address, uint32_t skipped, uint32_t size)
 {
-    if (spirv_is_uniform_buffer(b->module, ir_root_global(b->fn, address->handle)))
+    if (is_uniform_buffer(b->module, ir_root_global(b->fn, address->handle)))
         return size == WORD_SIZE ? load_register_word(b, address, skipped)
                                  : load_register_half(b, address, skipped);
     IrRef index = unit_index(b, address, skipped, size);
@@ -160,7 +170,6 @@ static void store(IrBuilder *b, const Address *address, IrRef value, uint32_t ma
     }
 }
 
-// The emitter sees an atomic's integers as unsigned, but for the choice of instruction.
 static IrRef atomic(IrBuilder *b, const Address *address, const IrInst *inst)
 {
     IrType type = ir_integer_type(inst->type, ir_is_signed(inst->type));
@@ -172,7 +181,7 @@ static IrRef atomic(IrBuilder *b, const Address *address, const IrInst *inst)
     return ir_bitcast(b, old, inst->type);
 }
 
-void spirv_lower_words(IrFunction *fn, const ProgramLayout *layout)
+void lower_words(IrFunction *fn, const ProgramLayout *layout)
 {
     if (!ir_has_op(fn, OP_BUFFER_LOAD) && !ir_has_op(fn, OP_BUFFER_STORE) &&
         !ir_has_op(fn, OP_BUFFER_ATOMIC))
