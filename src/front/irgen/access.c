@@ -96,6 +96,15 @@ static void cast_place(Emitter *e, const AstExpr *expr, Place *place)
     place_cast(e, place, expr->type);
 }
 
+static void joined_place(Emitter *e, const AstExpr *expr, Place *place)
+{
+    Place *parts = ARENA_ARRAY(e->gen->env->arena, Place, expr->list.count);
+    for (uint32_t i = 0; i < expr->list.count; i++)
+        irgen_place(e, expr->list.operands[i], &parts[i]);
+    *place = (Place){
+        .kind = PLACE_JOINED, .index = expr->list.count, .type = expr->type, .parts = parts};
+}
+
 void irgen_place(Emitter *e, const AstExpr *expr, Place *place)
 {
     switch ((AstExprKind)expr->kind) {
@@ -127,6 +136,12 @@ void irgen_place(Emitter *e, const AstExpr *expr, Place *place)
     case EXPR_FLATTEN:
         if (expr->flags & EXPR_IS_ASSIGNABLE) {
             cast_place(e, expr, place);
+            return;
+        }
+        break;
+    case EXPR_CONSTRUCT:
+        if (expr->flags & EXPR_IS_ASSIGNABLE) {
+            joined_place(e, expr, place);
             return;
         }
         break;

@@ -2,8 +2,8 @@
 //
 // A write touches only what the source names wherever a pointer reaches it, because other threads
 // may own the neighbouring components of shared memory.
-#include "front/irgen/stage.h"
 #include "front/builtins/emit.h"
+#include "front/irgen/stage.h"
 
 #include <string.h>
 
@@ -122,8 +122,8 @@ void place_swizzle(Emitter *e, Place *place, const uint8_t *components, const As
     }
     uint8_t chosen[AST_MAX_DIMENSION] = {0};
     for (uint32_t i = 0; i < count; i++)
-        chosen[i] = place->kind == PLACE_COMPONENTS ? place->components[components[i]]
-                                                    : components[i];
+        chosen[i] =
+            place->kind == PLACE_COMPONENTS ? place->components[components[i]] : components[i];
     if (place->kind != PLACE_COMPONENTS)
         derive(e, place, PLACE_COMPONENTS, type);
     place->type = type;
@@ -142,6 +142,14 @@ static IrRef load_texel(Emitter *e, const Place *place)
     return irgen_convert(e, texel, place->texel_type, place->type);
 }
 
+static IrRef load_joined(Emitter *e, const Place *place)
+{
+    uint32_t first = e->gen->operands.count;
+    for (uint32_t i = 0; i < place->index; i++)
+        irgen_push_leaves(e, place_load(e, &place->parts[i]), place->parts[i].type);
+    return irgen_from_leaves(e, first, place->type);
+}
+
 IrRef place_load(Emitter *e, const Place *place)
 {
     switch ((PlaceKind)place->kind) {
@@ -155,6 +163,8 @@ IrRef place_load(Emitter *e, const Place *place)
         if (place->index == IR_NONE)
             return varying_load_all(e, place->varying, place->type);
         return varying_load(e, place->varying, place->type, place->index);
+    case PLACE_JOINED:
+        return load_joined(e, place);
     case PLACE_PART:
         return extract_part(e, place_load(e, place->whole), place->index);
     case PLACE_COMPONENTS:
@@ -253,6 +263,18 @@ static void store_cast(Emitter *e, const Place *place, IrRef value)
     place_store(e, whole, irgen_from_leaves(e, first, whole->type));
 }
 
+static void store_joined(Emitter *e, const Place *place, IrRef value)
+{
+    IrLane lanes[IR_MAX_WIDTH];
+    irgen_lanes(e, value, lanes);
+    const IrLane *next = lanes;
+    for (uint32_t i = 0; i < place->index; i++) {
+        const Place *part = &place->parts[i];
+        place_store(e, part, irgen_from_lanes(e, irgen_type(e->gen, part->type), next));
+        next += part->type->leaf_count;
+    }
+}
+
 static bool is_writable(Emitter *e, const Place *place)
 {
     while (place->whole)
@@ -289,6 +311,9 @@ void place_store(Emitter *e, const Place *place, IrRef value)
             varying_store_all(e, place->varying, place->type, value);
         else
             varying_store(e, place->varying, place->type, place->index, value);
+        break;
+    case PLACE_JOINED:
+        store_joined(e, place, value);
         break;
     case PLACE_PART:
         store_part(e, place, value);

@@ -14,6 +14,7 @@ typedef enum PlaceKind {
     PLACE_TEXEL,   // In the texture `ref`, at `index` and `level`.
     // The inputs or outputs `varying` of the vertex `index`, or of all if that is IR_NONE.
     PLACE_VARYING,
+    PLACE_JOINED, // A constructor, as in float3(a, b) = c: it has `index` places in `parts`.
     // The rest lie in `whole`. Writing them may read the whole, change it and write it back.
     PLACE_PART,       // The element or member `index`.
     PLACE_COMPONENTS, // A swizzle.
@@ -35,6 +36,7 @@ typedef struct Place {
         const Varying *varying;
         const AstVariable *field;
         const AstType *texel_type;
+        const struct Place *parts;
     };
 } Place;
 

@@ -60,7 +60,7 @@ static const NamedValue direct3d9_semantics[] = {
 };
 
 static const NamedValue vulkan_builtins[] = {
-    {"PointSize", IR_SV_POINT_SIZE, VERTICES},
+    {"PointSize", IR_SV_POINT_SIZE, VERTICES | AT(PIXEL_IN)},
     {"HelperInvocation", IR_SV_IS_HELPER_LANE, AT(PIXEL_IN)},
     {"BaseVertex", IR_SV_START_VERTEX, AT(VERTEX_IN)},
     {"BaseInstance", IR_SV_START_INSTANCE, AT(VERTEX_IN)},

@@ -71,6 +71,10 @@ static bool overlap(const Generator *gen, const IrGlobal *first, const IrGlobal 
         !text_equal_ignoring_case(atom_text(gen->env, a->semantic),
                                   atom_text(gen->env, b->semantic)))
         return false;
+    // Vulkan links by location, and there DXC lets an array run over later semantics.
+    if (a->system_value == IR_SV_NONE && !irgen_follows_fxc(gen) &&
+        gen->env->options->target == TARGET_SPIRV)
+        return a->semantic_index == b->semantic_index;
     return a->semantic_index < (uint64_t)b->semantic_index + index_count(gen, second) &&
            b->semantic_index < (uint64_t)a->semantic_index + index_count(gen, first);
 }
@@ -198,12 +202,15 @@ static void declare_leaf(Flattener *f, const Inherited *inherited, const AstType
     f->opens_struct = false;
     if (!resolve_leaf(f, inherited, type, &global, &varying->form))
         return;
+    // A pixel shader may share its struct with a vertex shader, but no point size reaches it.
+    if (f->source->port == PORT_PIXEL_IN && global.varying.system_value == IR_SV_POINT_SIZE)
+        return;
     global.varying.is_per_patch = is_per_patch(f->source->port, global.varying.system_value);
 
     // To DXC, the fields of each further element of an input take the next free indices.
     if (inherited->is_later_element && global.space == IR_SPACE_INPUT && !irgen_follows_fxc(gen)) {
         while (find_overlap(gen, &global) < list_for(gen, global.space)->count)
-            global.varying.semantic_index++;
+            global.varying.semantic_index += index_count(gen, &global);
     }
     varying->global = share_or_add(gen, &global);
     inherited->semantic->index += index_count(gen, &global);
