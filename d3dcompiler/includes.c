@@ -7,8 +7,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-struct OpenFile {
-    OpenFile *parent;
+struct IncludedFile {
+    IncludedFile *parent;
     char *name;
     const void *data;
     size_t size;
@@ -55,7 +55,7 @@ static char *path_beside(const char *neighbour, const char *name)
 
 // The file is named by its full path, so that #pragma once knows it however it is reached.
 static bool read_beside(const Includes *includes, const char *neighbour, const char *name,
-                        OpenFile *file)
+                        IncludedFile *file)
 {
     char *path = path_beside(neighbour, name);
     WCHAR *wide_path = path ? widen_text(path, includes->code_page) : NULL;
@@ -72,9 +72,9 @@ static bool read_beside(const Includes *includes, const char *neighbour, const c
 }
 
 // Looks beside each including file from the innermost on, and then in the current folder.
-static bool open_from_file_system(const Includes *includes, const char *name, OpenFile *file)
+static bool open_from_file_system(const Includes *includes, const char *name, IncludedFile *file)
 {
-    for (const OpenFile *includer = file->parent; includer; includer = includer->parent) {
+    for (const IncludedFile *includer = file->parent; includer; includer = includer->parent) {
         if (read_beside(includes, includer->name, name, file))
             return true;
     }
@@ -83,7 +83,7 @@ static bool open_from_file_system(const Includes *includes, const char *name, Op
 }
 
 static bool open_from_handler(const Includes *includes, const refract_include_request *request,
-                              OpenFile *file)
+                              IncludedFile *file)
 {
     ID3DInclude *handler = includes->handler;
     UINT size = 0;
@@ -98,7 +98,7 @@ static bool open_from_handler(const Includes *includes, const refract_include_re
 
 static void close_innermost(Includes *includes)
 {
-    OpenFile *file = includes->innermost;
+    IncludedFile *file = includes->innermost;
     if (file->contents)
         ID3D10Blob_Release(file->contents);
     else
@@ -113,7 +113,7 @@ int includes_open(void *user, const refract_include_request *request, refract_in
     Includes *includes = user;
     while (includes->innermost && strcmp(includes->innermost->name, request->includer) != 0)
         close_innermost(includes);
-    OpenFile *opened = includes->handler ? calloc(1, sizeof *opened) : NULL;
+    IncludedFile *opened = includes->handler ? calloc(1, sizeof *opened) : NULL;
     if (!opened)
         return 0;
     opened->parent = includes->innermost;

@@ -4,13 +4,13 @@
 
 #include "blob.h"
 
-typedef struct OpenFile OpenFile;
+typedef struct IncludedFile IncludedFile;
 
 typedef struct Includes {
     ID3DInclude *handler; // May be NULL, or D3D_COMPILE_STANDARD_FILE_INCLUDE.
     const char *source_name;
     UINT code_page; // Of all names.
-    OpenFile *innermost;
+    IncludedFile *innermost;
 } Includes;
 
 // A refract_include_callback, whose `user` is the Includes.

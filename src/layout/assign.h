@@ -22,6 +22,7 @@ typedef struct Assignment {
     Binding *bindings;       // By the index of the global.
     Resource **by_global;    // Likewise, and NULL for other globals.
     VEC(Resource) resources; // In order of declaration.
+    VEC(Resource *) counted; // Those that have a counter only because it is used, by first use.
     LayoutCache cache;
 } Assignment;
 

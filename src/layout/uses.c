@@ -60,8 +60,10 @@ static void find_uses_in(Assignment *assignment, const IrFunction *fn)
         case OP_COUNTER_INCREMENT:
         case OP_COUNTER_DECREMENT:
             resource = resource_behind(assignment, fn, inst->args[0]);
-            if (resource)
+            if (resource && !resource->binding->has_counter) {
                 resource->binding->has_counter = true;
+                VEC_PUSH(assignment->env->scratch, &assignment->counted, resource);
+            }
             break;
         case OP_SAMPLE:
         case OP_SAMPLE_LEVEL:

@@ -3,6 +3,8 @@
 // vk::binding comes first, then a register plus the shift of its class, then the lowest free
 // binding in order of declaration. Unused resources count too, so that stages agree. Bindings that
 // the source gives may coincide: that is how descriptors are aliased.
+#include <string.h>
+
 #include "layout/assign.h"
 #include "layout/slot_set.h"
 
@@ -10,6 +12,7 @@ typedef struct Binder {
     Assignment *assignment;
     const VulkanOptions *options;
     SlotSet taken;
+    bool counts_elements; // An array takes as many numbers as it has elements.
 } Binder;
 
 static uint32_t value_or(IrOptional optional, uint32_t otherwise)
@@ -54,7 +57,7 @@ static Slot shifted(const Binder *binder, const Resource *resource, char registe
 
 static uint32_t width_of(const Binder *binder, const Resource *resource)
 {
-    return binder->options->flatten_resource_arrays ? max_u32(resource->binding->count, 1) : 1;
+    return binder->counts_elements ? max_u32(resource->binding->count, 1) : 1;
 }
 
 static void bind(Binder *binder, Resource *resource, Slot slot)
@@ -174,10 +177,13 @@ static void bind_automatically(Binder *binder, Resource *resource)
         bind_counter(binder, resource);
 }
 
-static void bind_late_counter(Binder *binder, Resource *resource)
+static void bind_late_counters(Binder *binder)
 {
-    if (!counter_follows(resource))
-        bind_counter(binder, resource);
+    for (uint32_t i = 0; i < binder->assignment->counted.count; i++) {
+        Resource *resource = binder->assignment->counted.items[i];
+        if (!resource_is_heap(resource))
+            bind_counter(binder, resource);
+    }
 }
 
 // All views of one heap share a binding, as do all their counters.
@@ -207,6 +213,11 @@ static void bind_heaps(Binder *binder)
 static Binder begin_binding(Assignment *assignment)
 {
     Binder binder = {.assignment = assignment, .options = &assignment->options->vulkan};
+    // One struct of resources is enough to make DXC count the elements of every array.
+    binder.counts_elements = binder.options->flatten_resource_arrays;
+    for (uint32_t i = 0; i < assignment->resources.count; i++)
+        binder.counts_elements |=
+            strchr(resource_name(assignment, &assignment->resources.items[i]), '.') != NULL;
     const ExplicitBinding heaps[] = {binder.options->resource_heap_binding,
                                      binder.options->sampler_heap_binding,
                                      binder.options->counter_heap_binding};
@@ -232,7 +243,7 @@ void layout_assign_vulkan_bindings(Assignment *assignment)
     for_each_descriptor(&binder, bind_attributes);
     for_each_descriptor(&binder, bind_register);
     for_each_descriptor(&binder, bind_automatically);
-    for_each_descriptor(&binder, bind_late_counter);
+    bind_late_counters(&binder);
     bind_heaps(&binder);
 }
 

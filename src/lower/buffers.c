@@ -115,8 +115,9 @@ static IrRef load_run(IrBuilder *b, Address address, IrType type)
         left -= width;
     }
     IrRef value = ir_concatenate(b, pieces, piece_count);
+    // Direct3D 9 rounds where it indexes, and has no unsigned numbers.
     if (address.holds_floats && ir_is_integer(type))
-        value = ir_unary(b, OP_ROUND, value); // As Direct3D 9 does when it indexes.
+        value = ir_convert(b, ir_unary(b, OP_ROUND, value), IR_I32);
     return ir_convert(b, value, type);
 }
 
