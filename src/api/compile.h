@@ -5,8 +5,7 @@
 #include "api/request.h"
 #include "api/sharing.h"
 #include "base/task.h"
-
-typedef struct refract_reflection refract_reflection;
+#include "reflect/reflect.h"
 
 struct refract_context {
     PagePool pool;
@@ -48,6 +47,14 @@ void compile_require_options(Env *env, size_t struct_size);
 
 // pipeline.c: makes the outputs that the request asks for.
 void compile_run_pipeline(Env *env, Compile *compile);
+_Noreturn void compile_report_unreadable_input(Env *env, const Request *request);
+
+// back_ends.c
+Bytes compile_emit(IrModule *module, const ProgramLayout *layout);
+Bytes compile_list(Env *env, const Request *request, Bytes object);
+
+// dump_binary.c
+Bytes compile_load_object(Env *env, const Compile *compile);
 
 // outputs.c: the outputs that are made from the object, and the dependency file.
 Bytes compile_write_header(Env *env, const Request *request, Bytes object, Bytes listing);

@@ -80,6 +80,9 @@ void flag_write_help(Buffer *out)
             buffer_append_text(out, rows[first].help);
         }
     }
+    buffer_append_text(out, "\n\nTargets:");
+    for (uint32_t i = 0; target_name_at(i); i++)
+        add_item(&page, target_name_at(i), i == 0);
     buffer_append_text(out, "\n\nPasses:");
     for (IrPassId pass = 0; pass < PASS_COUNT; pass++)
         add_item(&page, ir_pass_name(pass), pass == 0);

@@ -53,7 +53,7 @@ static void append_like_dxc(Buffer *out, Bytes object)
 Bytes compile_write_header(Env *env, const Request *request, Bytes object, Bytes listing)
 {
     const Options *options = &request->options;
-    bool is_like_fxc = options->dialect == DIALECT_FXC && options->target == TARGET_DXBC;
+    bool is_like_fxc = options->dialect == DIALECT_FXC && target_has(options, TARGET_IS_CONTAINER);
     Buffer out = {.arena = env->arena};
     if (listing.size) {
         buffer_append_text(&out, "#if 0\n");

@@ -2,14 +2,8 @@
 #include <string.h>
 
 #include "api/compile.h"
-#include "back/container/listing.h"
 #include "back/container/root_signature.h"
-#include "back/dxbc/check.h"
-#include "back/dxbc/dxbc.h"
-#include "back/dxbc/listing.h"
-#include "back/spirv/spirv.h"
 #include "base/encoding.h"
-#include "base/system.h"
 #include "front/builtins/emit.h"
 #include "front/hlsl/hlsl.h"
 #include "front/irgen/irgen.h"
@@ -48,7 +42,7 @@ static const SourceFile *ask_host(Env *env, void *user, const char *name, const 
     return file;
 }
 
-static _Noreturn void report_unreadable_input(Env *env, const Request *request)
+_Noreturn void compile_report_unreadable_input(Env *env, const Request *request)
 {
     diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the input file '%s'", request->input);
 }
@@ -63,7 +57,7 @@ static const SourceFile *read_source(Env *env, const Compile *compile, FileCache
     if (!file)
         file = file_cache_read(env, cache, path, PATH_ANY_CASE);
     if (!file)
-        report_unreadable_input(env, &compile->request);
+        compile_report_unreadable_input(env, &compile->request);
     return file;
 }
 
@@ -82,7 +76,7 @@ static Bytes compile_root_signature(Env *env, Preprocessor *pp)
 static void attach_root_signature(Env *env, Preprocessor *pp, IrModule *module)
 {
     const char *macro = env->options->direct3d.root_signature_macro;
-    if (!macro || env->options->target != TARGET_DXBC)
+    if (!macro || !target_has(env->options, TARGET_IS_CONTAINER))
         return;
     SourceLoc loc;
     const char *text = pp_macro_string(pp, macro, &loc);
@@ -100,13 +94,6 @@ static void reflect(Env *env, Compile *compile, const ProgramLayout *layout)
     Buffer json = {.arena = env->arena};
     reflect_write_json(&json, compile->result->reflection);
     compile->outputs[REFRACT_OUTPUT_REFLECTION] = buffer_bytes(&json);
-}
-
-static Bytes emit(IrModule *module, const ProgramLayout *layout)
-{
-    if (module->env->options->target == TARGET_SPIRV)
-        return spirv_compile(module, layout);
-    return dxbc_compile(module, layout);
 }
 
 static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenList tokens)
@@ -141,7 +128,7 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
         return nothing;
 
     reflect(env, compile, layout);
-    Bytes object = emit(module, layout);
+    Bytes object = compile_emit(module, layout);
     return end_stage(env, "emit", &begin) ? object : nothing;
 }
 
@@ -190,76 +177,11 @@ static Bytes compile_source(Env *env, Compile *compile)
                                               : compile_or_reuse(env, compile, pp, tokens);
 }
 
-static Container parse_container(Env *env, const Request *request, Bytes bytes)
-{
-    Container container = {0};
-    const char *fault = container_parse(env->arena, bytes, &container);
-    if (fault)
-        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is no DXBC shader: %s", request->input,
-                   fault);
-    return container;
-}
-
-static void validate_container(Env *env, const Request *request, const Container *container,
-                               Bytes bytes)
-{
-    Bytes code = container_find_code(container);
-    const char *fault = container_checksum_is_right(bytes) ? NULL : "the checksum is wrong";
-    if (!fault && code.data)
-        fault = dxbc_check(env->arena, code);
-    if (fault)
-        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is not valid: %s", request->input, fault);
-}
-
-// -dumpbin
-static Bytes load_object(Env *env, const Compile *compile)
-{
-    const Request *request = &compile->request;
-    Bytes bytes = {compile->given.source, compile->given.source_size};
-    if (!bytes.data) {
-        FileContents contents;
-        if (!system_read_file(env->arena, request->input, &contents))
-            report_unreadable_input(env, request);
-        bytes = (Bytes){(const uint8_t *)contents.data, contents.size};
-    }
-    Container container = parse_container(env, request, bytes);
-    if (env->options->validate)
-        validate_container(env, request, &container, bytes);
-    const Direct3DOptions *options = &env->options->direct3d;
-    uint32_t parts = (options->strip_reflection ? CONTAINER_STRIP_REFLECTION : 0) |
-                     (options->strip_debug ? CONTAINER_STRIP_DEBUG : 0) |
-                     (options->strip_private ? CONTAINER_STRIP_PRIVATE : 0) |
-                     (options->strip_root_signature ? CONTAINER_STRIP_ROOT_SIGNATURE : 0);
-    if (!parts)
-        return bytes;
-    container_strip(&container, parts);
-    return container_serialize(env->arena, &container);
-}
-
-static Bytes list_object(Env *env, const Request *request, Bytes object)
-{
-    Buffer listing = {.arena = env->arena};
-    if (env->options->target == TARGET_SPIRV) {
-        spirv_print_listing(&listing, env, object);
-        return buffer_bytes(&listing);
-    }
-    Container container = parse_container(env, request, object);
-    Bytes code = container_find_code(&container);
-    if (!code.data)
-        return buffer_bytes(&listing);
-    const char *fault = container_list_header(&listing, &container);
-    if (!fault)
-        fault = dxbc_list_code(&listing, code);
-    if (fault)
-        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "cannot list '%s': %s", request->input, fault);
-    container_list_footer(&listing, &container);
-    return buffer_bytes(&listing);
-}
-
 void compile_run_pipeline(Env *env, Compile *compile)
 {
     Request *request = &compile->request;
-    Bytes object = request->dumps_binary ? load_object(env, compile) : compile_source(env, compile);
+    Bytes object =
+        request->dumps_binary ? compile_load_object(env, compile) : compile_source(env, compile);
     if (diag_error_count(env) || !object.data)
         return;
 
@@ -267,10 +189,10 @@ void compile_run_pipeline(Env *env, Compile *compile)
     outputs[REFRACT_OUTPUT_OBJECT] = object;
     // As fxc's does, a header of DXBC starts with the listing.
     bool header_lists =
-        request->wants[REFRACT_OUTPUT_HEADER] && env->options->target == TARGET_DXBC;
+        request->wants[REFRACT_OUTPUT_HEADER] && target_has(env->options, TARGET_IS_CONTAINER);
     Bytes listing = {0};
     if (header_lists || request->wants[REFRACT_OUTPUT_LISTING])
-        listing = list_object(env, request, object);
+        listing = compile_list(env, request, object);
     if (request->wants[REFRACT_OUTPUT_LISTING])
         outputs[REFRACT_OUTPUT_LISTING] = listing;
     if (request->wants[REFRACT_OUTPUT_HEADER])

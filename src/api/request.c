@@ -14,8 +14,6 @@ enum {
     OLDEST_HLSL_VERSION = 2016,
 };
 
-static const char target_names[][8] = {[TARGET_SPIRV] = "spirv", [TARGET_DXBC] = "dxbc"};
-
 static bool is_word_break(char c)
 {
     return c == ' ' || c == '\t' || c == '\r' || c == '\n';
@@ -168,33 +166,42 @@ static void choose_profile(Env *env, Request *request)
             options->backward_compatible ? OLDEST_HLSL_VERSION : DEFAULT_HLSL_VERSION;
 }
 
+static const char *list_targets(Env *env)
+{
+    Buffer list = {.arena = env->arena};
+    for (uint32_t i = 0; target_name_at(i); i++)
+        buffer_format(&list, "%s%s", i ? ", " : "", target_name_at(i));
+    return buffer_text(&list);
+}
+
 static void choose_target(Env *env, Request *request)
 {
     Options *options = &request->options;
-    const char *name = request->target_name ? request->target_name : target_names[TARGET_DXBC];
-    for (options->target = 0; strcmp(target_names[options->target], name) != 0;) {
-        if (++options->target == COUNT_OF(target_names))
-            diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
-                       "unknown target '%s'; the targets are spirv and dxbc", name);
-    }
+    const char *name =
+        request->target_name && !request->dumps_binary ? request->target_name : "dxbc";
+    if (!options_set_target(options, name))
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "unknown target '%s'; the targets are %s", name,
+                   list_targets(env));
 
     const Profile *profile = &options->profile;
     if (request_only_preprocesses(request) || request->dumps_binary)
         return;
     if (profile->stage == STAGE_ROOT_SIGNATURE) {
-        if (options->target != TARGET_DXBC)
+        if (!target_has(options, TARGET_IS_CONTAINER))
             diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "a root signature needs the target dxbc");
         return;
     }
     if (options->target != TARGET_DXBC || profile->stage == STAGE_EFFECT)
         return;
-    if (profile->model >= MODEL(6, 0) || profile->model < MODEL(4, 0))
-        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
-                   "%s is not supported, so the profile '%s' needs another target; the targets are "
-                   "spirv (-spirv, any profile) and dxbc (models 4_0 to 5_1)",
+    if (profile->model >= MODEL(6, 0) || profile->model < MODEL(4, 0)) {
+        diag_error(env, LOC_NONE, DIAG_ARGUMENT,
+                   "%s is not supported, so the profile '%s' needs -spirv or another --target",
                    profile->model < MODEL(4, 0) ? "Direct3D 9 bytecode" : "DXIL", profile->name);
-    if (options->native_16bit_types)
-        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "DXBC has no 16-bit types");
+        diag_note(env, LOC_NONE, "the targets are %s; dxbc is for models 4_0 to 5_1",
+                  list_targets(env));
+    } else if (options->native_16bit_types) {
+        diag_error(env, LOC_NONE, DIAG_ARGUMENT, "DXBC has no 16-bit types");
+    }
 }
 
 static const char *first_output_path(const Request *request)

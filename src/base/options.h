@@ -51,7 +51,24 @@ bool profile_parse(const char *name, Profile *profile);
 typedef enum Target {
     TARGET_SPIRV,
     TARGET_DXBC,
+    TARGET_GLSL,
+    TARGET_HLSL,
 } Target;
+
+// See targets.def.
+typedef enum TargetTrait {
+    TARGET_IS_TEXT = 1 << 0,      // The object is source text, and its own listing.
+    TARGET_IS_VULKAN = 1 << 1,    // It has Vulkan's bindings, locations, layouts and attributes.
+    TARGET_IS_CONTAINER = 1 << 2, // The object is a DXBC container.
+    TARGET_IS_ES = 1 << 3,
+} TargetTrait;
+
+typedef struct GlslOptions {
+    uint32_t version;
+    bool is_es;
+    bool is_vulkan;
+    bool remap_depth; // From Direct3D's depth range to OpenGL's.
+} GlslOptions;
 
 // Whose rules hold where the two compilers differ: fxc's up to model 5.1, DXC's from 6.0.
 typedef enum Dialect {
@@ -153,6 +170,8 @@ typedef struct Limits {
 typedef struct Options {
     Profile profile;
     Target target;
+    const char *target_name;
+    uint32_t target_traits;
     const char *entry_point; // NULL without -E.
 
     Dialect dialect;
@@ -185,10 +204,21 @@ typedef struct Options {
 
     VulkanOptions vulkan;
     Direct3DOptions direct3d;
+    GlslOptions glsl;
     Limits limits;
 } Options;
 
 // As for `-spirv -T cs_6_0`.
 Options options_default(void);
+
+// Returns false if no target has this name.
+bool options_set_target(Options *options, const char *name);
+// The name of each target in turn, then NULL.
+const char *target_name_at(uint32_t index);
+
+static inline bool target_has(const Options *options, TargetTrait trait)
+{
+    return options->target_traits & trait;
+}
 
 #endif

@@ -172,7 +172,8 @@ static void lay_out_struct(LayoutCache *cache, Layout *layout, const IrCompoundT
         const IrMember *member = &type->members[i];
         if (is_pinned(member))
             continue;
-        if (member->placement != IR_PLACED_BY_VK_OFFSET || env->options->target != TARGET_SPIRV)
+        if (member->placement != IR_PLACED_BY_VK_OFFSET ||
+            !target_has(env->options, TARGET_IS_VULKAN))
             members[i].offset = next_offset(end, members[i].layout, rule);
         end =
             checked_size(cache, (uint64_t)members[i].offset + members[i].layout->size, member->loc);

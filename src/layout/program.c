@@ -61,10 +61,10 @@ static LayoutRule rule_for(const Options *options, const Resource *resource)
 
     bool is_uniform_block =
         resource->type->kind == IR_RESOURCE_CONSTANT_BUFFER && resource_takes_slot(resource);
-    switch (options->target == TARGET_SPIRV ? options->vulkan.layout : VULKAN_LAYOUT_DX) {
+    switch (target_has(options, TARGET_IS_VULKAN) ? options->vulkan.layout : VULKAN_LAYOUT_DX) {
     case VULKAN_LAYOUT_DX:
         return is_uniform_block || resource->type->kind == IR_RESOURCE_TEXTURE_BUFFER ||
-                       (options->target != TARGET_SPIRV && holds_members(resource->type))
+                       (!target_has(options, TARGET_IS_VULKAN) && holds_members(resource->type))
                    ? LAYOUT_D3D_CBUFFER
                    : LAYOUT_D3D_STRUCTURED;
     case VULKAN_LAYOUT_GL:
@@ -96,7 +96,7 @@ static void lay_out_contents(Assignment *assignment, Resource *resource)
 static void assign_slots(Assignment *assignment)
 {
     const Options *options = assignment->options;
-    if (options->target != TARGET_SPIRV) {
+    if (!target_has(options, TARGET_IS_VULKAN)) {
         layout_assign_registers(assignment);
         return;
     }

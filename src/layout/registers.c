@@ -278,7 +278,7 @@ static void assign_class(Assignment *assignment, char register_class)
     for (uint32_t i = 0; i < assignment->resources.count; i++) {
         Resource *resource = &assignment->resources.items[i];
         if (resource->binding->register_class == register_class && !resource_is_heap(resource) &&
-            (resource_takes_slot(resource) || assignment->options->target != TARGET_SPIRV))
+            (resource_takes_slot(resource) || !target_has(assignment->options, TARGET_IS_VULKAN)))
             add_resource(&allocator, resource);
     }
 

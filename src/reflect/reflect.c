@@ -60,7 +60,8 @@ static const refract_resource *reflect_resource(Reflector *reflector, const IrGl
     const IrModule *module = reflector->module;
     const IrResourceType *type = layout_resource_of(module, global);
     const IrBindingRequest *request = &global->binding;
-    bool has_counter_slot = binding->has_counter && module->env->options->target == TARGET_SPIRV;
+    bool has_counter_slot =
+        binding->has_counter && target_has(module->env->options, TARGET_IS_VULKAN);
     refract_resource resource = {
         .name = reflect_text(reflector, global->name),
         .kind = kind_of(global, type),
@@ -190,7 +191,7 @@ const refract_reflection *reflect_program(const ProgramLayout *program, Arena *a
             VEC_PUSH(arena, &constants, reflect_specialization(&reflector, global, binding));
     }
     refract_reflection reflection = {
-        .target = options->target == TARGET_SPIRV ? "spirv" : "dxbc",
+        .target = options->target_name,
         .profile = arena_format(arena, "%s", options->profile.name),
         .entry_point_count = entries.count,
         .entry_points = entries.items,

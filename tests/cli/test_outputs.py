@@ -110,7 +110,7 @@ class OutputTest(CommandCase):
         self.run_command("-dumpbin", "--validate", "a.cso")
         self.write("changed.cso", self.read("a.cso").replace(b"COLOR", b"COLOX"))
         self.assertIn("checksum is wrong", self.errors("-dumpbin", "--validate", "changed.cso"))
-        self.assertIn("is no DXBC shader", self.errors("-dumpbin", "a.hlsl"))
+        self.assertIn("is no valid DXBC shader", self.errors("-dumpbin", "a.hlsl"))
 
     def test_root_signature_from_a_macro(self) -> None:
         self.write("rs.hlsl", ROOT_SIGNATURE + SHADER)

@@ -209,7 +209,7 @@ static void declare_uniform(Generator *gen, Buffers *buffers, const AstVariable 
         declare_specialization_constant(gen, variable, id, uniform);
         return;
     }
-    if (decorations->attributes && gen->env->options->target == TARGET_SPIRV &&
+    if (decorations->attributes && target_has(gen->env->options, TARGET_IS_VULKAN) &&
         declare_struct_buffer(gen, variable, uniform))
         return;
     if (holds_numbers(variable->type))
@@ -290,7 +290,8 @@ void irgen_uniform_place(Emitter *e, const AstVariable *variable, Place *place)
 {
     Generator *gen = e->gen;
     bool is_parameter = variable->storage == AST_STORAGE_PARAMETER;
-    const Uniform *uniform = &(is_parameter ? gen->uniform_parameters : gen->uniforms)[variable->index];
+    const Uniform *uniform =
+        &(is_parameter ? gen->uniform_parameters : gen->uniforms)[variable->index];
     IrRef pointer = uniform->objects.global;
     if (uniform->buffer != IR_NONE) {
         pointer = ir_buffer_pointer(e->b, ir_load(e->b, uniform->buffer));

@@ -185,7 +185,7 @@ static bool resolve_leaf(const Flattener *f, const Inherited *inherited, const A
 {
     Generator *gen = f->gen;
     Port port = f->source->port;
-    if (inherited->builtin != ATOM_NONE && gen->env->options->target == TARGET_SPIRV)
+    if (inherited->builtin != ATOM_NONE && target_has(gen->env->options, TARGET_IS_VULKAN))
         return semantic_resolve_builtin(gen, port, inherited->builtin, global);
     if (inherited->semantic->name != ATOM_NONE)
         return semantic_resolve(gen, port, type, global, form);
@@ -307,7 +307,7 @@ void varying_declare(Generator *gen, const VaryingSource *source, Varying *varyi
 
 IrRef varying_declare_raw_input(Generator *gen, const AstVariable *variable, IrOptional builtin)
 {
-    if (gen->env->options->target != TARGET_SPIRV)
+    if (!target_has(gen->env->options, TARGET_IS_VULKAN))
         diag_error(gen->env, variable->loc, DIAG_UNSUPPORTED,
                    "'vk::ext_builtin_input' needs the SPIR-V target");
     IrGlobal global = {

@@ -92,7 +92,7 @@ void pp_predefine(Preprocessor *pp)
     define_number(pp, "__REFRACT__", 1);
     if (options->dialect == DIALECT_DXC)
         define_dxc_macros(pp, options);
-    if (options->target == TARGET_SPIRV) {
+    if (target_has(options, TARGET_IS_VULKAN)) {
         uint32_t version = options->vulkan.spirv_version;
         define_number(pp, "__spirv__", 1);
         define_number(pp, "__SPIRV_MAJOR_VERSION__", version / SPIRV_VERSION(1, 0));

@@ -1,0 +1,53 @@
+// The one place that knows which back end serves a target.
+#include "api/compile.h"
+#include "back/container/listing.h"
+#include "back/dxbc/dxbc.h"
+#include "back/dxbc/listing.h"
+#include "back/spirv/spirv.h"
+
+Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
+{
+    Env *env = module->env;
+    switch (env->options->target) {
+    case TARGET_SPIRV:
+        return spirv_compile(module, layout);
+    case TARGET_DXBC:
+        return dxbc_compile(module, layout);
+    default:
+        diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED,
+                   "this build has no back end for the target '%s'", env->options->target_name);
+    }
+}
+
+// Returns NULL, or what is wrong with the object.
+static const char *list_container(Buffer *out, Bytes object)
+{
+    Container container = {0};
+    const char *fault = container_parse(out->arena, object, &container);
+    if (fault)
+        return fault;
+    Bytes code = container_find_code(&container);
+    if (!code.data)
+        return NULL;
+    fault = container_list_header(out, &container);
+    if (!fault)
+        fault = dxbc_list_code(out, code);
+    if (!fault)
+        container_list_footer(out, &container);
+    return fault;
+}
+
+Bytes compile_list(Env *env, const Request *request, Bytes object)
+{
+    if (target_has(env->options, TARGET_IS_TEXT))
+        return object;
+    Buffer listing = {.arena = env->arena};
+    const char *fault = NULL;
+    if (target_has(env->options, TARGET_IS_CONTAINER))
+        fault = list_container(&listing, object);
+    else
+        spirv_print_listing(&listing, env, object);
+    if (fault)
+        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "cannot list '%s': %s", request->input, fault);
+    return buffer_bytes(&listing);
+}

@@ -1,0 +1,45 @@
+// -dumpbin: the object comes from a container instead of from source.
+#include "api/compile.h"
+#include "back/container/container.h"
+#include "back/dxbc/check.h"
+#include "base/system.h"
+
+static Bytes read_input(Env *env, const Compile *compile)
+{
+    if (compile->given.source)
+        return (Bytes){compile->given.source, compile->given.source_size};
+    FileContents contents;
+    if (!system_read_file(env->arena, compile->request.input, &contents))
+        compile_report_unreadable_input(env, &compile->request);
+    return (Bytes){(const uint8_t *)contents.data, contents.size};
+}
+
+static const char *validate(Env *env, const Container *container, Bytes bytes)
+{
+    if (!container_checksum_is_right(bytes))
+        return "the checksum is wrong";
+    Bytes code = container_find_code(container);
+    return code.data ? dxbc_check(env->arena, code) : NULL;
+}
+
+Bytes compile_load_object(Env *env, const Compile *compile)
+{
+    Bytes bytes = read_input(env, compile);
+    Container container = {0};
+    const char *fault = container_parse(env->arena, bytes, &container);
+    if (!fault && env->options->validate)
+        fault = validate(env, &container, bytes);
+    if (fault)
+        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is no valid DXBC shader: %s",
+                   compile->request.input, fault);
+
+    const Direct3DOptions *options = &env->options->direct3d;
+    uint32_t parts = (options->strip_reflection ? CONTAINER_STRIP_REFLECTION : 0) |
+                     (options->strip_debug ? CONTAINER_STRIP_DEBUG : 0) |
+                     (options->strip_private ? CONTAINER_STRIP_PRIVATE : 0) |
+                     (options->strip_root_signature ? CONTAINER_STRIP_ROOT_SIGNATURE : 0);
+    if (!parts)
+        return bytes;
+    container_strip(&container, parts);
+    return container_serialize(env->arena, &container);
+}
