@@ -99,6 +99,11 @@ AstVariable *ast_expr_root_variable(const AstExpr *expr)
         case EXPR_SUBSCRIPT:
             expr = expr->subscript.object;
             break;
+        case EXPR_CONVERT:
+            if (!(expr->flags & EXPR_IS_PLACE))
+                return NULL;
+            expr = expr->operand;
+            break;
         case EXPR_CONTENTS:
         case EXPR_OUT_ARGUMENT:
             expr = expr->operand;

@@ -222,9 +222,11 @@ bool ast_converts_explicitly(const AstUnit *unit, const AstType *from, const Ast
         return false;
     if (ast_type_is_numeric(from) && from->leaf_count == 1)
         return !to->has_objects;
-    // fxc drops components only where no matrix is involved.
-    if (unit->env->options->dialect == DIALECT_FXC && from->leaf_count != to->leaf_count &&
-        (from->kind == AST_TYPE_MATRIX || to->kind == AST_TYPE_MATRIX))
+    // fxc drops components only of a matrix that is one line, and only to make a row.
+    bool is_awkward = (from->kind == AST_TYPE_MATRIX && !is_line(from)) ||
+                      (to->kind == AST_TYPE_MATRIX && to->rows > 1);
+    if (is_awkward && from->leaf_count != to->leaf_count &&
+        unit->env->options->dialect == DIALECT_FXC)
         return false;
     return leaves_match(from, to, false);
 }

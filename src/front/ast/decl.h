@@ -197,6 +197,7 @@ typedef enum AstStateValueKind {
     AST_STATE_COMPILE,    // compile `name` call, or CompileShader(name, call); `expr` is the call.
     AST_STATE_CALL,       // `name`(`items`), such as ConstructGSWithSO.
     AST_STATE_LIST,       // {`items`}
+    AST_STATE_BLOCK,      // sampler_state {`states`}
     AST_STATE_ASSEMBLY,   // asm {...}
 } AstStateValueKind;
 
@@ -207,6 +208,7 @@ typedef struct AstStateValue {
     Atom name;
     AstExpr *expr; // A compiled call has arguments for the uniform parameters only.
     struct AstStateValue *items;
+    AstStateBlock *states;
 } AstStateValue;
 
 // `Name[index] = value;`, or `Name(values);` with a value of the kind AST_STATE_CALL.

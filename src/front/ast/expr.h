@@ -35,6 +35,7 @@ typedef enum AstExprKind {
     // - a single component is repeated;
     // - matrix to matrix keeps the top left corner;
     // - otherwise the first components are kept, those of a matrix counted row by row.
+    // A cast that is flagged as assignable stands for those components of its operand.
     // Also from anything to void, and between samplers of different dimensions (a no-op).
     EXPR_CONVERT,
     // `list`. For a vector or matrix, the operands are numeric, of the same scalar type, and hold

@@ -65,6 +65,15 @@ static bool is_local_of_outer_function(const Parser *p, const Symbol *symbol)
            symbol->order < p->context.body->first_local;
 }
 
+// DXC lets `const int N = 4;` size an array, although N is a uniform.
+static bool has_usable_default(const Parser *p, const AstVariable *variable)
+{
+    return !p->is_fxc && variable->storage == AST_STORAGE_UNIFORM &&
+           (variable->qualifiers & AST_CONST) && variable->initializer &&
+           variable->initializer->kind == EXPR_LITERAL &&
+           ast_scalar_is_integer(variable->type->scalar) && !variable->decorations->attributes;
+}
+
 AstExpr *hlsl_symbol_expr(Parser *p, SourceLoc loc, const Symbol *symbol, AstExpr *object)
 {
     const char *fault = "is not a value";
@@ -74,6 +83,9 @@ AstExpr *hlsl_symbol_expr(Parser *p, SourceLoc loc, const Symbol *symbol, AstExp
             fault = "belongs to the enclosing function";
             break;
         }
+        if (p->context.in_array_size && has_usable_default(p, symbol->variable))
+            return hlsl_integer_literal(p, loc, symbol->variable->type,
+                                        (int64_t)symbol->variable->initializer->integer);
         p->runtime_reads += !symbol->is_constant;
         return hlsl_variable_expr(p, loc, symbol->variable);
     case SYMBOL_FIELD:

@@ -75,6 +75,10 @@ static bool evaluate_arguments(Parser *p, AstAttribute *attribute, const Call *c
     attribute->arguments = ARENA_ARRAY(p->arena, AstAttributeArgument, call->count);
     for (uint32_t i = 0; i < call->count; i++) {
         attribute->arguments[i].expr = call->arguments[i];
+        if (attribute->kind == AST_ATTRIBUTE_UNROLL &&
+            call->arguments[i]->type->kind == AST_TYPE_SCALAR)
+            attribute->arguments[i].expr =
+                hlsl_convert_numeric(p, call->arguments[i], scalar_type(p, AST_INT));
         const char *expected =
             evaluate_argument(p, row->arguments[i + (i >= least)], &attribute->arguments[i]);
         if (expected) {

@@ -11,6 +11,16 @@ static void declare_parameters(Parser *p, const AstFunction *function)
     }
 }
 
+AstVariable *hlsl_new_temporary(Parser *p, SourceLoc loc, const AstType *type)
+{
+    Body *body = p->context.body;
+    AstStmt *stmt = ast_stmt_new(p->unit, STMT_DECLARE, loc);
+    stmt->variable = ast_variable_new(p->unit, ATOM_NONE, loc, type, AST_STORAGE_LOCAL);
+    stmt->variable->index = body->function->ast.variable_count++;
+    hlsl_append_stmt(&body->temporaries, stmt);
+    return stmt->variable;
+}
+
 static void check_end(Parser *p, const Body *body)
 {
     const AstFunction *function = &body->function->ast;
@@ -21,8 +31,8 @@ static void check_end(Parser *p, const Body *body)
     if (!body->has_return)
         diag_error(p->env, function->end_loc, DIAG_RETURN, "'%s' must return a value", name);
     else if (!p->is_fxc)
-        diag_warning(p->env, function->end_loc, DIAG_RETURN,
-                     "not all paths through '%s' return a value", name);
+        diag_error(p->env, function->end_loc, DIAG_RETURN,
+                   "not all paths through '%s' return a value", name);
     else // fxc judges this after unrolling, and only in code that is used.
         body->function->may_fall_off = !body->has_loop;
 }
@@ -46,7 +56,9 @@ static void parse_body(Parser *p, Function *function)
     StmtList list = {0};
     ast->body = ast_stmt_new(p->unit, STMT_BLOCK, p->at->loc);
     ast->end_loc = hlsl_parse_statements(p, &list);
-    ast->body->first = list.first;
+    if (list.first)
+        hlsl_append_stmt(&body.temporaries, list.first);
+    ast->body->first = body.temporaries.first;
     check_end(p, &body);
     hlsl_close_block(p, outer.block_start);
     p->context = outer;

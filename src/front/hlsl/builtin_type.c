@@ -84,12 +84,11 @@ static bool is_valid_texel(const Parser *p, AstObject object, const AstType *ele
     bool is_buffer = object.dimension == AST_DIM_BUFFER;
     if (element->kind <= AST_TYPE_VECTOR)
         return element->columns <= AST_MAX_DIMENSION &&
-               (!p->is_fxc || ast_type_size(element) <= MAX_TEXEL_BYTES);
+               ((is_buffer && !p->is_fxc) || ast_type_size(element) <= MAX_TEXEL_BYTES);
     // Each compiler lets some other types be declared, though never used.
-    if (!p->is_fxc)
-        return is_buffer && element->kind != AST_TYPE_STRUCT && element->leaf_count <= 4;
-    if (element->has_objects || element->kind == AST_TYPE_ARRAY || element->leaf_count == 0 ||
-        ast_type_size(element) > MAX_TEXEL_BYTES)
+    if (element->has_objects || element->leaf_count == 0 ||
+        ast_type_size(element) > MAX_TEXEL_BYTES ||
+        (p->is_fxc ? element->kind == AST_TYPE_ARRAY : !is_buffer))
         return false;
     for (uint32_t i = 1; i < element->leaf_count; i++) {
         if (ast_type_leaf(element, i)->scalar != ast_type_leaf(element, 0)->scalar)
@@ -151,7 +150,9 @@ static const AstType *object_type(Parser *p, const TypeRequest *request, const A
 {
     AstObject object = name->object;
     ObjectForm form = object_form(object);
-    if (!check_form(p, request, form.form, form.least))
+    // To DXC `texture2D` is a leftover of effects, and no template.
+    bool is_leftover = !p->is_fxc && request->name[0] == 't';
+    if (!check_form(p, request, is_leftover ? "" : form.form, form.least))
         return error_type(p);
 
     uint32_t count = name->effect_object;
@@ -169,11 +170,18 @@ static const AstType *object_type(Parser *p, const TypeRequest *request, const A
         hlsl_require_complete(p, request->arguments.items[0].type, request->loc);
     if (ast_type_is_error(element))
         return element;
+    // DXC lets a buffer of objects be declared. It can never be used, so it takes no binding.
+    if (!p->is_fxc && element->kind == AST_TYPE_OBJECT && object.dimension == AST_DIM_BUFFER)
+        return ast_type_object(p->unit, (AstObject){.kind = AST_OBJECT_EFFECT}, NULL,
+                               AST_EFFECT_SUBOBJECT);
     if (!is_valid_element(p, object, element)) {
         diag_error(p->env, request->loc, DIAG_TYPE, "'%s' cannot hold '%s'", request->name,
                    type_text(p, element));
         return error_type(p);
     }
+    // DXC loses the majorness of a matrix that is itself the element.
+    if (!p->is_fxc && element->kind == AST_TYPE_MATRIX)
+        element = element->plain;
     return ast_type_object(p->unit, object, element, count);
 }
 

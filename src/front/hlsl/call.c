@@ -65,7 +65,7 @@ static AstExpr *pass_argument(Parser *p, AstExpr *argument, const AstType *type,
     if (is_fixed_object && argument->type == type)
         return reference_argument(p, argument);
 
-    argument = hlsl_cast_place(p, argument);
+    hlsl_allow_output_cast(p, argument);
     if (!hlsl_check_assignable(p, argument))
         return hlsl_poison(p, argument->loc);
     if (hlsl_argument_cost(p, argument->type, type, direction) == AST_NO_CONVERSION) {
@@ -142,7 +142,7 @@ static AstExpr *this_argument(Parser *p, const AstFunction *method, const Call *
 
 static AstExpr *call_function(Parser *p, Function *function, const Call *call)
 {
-    function = hlsl_bind_interfaces(p, function, call);
+    function = hlsl_bind_open_types(p, function, call);
     AstFunction *callee = &function->ast;
     uint32_t first = callee->has_this;
     AstExpr **operands = call->arguments - first;
@@ -191,10 +191,10 @@ static NEVER_INLINE AstCost builtin_cost(Parser *p, BuiltinName builtin, const C
     return fits ? total : AST_NO_CONVERSION;
 }
 
-// With fxc a shader's own function hides an intrinsic wherever it fits. With DXC they compete.
+// A shader's own function hides an intrinsic wherever it fits, but DXC lets a global one compete.
 static bool prefers_builtin(Parser *p, BuiltinName builtin, const Call *call, const Choice *choice)
 {
-    if (choice->function && (choice->cost == 0 || p->is_fxc))
+    if (choice->function && (choice->cost == 0 || call->hides_builtin))
         return false;
     return builtin_cost(p, builtin, call) < choice->cost;
 }
@@ -230,8 +230,7 @@ AstExpr *hlsl_parse_function_call(Parser *p, const Resolved *name)
     Call call = {.name = name->name, .loc = name->loc};
     bool is_valid = parse_call(p, &call);
     const Symbol *symbol = name->symbol;
-    bool is_global = symbol ? symbol == hlsl_name(p, name->name)->global
-                            : !name->qualifier || name->qualifier == p->global_scope;
+    bool is_global = !name->qualifier || name->qualifier == p->global_scope;
     BuiltinName builtin = is_global ? hlsl_builtin_function(p, name->name) : BUILTIN_NONE;
     if (!symbol && !builtin && !name->qualifier)
         symbol = find_by_arguments(p, &call);
@@ -239,8 +238,13 @@ AstExpr *hlsl_parse_function_call(Parser *p, const Resolved *name)
         hlsl_report_undeclared(p, name, WANT_CALLABLE);
     if (!is_valid || (!symbol && !builtin))
         return hlsl_poison(p, name->loc);
-    return symbol ? call_overloads(p, symbol->overloads, builtin, &call)
-                  : hlsl_call_builtin(p, builtin, &call);
+    if (!symbol)
+        return hlsl_call_builtin(p, builtin, &call);
+    call.hides_builtin = p->is_fxc || symbol != hlsl_name(p, name->name)->global;
+    const Overloads *overloads = symbol->overloads;
+    if (p->has_using_directive)
+        overloads = hlsl_merge_used_overloads(p, name, overloads);
+    return call_overloads(p, overloads, builtin, &call);
 }
 
 AstExpr *hlsl_parse_method_call(Parser *p, AstExpr *object, Overloads *overloads, Atom name,

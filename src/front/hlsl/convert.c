@@ -154,6 +154,18 @@ AstExpr *hlsl_convert(Parser *p, AstExpr *expr, const AstType *type)
     return apply_conversion(p, expr, type);
 }
 
+// Whether a cast names some or all of the components of a place. DXC allows no change of shape
+// but making it smaller.
+static bool can_write_through(const Parser *p, const AstExpr *cast)
+{
+    if (cast->kind != EXPR_CONVERT || !ast_type_is_numeric(cast->type) ||
+        !(cast->operand->flags & EXPR_IS_ASSIGNABLE))
+        return false;
+    const AstType *from = cast->operand->type;
+    return from->leaf_count >= cast->type->leaf_count &&
+           (p->is_fxc || from->kind == cast->type->kind || cast->type->leaf_count == 1);
+}
+
 AstExpr *hlsl_cast(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type)
 {
     type = type->plain;
@@ -167,12 +179,10 @@ AstExpr *hlsl_cast(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type)
                    type_text(p, expr->type), type_text(p, type));
         return hlsl_poison(p, loc);
     }
-    // (float3)v names a part of v, and can be assigned to.
-    if ((expr->flags & EXPR_IS_ASSIGNABLE) && expr->type->kind == AST_TYPE_VECTOR &&
-        type->columns <= AST_MAX_DIMENSION && type->columns < expr->type->columns &&
-        type == ast_type_scalar_or_vector(p->unit, expr->type->scalar, type->columns))
-        return hlsl_leading_components(p, expr, type->columns);
-    return apply_conversion(p, expr, type);
+    AstExpr *cast = apply_conversion(p, expr, type);
+    if (can_write_through(p, cast) && (type->scalar == expr->type->scalar || is_direct3d9(p)))
+        cast->flags = expr->flags;
+    return cast;
 }
 
 AstExpr *hlsl_condition(Parser *p, AstExpr *expr)
@@ -187,12 +197,48 @@ AstExpr *hlsl_condition(Parser *p, AstExpr *expr)
     return hlsl_poison(p, expr->loc);
 }
 
-AstExpr *hlsl_cast_place(Parser *p, AstExpr *argument)
+// Makes the casts in a place keep the scalar type of the variable under them.
+static void undo_conversions(Parser *p, AstExpr *place)
 {
-    while (p->is_fxc && argument->kind == EXPR_CONVERT && ast_type_is_numeric(argument->type) &&
-           argument->operand->type->leaf_count == argument->type->leaf_count)
-        argument = argument->operand;
-    return argument;
+    if (place->kind != EXPR_CONVERT && place->kind != EXPR_SWIZZLE)
+        return;
+    AstExpr *inner = place->kind == EXPR_CONVERT ? place->operand : place->swizzle.base;
+    undo_conversions(p, inner);
+    if (place->type->scalar != inner->type->scalar)
+        place->type = ast_type_with_scalar(p->unit, place->type, inner->type->scalar);
+}
+
+void hlsl_keep_outermost_cast(Parser *p, AstExpr *place)
+{
+    while (place->kind == EXPR_SWIZZLE)
+        place = place->swizzle.base;
+    if (place->kind == EXPR_CONVERT)
+        undo_conversions(p, place->operand);
+}
+
+void hlsl_allow_output_cast(Parser *p, AstExpr *argument)
+{
+    if (!p->is_fxc || !can_write_through(p, argument))
+        return;
+    argument->flags = argument->operand->flags;
+    hlsl_keep_outermost_cast(p, argument);
+}
+
+// What an expression is a part of, or NULL. The element of a resource is no part of it.
+static const AstExpr *container_of_part(const AstExpr *part)
+{
+    switch (part->kind) {
+    case EXPR_MEMBER:
+        return part->member.base;
+    case EXPR_INDEX:
+        return part->left;
+    case EXPR_SWIZZLE:
+        return part->swizzle.base;
+    case EXPR_CONVERT:
+        return part->operand;
+    default:
+        return NULL;
+    }
 }
 
 static void report_unassignable(Parser *p, const AstExpr *place)
@@ -204,14 +250,9 @@ static void report_unassignable(Parser *p, const AstExpr *place)
                        "cannot assign to a swizzle that repeats a component");
             return;
         }
-        if (part->kind == EXPR_SWIZZLE)
-            part = part->swizzle.base;
-        else if (part->kind == EXPR_MEMBER)
-            part = part->member.base;
-        else if (part->kind == EXPR_INDEX)
-            part = part->left;
-        else
+        if (!container_of_part(part) || part->kind == EXPR_CONVERT)
             break;
+        part = container_of_part(part);
     }
     if (part->kind == EXPR_SUBSCRIPT || part->kind == EXPR_CONTENTS) {
         const AstExpr *object =
@@ -231,26 +272,24 @@ static void report_unassignable(Parser *p, const AstExpr *place)
     }
 }
 
-// Writing to an element of a resource does not write the variable that holds the resource.
-static void mark_written(AstExpr *place)
-{
-    while (place->kind == EXPR_MEMBER || place->kind == EXPR_INDEX || place->kind == EXPR_SWIZZLE) {
-        if (place->kind == EXPR_MEMBER)
-            place = place->member.base;
-        else
-            place = place->kind == EXPR_INDEX ? place->left : place->swizzle.base;
-    }
-    if (place->kind == EXPR_VARIABLE)
-        place->variable->is_written = true;
-}
-
 bool hlsl_check_assignable(Parser *p, AstExpr *place)
 {
-    if (place->flags & EXPR_IS_ASSIGNABLE) {
-        mark_written(place);
-        return true;
+    if (!(place->flags & EXPR_IS_ASSIGNABLE)) {
+        if (!is_poison(place))
+            report_unassignable(p, place);
+        return false;
     }
-    if (!is_poison(place))
-        report_unassignable(p, place);
-    return false;
+    const AstExpr *whole = place;
+    while (container_of_part(whole))
+        whole = container_of_part(whole);
+    if (whole->kind == EXPR_VARIABLE) {
+        whole->variable->is_written = true;
+    } else if (p->is_fxc && whole->kind == EXPR_SUBSCRIPT &&
+               ast_type_is_object(whole->subscript.object->type, AST_OBJECT_TEXTURE) &&
+               place->type->leaf_count < whole->type->leaf_count) {
+        diag_error(p->env, place->loc, DIAG_NOT_ASSIGNABLE,
+                   "below shader model 6 a store to a typed resource must write every component");
+        return false;
+    }
+    return true;
 }

@@ -12,6 +12,9 @@ static void declare_typedef(Parser *p, Atom name, SourceLoc loc, const AstType *
                                      facts->type == type && facts->reservation == RESERVED_GLOBALLY;
     if (is_repeated && (!p->is_fxc || (earlier && earlier->is_tag)))
         return;
+    if (!p->is_fxc && facts->keyword == KEYWORD_PRECISE)
+        diag_error(p->env, loc, DIAG_REDEFINITION,
+                   "from shader model 6 a type cannot be named 'precise'");
     Symbol *symbol = hlsl_declare(p, SYMBOL_TYPE, name, loc);
     symbol->type = type;
     symbol->value = qualifiers;
@@ -55,6 +58,7 @@ static void use_namespace(Parser *p, Scope *used)
         p->context.scope = hlsl_new_scope(p, SCOPE_TEMPLATE, outer);
     }
     VEC_PUSH(p->arena, &p->context.scope->used, used);
+    p->has_using_directive = true;
 }
 
 static void import_symbol(Parser *p, const Resolved *name)
@@ -65,12 +69,8 @@ static void import_symbol(Parser *p, const Resolved *name)
     }
     Symbol original = *name->symbol;
     if (original.kind == SYMBOL_FUNCTIONS) {
-        Overloads *overloads = hlsl_declare_overloads(p, name->name, name->loc);
-        Overloads imported = *original.overloads;
-        for (uint32_t i = 0; i < imported.functions.count; i++)
-            hlsl_add_overload(p, overloads, imported.functions.items[i]);
-        for (uint32_t i = 0; i < imported.templates.count; i++)
-            VEC_PUSH(p->arena, &overloads->templates, imported.templates.items[i]);
+        hlsl_import_overloads(p, hlsl_declare_overloads(p, name->name, name->loc),
+                              original.overloads);
         return;
     }
     Symbol *alias = hlsl_declare(p, original.kind, name->name, name->loc);
@@ -253,7 +253,9 @@ static void check_empty_declaration(Parser *p, const Specifiers *specifiers)
     const AstType *type = specifiers->type;
     if (type && ast_type_is_error(type))
         return;
-    if (specifiers->declares_type ? type->record && !type->record->name : p->is_fxc)
+    if (specifiers->declares_type ? type->record && !type->record->name &&
+                                        (p->is_fxc || !hlsl_record_scope(p->context.scope))
+                                  : p->is_fxc || specifiers->qualifiers)
         diag_error(p->env, specifiers->loc, DIAG_SYNTAX, "this declaration declares nothing");
 }
 

@@ -155,6 +155,7 @@ static AstStateValue *parse_compile(Parser *p)
 }
 
 static AstStateValue *parse_value(Parser *p);
+static AstStateBlock *parse_state_block(Parser *p);
 
 // The cursor is after the opening bracket. Returns how many there are.
 static uint32_t parse_items(Parser *p, AstStateValue *list, TokenKind closer)
@@ -240,6 +241,11 @@ static AstStateValue *parse_value(Parser *p)
     if (accept(p, TOKEN_LEFT_BRACE)) {
         value->kind = AST_STATE_LIST;
         parse_items(p, value, TOKEN_RIGHT_BRACE);
+    } else if (accept_keyword(p, KEYWORD_SAMPLER_STATE) && at(p, TOKEN_LEFT_BRACE)) {
+        value->kind = AST_STATE_BLOCK;
+        descend(p);
+        value->states = parse_state_block(p);
+        ascend(p);
     } else if (at_lone_word(p)) {
         value->kind = AST_STATE_NAME;
         value->name = hlsl_expect_identifier(p);
@@ -335,7 +341,8 @@ AstStateBlock *hlsl_parse_state_blocks(Parser *p, const AstType *type)
         count++;
     } while (accept(p, TOKEN_COMMA));
     expect(p, TOKEN_RIGHT_BRACE);
-    bool is_checked = p->options->profile.model != MODEL(5, 1) || !type->has_objects;
+    // In model 5.1 an array of resources counts as one.
+    bool is_checked = p->options->profile.model != MODEL(5, 1) || !type->has_objects || count != 1;
     if (count != type->leaf_count && is_checked && !ast_type_is_error(type))
         diag_error(p->env, loc, DIAG_INITIALIZER, "'%s' needs %u state blocks, not %u",
                    type_text(p, type), type->leaf_count, count);

@@ -129,6 +129,9 @@ static AstFunction *find_patch_constant_function(Parser *p, const AstFunction *e
     const char *name = text_of(p, attribute->arguments[0].text);
     Function *other;
     Function *function = find_definition(p, name, &other);
+    // DXC takes the last declaration, even if it has no body.
+    if (function && !p->is_fxc && function != VEC_LAST(&find_overloads(p, name)->functions))
+        function = NULL;
     if (!function || &function->ast == entry) {
         diag_error(p->env, attribute->loc, DIAG_ENTRY_POINT,
                    "the patch constant function '%s' is %s", name,

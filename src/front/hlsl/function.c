@@ -10,6 +10,9 @@ static AstDirection direction_of(uint32_t qualifiers)
 
 static void parse_default_argument(Parser *p, AstVariable *parameter)
 {
+    if (!p->is_fxc && at(p, TOKEN_LEFT_BRACE))
+        diag_error(p->env, p->at->loc, DIAG_INITIALIZER,
+                   "from shader model 6 a default value cannot be a list");
     const AstType *type = parameter->type;
     parameter->initializer = hlsl_parse_initializer(p, &type);
     if (parameter->direction != AST_DIRECTION_IN)
@@ -21,6 +24,11 @@ static const AstType *check_parameter_type(Parser *p, const AstType *type, Sourc
 {
     if (!type) {
         diag_error(p->env, loc, DIAG_TYPE, "a parameter cannot be 'auto'");
+        return error_type(p);
+    }
+    if (ast_type_is_object(type, AST_OBJECT_STRING) && p->options->profile.stage != STAGE_EFFECT &&
+        p->is_fxc) {
+        diag_error(p->env, loc, DIAG_TYPE, "a parameter cannot be a string");
         return error_type(p);
     }
     if (is_unsized(type) && !type->has_objects && p->is_fxc) {
@@ -125,6 +133,7 @@ Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const De
     const Scope *record = hlsl_record_scope(p->context.scope);
     parse_parameters(p, ast,
                      record && !(specifiers->qualifiers & AST_STATIC) ? record->type : NULL);
+    ast->result = hlsl_parse_array_suffix(p, ast->result);
     if (ast->has_this && accept_keyword(p, KEYWORD_CONST))
         ast->parameters[0]->qualifiers |= AST_CONST;
 

@@ -252,7 +252,9 @@ static AstExpr *parse_list(Parser *p, const AstType **type)
         *type = sized_array(p, loc, *type, count_leaves(&operands));
     if (ast_type_is_error(*type) || !check_leaf_count(p, loc, &operands, *type, DIAG_INITIALIZER))
         return hlsl_poison(p, loc);
-    return is_effect_value(p, *type) ? NULL : finish_list(p, loc, &operands, (*type)->plain);
+    return is_effect_value(p, *type) && (p->is_fxc || (*type)->has_objects)
+               ? NULL
+               : finish_list(p, loc, &operands, (*type)->plain);
 }
 
 // Some declared types only say what kind of value is wanted.

@@ -367,13 +367,15 @@ static Function *copy_with_types(Parser *p, const Function *function,
     return copy;
 }
 
-Function *hlsl_bind_interfaces(Parser *p, Function *function, const Call *call)
+Function *hlsl_bind_open_types(Parser *p, Function *function, const Call *call)
 {
     const AstFunction *ast = &function->ast;
     TemplateArguments types = {0};
     for (uint32_t i = 0; i < call->count; i++) {
         const AstType *given = call->arguments[i]->type;
-        if (!is_interface(ast->parameters[ast->has_this + i]->type) || !function->body)
+        const AstType *declared = ast->parameters[ast->has_this + i]->type;
+        if ((!is_interface(declared) && !is_unsized(declared)) || given == declared ||
+            !function->body)
             continue;
         while (types.count < ast->parameter_count)
             VEC_PUSH(p->arena, &types,

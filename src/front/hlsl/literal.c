@@ -45,7 +45,8 @@ static const char *read_integer_suffix(const Parser *p, const char *suffix, bool
     if (unsigneds > 1 || longs > 2)
         return "invalid suffix on";
 
-    bool is_wide = !p->is_fxc && (longs || number->integer > UINT32_MAX);
+    bool is_long = longs == 2 || (longs == 1 && p->version >= HLSL_202X);
+    bool is_wide = !p->is_fxc && (is_long || number->integer > UINT32_MAX);
     if (unsigneds)
         number->scalar = is_wide ? AST_UINT64 : AST_UINT;
     else if (longs)
@@ -128,12 +129,37 @@ static AstExpr *parse_number(Parser *p)
     return expr;
 }
 
+static bool has_valid_escapes(const char *text)
+{
+    enum {
+        OCTAL_DIGITS = 3
+    };
+    while ((text = strchr(text, '\\'))) {
+        bool is_hexadecimal = *++text == 'x';
+        uint32_t base = is_hexadecimal ? 16 : 8;
+        const char *digits = text + is_hexadecimal;
+        uint32_t value = 0;
+        uint32_t count = 0;
+        while (digit_value(digits[count]) < base && value <= UINT8_MAX &&
+               (is_hexadecimal || count < OCTAL_DIGITS))
+            value = value * base + digit_value(digits[count++]);
+        if (value > UINT8_MAX || (is_hexadecimal && count == 0))
+            return false;
+        text++;
+    }
+    return true;
+}
+
 static AstExpr *parse_string(Parser *p)
 {
     AstExpr *expr = ast_expr_new(p->unit, EXPR_STRING, p->at->loc, ast_type_string(p->unit));
     Buffer text = {.arena = p->arena};
-    while (at(p, TOKEN_STRING))
-        token_append_unquoted(p->env, *p->at++, &text);
+    for (; at(p, TOKEN_STRING); p->at++) {
+        if (!p->is_fxc && !has_valid_escapes(text_of(p, p->at->atom)))
+            diag_error(p->env, p->at->loc, DIAG_SYNTAX,
+                       "a numeric escape in this string is no byte");
+        token_append_unquoted(p->env, *p->at, &text);
+    }
     expr->text = atom_from_text(p->env, buffer_text(&text));
     return expr;
 }

@@ -193,6 +193,10 @@ Declarator hlsl_parse_declarator(Parser *p)
         expect(p, TOKEN_COLON_COLON);
     }
     declarator.loc = p->at->loc;
+    // A bit-field that is only padding has no name.
+    if (at(p, TOKEN_COLON) && next_kind(p) == TOKEN_NUMBER &&
+        p->context.scope->kind == SCOPE_RECORD)
+        return declarator;
     declarator.name = accept_keyword(p, KEYWORD_OPERATOR) ? hlsl_parse_operator_name(p)
                                                           : hlsl_expect_identifier(p);
     return declarator;

@@ -39,7 +39,7 @@ static const ScalarRow scalars[] = {
     {"float", AST_FLOAT, AST_FLOAT, ORIGIN_C},
     {"uint", AST_UINT, AST_UINT, ORIGIN_CLASSIC},
     {"int", AST_INT, AST_INT, ORIGIN_C},
-    {"half", AST_HALF, AST_FLOAT16, ORIGIN_C},
+    {"half", AST_HALF, AST_FLOAT16, ORIGIN_CLASSIC},
     {"bool", AST_BOOL, AST_BOOL, ORIGIN_C},
     {"double", AST_DOUBLE, AST_DOUBLE, ORIGIN_C},
     {"dword", AST_UINT, AST_UINT, ORIGIN_CLASSIC},
@@ -169,7 +169,8 @@ static bool classify_generic(const Parser *p, Name *name, const char *text)
         AstObjectKind kind = object->object.kind;
         bool is_unknown_to_fxc =
             (kind >= AST_OBJECT_FEEDBACK_TEXTURE && kind <= AST_OBJECT_RAY_QUERY) ||
-            object->effect_object == AST_EFFECT_SUBOBJECT;
+            object->effect_object == AST_EFFECT_SUBOBJECT ||
+            (kind == AST_OBJECT_CONSTANT_BUFFER && p->options->profile.model < MODEL(5, 1));
         bool is_unknown_to_dxc =
             kind == AST_OBJECT_EFFECT || (text[0] >= 'a' && kind != AST_OBJECT_STRING);
         if (p->is_fxc ? is_unknown_to_fxc : is_unknown_to_dxc)
@@ -192,12 +193,22 @@ static bool classify_type(Parser *p, Name *name, const char *text)
     return name->builtin_type != BUILTIN_TYPE_NONE;
 }
 
+// Of the other spellings, model 6 takes only those that old shaders use.
+static bool is_usual_spelling(const char *text)
+{
+    bool is_upper_case = text[strspn(text, "ABCDEFGHIJKLMNOPQRSTUVWXYZ")] == '\0';
+    return is_upper_case || strcmp(text, "Texture") == 0 || strcmp(text, "pixelshader") == 0 ||
+           strcmp(text, "vertexshader") == 0;
+}
+
 // Such a spelling names the type without arguments, and is free to be declared as something else.
 static void classify_any_case_type(Parser *p, Name *name, const char *text)
 {
     for (size_t i = 0; i < COUNT_OF(any_case_types); i++) {
         if (!matches_in_any_case(text, any_case_types[i]))
             continue;
+        if (!p->is_fxc && !is_usual_spelling(text))
+            return;
         classify_type(p, name, any_case_types[i]);
         if (name->builtin_type == BUILTIN_TYPE_VECTOR)
             set_simple_type(name, ast_type_vector(p->unit, AST_FLOAT, 4), RESERVED_NOWHERE);

@@ -265,22 +265,34 @@ AstExpr *hlsl_comma(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right)
     return new_pair(p, EXPR_COMMA, loc, right->type, hlsl_close(p, left), right);
 }
 
-// fxc lets a cast be assigned to if it keeps every component, and, from model 4, their type.
-static bool is_assignable_cast(const Parser *p, const AstExpr *place)
+// Direct3D 9's compiler takes `float4(a, b) = v` as an assignment to each of the vectors.
+static AstExpr *assign_to_parts(Parser *p, SourceLoc loc, AstExpr *parts, AstExpr *value)
 {
-    if (!p->is_fxc || place->kind != EXPR_CONVERT || !ast_type_is_numeric(place->type))
-        return false;
-    const AstType *inner = place->operand->type;
-    return inner->leaf_count == place->type->leaf_count &&
-           (inner->scalar == place->type->scalar || p->options->profile.model < MODEL(4, 0));
+    if (parts->type->kind != AST_TYPE_VECTOR) {
+        hlsl_check_assignable(p, parts);
+        return hlsl_poison(p, loc);
+    }
+    AstVariable *whole = hlsl_new_temporary(p, loc, parts->type);
+    AstExpr *expr = hlsl_assign(p, loc, hlsl_variable_expr(p, loc, whole), value);
+    uint32_t first = 0;
+    for (uint32_t i = 0; i < parts->list.count; i++) {
+        AstExpr *part = parts->list.operands[i];
+        AstExpr *piece =
+            hlsl_components(p, hlsl_variable_expr(p, loc, whole), first, part->type->leaf_count);
+        expr = hlsl_comma(p, loc, expr, hlsl_assign(p, loc, part, piece));
+        first += part->type->leaf_count;
+    }
+    return hlsl_comma(p, loc, expr, hlsl_variable_expr(p, loc, whole));
 }
 
 AstExpr *hlsl_assign(Parser *p, SourceLoc loc, AstExpr *place, AstExpr *value)
 {
-    for (; is_assignable_cast(p, place); place = place->operand)
-        value = hlsl_convert(p, value, place->type);
+    if (place->kind == EXPR_CONSTRUCT && p->context.body && is_direct3d9(p))
+        return assign_to_parts(p, loc, place, value);
     if (!hlsl_check_assignable(p, place))
         return hlsl_poison(p, loc);
+    if (is_direct3d9(p))
+        hlsl_keep_outermost_cast(p, place);
     value = hlsl_convert(p, value, place->type);
     return is_poison(value) ? value : new_pair(p, EXPR_ASSIGN, loc, place->type, place, value);
 }

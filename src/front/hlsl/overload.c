@@ -45,6 +45,59 @@ void hlsl_add_overload(Parser *p, Overloads *overloads, Function *function)
     VEC_PUSH(p->arena, &overloads->functions, function);
 }
 
+void hlsl_import_overloads(Parser *p, Overloads *overloads, const Overloads *others)
+{
+    Overloads imported = *others;
+    for (uint32_t i = 0; i < imported.functions.count; i++)
+        hlsl_add_overload(p, overloads, imported.functions.items[i]);
+    for (uint32_t i = 0; i < imported.templates.count; i++)
+        VEC_PUSH(p->arena, &overloads->templates, imported.templates.items[i]);
+}
+
+typedef struct Merge {
+    Atom name;
+    const Overloads *found;
+    Overloads *all; // NULL while there is nothing but `found`.
+} Merge;
+
+static void merge_from(Parser *p, Merge *merge, Scope *scope)
+{
+    if (scope->search_mark == p->search_mark)
+        return;
+    scope->search_mark = p->search_mark;
+    const Symbol *symbol = hlsl_declared_in(p, scope, merge->name);
+    if (symbol && symbol->kind == SYMBOL_FUNCTIONS && symbol->overloads != merge->found) {
+        if (!merge->all) {
+            merge->all = ARENA_NEW(p->arena, Overloads);
+            merge->all->id = p->next_id++;
+            hlsl_import_overloads(p, merge->all, merge->found);
+        }
+        hlsl_import_overloads(p, merge->all, symbol->overloads);
+    }
+    descend(p);
+    for (uint32_t i = 0; i < scope->used.count; i++)
+        merge_from(p, merge, scope->used.items[i]);
+    ascend(p);
+}
+
+const Overloads *hlsl_merge_used_overloads(Parser *p, const Resolved *name, const Overloads *found)
+{
+    // Used names join the scope in which the lookup would end without them.
+    Scope *first = name->qualifier ? name->qualifier : p->context.scope;
+    Scope *last = first;
+    for (; !name->qualifier && last->parent; last = last->parent) {
+        if (last->kind != SCOPE_TEMPLATE && hlsl_lookup_in(p, last, name->name, WANT_CALLABLE) &&
+            (last->kind == SCOPE_RECORD || hlsl_declared_in(p, last, name->name)))
+            break;
+    }
+    Merge merge = {name->name, found, NULL};
+    p->search_mark++;
+    merge_from(p, &merge, last);
+    for (Scope *scope = first; last == p->global_scope && scope != last; scope = scope->parent)
+        merge_from(p, &merge, scope);
+    return merge.all ? merge.all : found;
+}
+
 static uint32_t explicit_count(const AstFunction *function)
 {
     return function->parameter_count - function->has_this;
@@ -89,11 +142,14 @@ Function *hlsl_find_overload(Parser *p, const Overloads *overloads, const AstFun
 AstCost hlsl_argument_cost(Parser *p, const AstType *argument, const AstType *parameter,
                            AstDirection direction)
 {
+    if (is_unsized(parameter) && argument->kind == AST_TYPE_ARRAY &&
+        argument->element == parameter->element->plain)
+        return 0;
     AstCost in = ast_conversion_cost(p->unit, argument, parameter);
     if (direction == AST_DIRECTION_IN || in == 0 || ast_type_derives_from(argument, parameter))
         return in;
-    // An output must fill its argument.
-    if (argument->leaf_count > parameter->leaf_count)
+    // An output must fill its argument, which must be a scalar if it is smaller.
+    if (argument->leaf_count != parameter->leaf_count && argument->leaf_count != 1)
         return AST_NO_CONVERSION;
     AstCost out = ast_conversion_cost(p->unit, parameter, argument);
     return direction == AST_DIRECTION_OUT || out > in ? out : in;

@@ -17,11 +17,17 @@ enum {
 
 typedef struct JumpTarget JumpTarget;
 
+typedef struct StmtList {
+    AstStmt *first;
+    AstStmt *last;
+} StmtList;
+
 // The function whose body is being checked.
 typedef struct Body {
     Function *function;
     uint32_t first_local; // Locals below this belong to enclosing functions.
     JumpTarget *target;   // The innermost loop or switch.
+    StmtList temporaries;
     bool is_reachable;
     bool has_loop;
     bool has_return;
@@ -39,6 +45,7 @@ typedef struct Context {
     uint32_t last_visible;   // Declarations with a later sequence number are hidden.
     bool in_block;           // New declarations are locals.
     bool in_template;
+    bool in_array_size;
     bool in_angle_brackets; // `>` is no operator.
     bool in_state;          // Undeclared names are the effect runtime's constants.
 } Context;
@@ -105,6 +112,7 @@ typedef struct Parser {
     uint32_t search_mark;
     uint32_t template_depth;
     uint32_t open_records;
+    bool has_using_directive;
 
     VEC(AstExpr *) operands;     // A stack, for argument and initializer lists.
     AstVariableVec parameters;   // Likewise, for parameter lists.
@@ -146,6 +154,7 @@ typedef struct Call {
     AstExpr *object;
     TemplateArguments template_arguments;
     bool has_template_arguments;
+    bool hides_builtin;
     AstExpr **arguments; // arguments[-1] is spare, for the object.
     uint32_t count;
 } Call;
@@ -273,8 +282,10 @@ const AstType *hlsl_unresolved_type(Parser *p);
 // The T of a ConstantBuffer<T>; any other expression unchanged.
 AstExpr *hlsl_contents(Parser *p, AstExpr *expr);
 AstExpr *hlsl_to_base(Parser *p, AstExpr *expr, const AstType *base);
-// What an output argument writes to: fxc looks through its casts.
-AstExpr *hlsl_cast_place(Parser *p, AstExpr *argument);
+// fxc lets an output argument be cast to another scalar type.
+void hlsl_allow_output_cast(Parser *p, AstExpr *argument);
+// Of several casts around a place that is stored to, only the outermost converts the value.
+void hlsl_keep_outermost_cast(Parser *p, AstExpr *place);
 // Reports a place that cannot be written.
 bool hlsl_check_assignable(Parser *p, AstExpr *place);
 
@@ -305,7 +316,7 @@ AstExpr *hlsl_index(Parser *p, SourceLoc loc, AstExpr *base, AstExpr *index);
 // swizzle.c
 
 AstExpr *hlsl_swizzle(Parser *p, SourceLoc loc, AstExpr *base, Atom name);
-AstExpr *hlsl_leading_components(Parser *p, AstExpr *vector, uint32_t count);
+AstExpr *hlsl_components(Parser *p, AstExpr *vector, uint32_t first, uint32_t count);
 
 // expr.c
 
@@ -338,6 +349,9 @@ typedef struct Choice {
 
 Overloads *hlsl_declare_overloads(Parser *p, Atom name, SourceLoc loc);
 void hlsl_add_overload(Parser *p, Overloads *overloads, Function *function);
+void hlsl_import_overloads(Parser *p, Overloads *overloads, const Overloads *others);
+// The set that a lookup found, with those of the same name that `using namespace` brings in.
+const Overloads *hlsl_merge_used_overloads(Parser *p, const Resolved *name, const Overloads *found);
 bool hlsl_same_parameters(const AstFunction *a, const AstFunction *b);
 Function *hlsl_find_overload(Parser *p, const Overloads *overloads, const AstFunction *like);
 AstCost hlsl_argument_cost(Parser *p, const AstType *argument, const AstType *parameter,
@@ -355,11 +369,6 @@ AstExpr *hlsl_parse_initializer(Parser *p, const AstType **type);
 AstExpr *hlsl_parse_constructor(Parser *p, SourceLoc loc, const AstType *type);
 
 // stmt.c
-
-typedef struct StmtList {
-    AstStmt *first;
-    AstStmt *last;
-} StmtList;
 
 void hlsl_append_stmt(StmtList *list, AstStmt *stmt);
 // Parses `{ ... }` in the current block. Returns the location of the closing brace.
@@ -400,6 +409,8 @@ void hlsl_define_function(Parser *p, Function *declared, const Function *definit
 void hlsl_meet_body(Parser *p, Function *function);
 // Checks the waiting methods from `first` on.
 void hlsl_check_methods(Parser *p, uint32_t first);
+// A local without a name, which lives as long as the function.
+AstVariable *hlsl_new_temporary(Parser *p, SourceLoc loc, const AstType *type);
 void hlsl_note_call(Parser *p, Function *callee, SourceLoc loc);
 void hlsl_check_queued_bodies(Parser *p);
 
@@ -438,8 +449,8 @@ Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *ca
                                     uint32_t *specificity);
 // Looks for the body of a template's method among the definitions outside the template.
 void hlsl_find_definition(Parser *p, Function *method);
-// A copy of a function with interface parameters, for the classes that the call passes.
-Function *hlsl_bind_interfaces(Parser *p, Function *function, const Call *call);
+// If a function takes interfaces or arrays without a size, its copy for the types of the call.
+Function *hlsl_bind_open_types(Parser *p, Function *function, const Call *call);
 
 // deduce.c
 
@@ -561,6 +572,11 @@ static inline const AstType *error_type(const Parser *p)
 static inline const AstType *scalar_type(const Parser *p, AstScalar scalar)
 {
     return ast_type_scalar(p->unit, scalar);
+}
+
+static inline bool is_direct3d9(const Parser *p)
+{
+    return p->options->profile.model < MODEL(4, 0);
 }
 
 static inline bool is_unsized(const AstType *type)

@@ -152,6 +152,7 @@ static void set_constant(Symbol *symbol, const AstType *type, int64_t value)
 static void parse_enumerators(Parser *p, const AstType *type, Scope *scope)
 {
     Scope *outer = p->context.scope;
+    Map values = {0};
     int64_t value = 0;
     expect(p, TOKEN_LEFT_BRACE);
     while (before(p, TOKEN_RIGHT_BRACE)) {
@@ -169,6 +170,8 @@ static void parse_enumerators(Parser *p, const AstType *type, Scope *scope)
         else if (earlier)
             hlsl_report_redefinition(p, name, loc, earlier->loc);
         set_constant(hlsl_add_member(p, scope, SYMBOL_CONSTANT, name, loc), type, value);
+        map_put(p->arena, &values, (uint64_t)value, 1);
+        scope->value_count = values.count;
         value = (int64_t)((uint64_t)value + 1);
         if (!accept(p, TOKEN_COMMA))
             break;

@@ -236,7 +236,10 @@ static bool parse_array_size(Parser *p, uint32_t *size)
         *size = AST_UNSIZED;
         return true;
     }
+    bool in_array_size = p->context.in_array_size;
+    p->context.in_array_size = true;
     AstExpr *expr = hlsl_parse_bracketed(p);
+    p->context.in_array_size = in_array_size;
     int64_t value;
     if (!hlsl_require_integer(p, expr, "an array's size", &value))
         return false;

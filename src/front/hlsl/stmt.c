@@ -70,10 +70,31 @@ static AstStmt *parse_substatement(Parser *p)
     return is_single ? list.first : new_block(p, loc, &list);
 }
 
+// `if (int n = count())` becomes an assignment to a temporary.
+static AstExpr *parse_condition_variable(Parser *p)
+{
+    const AstType *type = hlsl_parse_specifiers(p, NULL).type;
+    SourceLoc loc = p->at->loc;
+    Atom name = hlsl_expect_identifier(p);
+    expect(p, TOKEN_ASSIGN);
+    AstExpr *value = hlsl_parse_initializer(p, &type);
+    AstVariable *variable = hlsl_new_temporary(p, loc, type ? type : error_type(p));
+    variable->name = name;
+    hlsl_add_local(p, SYMBOL_VARIABLE, name, loc)->variable = variable;
+    p->runtime_reads++;
+    return hlsl_assign(p, loc, hlsl_variable_expr(p, loc, variable), value);
+}
+
+static AstExpr *parse_tested_value(Parser *p)
+{
+    bool is_declaration = !p->is_fxc && at(p, TOKEN_IDENTIFIER) && hlsl_at_type(p);
+    return is_declaration ? parse_condition_variable(p) : hlsl_parse_expression(p);
+}
+
 static AstExpr *parse_condition(Parser *p, Truth *truth)
 {
     uint32_t runtime_reads = p->runtime_reads;
-    AstExpr *condition = hlsl_condition(p, hlsl_parse_expression(p));
+    AstExpr *condition = hlsl_condition(p, parse_tested_value(p));
     int64_t value;
     *truth = TRUTH_UNKNOWN;
     if (runtime_reads == p->runtime_reads && hlsl_evaluate_integer(p, condition, &value))
@@ -220,6 +241,7 @@ static AstStmt *parse_for(Parser *p, const AstAttribute *attributes)
 
 typedef struct Switch {
     const AstType *type;
+    const AstType *enumeration; // If the selector was one.
     Map labels;
     bool has_default;
 } Switch;
@@ -275,16 +297,44 @@ static AstCase *parse_case(Parser *p, Switch *selection)
     return arm;
 }
 
-static AstExpr *parse_selector(Parser *p)
+// What stands before the first label never runs, but its variables exist.
+static void parse_unlabelled(Parser *p, StmtList *declarations)
+{
+    StmtList list = {0};
+    p->context.body->is_reachable = false;
+    while (before(p, TOKEN_RIGHT_BRACE) && !at_label(p))
+        parse_recovering(p, &list);
+    for (AstStmt *stmt = list.first, *next; stmt; stmt = next) {
+        next = stmt->next;
+        stmt->next = NULL;
+        if (stmt->kind != STMT_DECLARE)
+            continue;
+        if (stmt->variable->storage == AST_STORAGE_LOCAL &&
+            !(stmt->variable->qualifiers & AST_CONST))
+            stmt->variable->initializer = NULL;
+        hlsl_append_stmt(declarations, stmt);
+    }
+}
+
+static bool is_exhaustive(Parser *p, const Switch *selection)
+{
+    return selection->has_default ||
+           (selection->enumeration &&
+            selection->labels.count >= hlsl_type_scope(p, selection->enumeration)->value_count);
+}
+
+static AstExpr *parse_selector(Parser *p, Switch *selection)
 {
     expect(p, TOKEN_LEFT_PAREN);
-    AstExpr *selector = hlsl_parse_expression(p);
+    AstExpr *selector = parse_tested_value(p);
     expect(p, TOKEN_RIGHT_PAREN);
     const AstType *type = selector->type;
     if (is_poison(selector))
         return selector;
+    selection->enumeration = type->enum_name ? type : NULL;
+    bool takes_floats = p->is_fxc && !is_direct3d9(p);
     if (!ast_type_is_numeric(type) || type->leaf_count > 1 ||
-        (!p->is_fxc && ast_scalar_is_float(type->scalar))) {
+        (!takes_floats && ast_scalar_is_float(type->scalar))) {
         diag_error(p->env, selector->loc, DIAG_TYPE, "a switch needs an integer, not '%s'",
                    type_text(p, type));
         return hlsl_poison(p, selector->loc);
@@ -298,8 +348,9 @@ static AstStmt *parse_switch(Parser *p, const AstAttribute *attributes)
 {
     AstStmt *stmt = ast_stmt_new(p->unit, STMT_SWITCH, (p->at++)->loc);
     stmt->selection.attributes = hlsl_place_attributes(p, attributes, 'S');
-    stmt->selection.selector = parse_selector(p);
-    Switch selection = {.type = stmt->selection.selector->type};
+    Switch selection = {0};
+    stmt->selection.selector = parse_selector(p, &selection);
+    selection.type = stmt->selection.selector->type;
     if (ast_type_is_error(selection.type))
         selection.type = scalar_type(p, AST_INT64);
 
@@ -307,9 +358,11 @@ static AstStmt *parse_switch(Parser *p, const AstAttribute *attributes)
     bool is_reachable = body->is_reachable;
     JumpTarget target = {.outer = body->target};
     body->target = &target;
-    uint32_t outer = hlsl_open_block(p);
     descend(p);
     expect(p, TOKEN_LEFT_BRACE);
+    StmtList list = {0};
+    if (!p->is_fxc)
+        parse_unlabelled(p, &list);
     if (p->is_fxc && at(p, TOKEN_RIGHT_BRACE))
         diag_error(p->env, stmt->loc, DIAG_SYNTAX, "a switch needs at least one case");
     for (AstCase **link = &stmt->selection.cases; before(p, TOKEN_RIGHT_BRACE);
@@ -319,11 +372,11 @@ static AstStmt *parse_switch(Parser *p, const AstAttribute *attributes)
     }
     expect(p, TOKEN_RIGHT_BRACE);
     ascend(p);
-    hlsl_close_block(p, outer);
     body->target = target.outer;
 
-    body->is_reachable |= target.has_break || (is_reachable && !selection.has_default);
-    return stmt;
+    body->is_reachable |= target.has_break || (is_reachable && !is_exhaustive(p, &selection));
+    hlsl_append_stmt(&list, stmt);
+    return new_block(p, stmt->loc, &list);
 }
 
 static AstStmt *parse_jump(Parser *p, AstStmtKind kind)
@@ -372,20 +425,35 @@ static AstStmt *parse_return(Parser *p)
     return stmt;
 }
 
+// In a block for what its condition declares.
+static AstStmt *parse_scoped(Parser *p, AstStmt *(*parse)(Parser *, const AstAttribute *),
+                             const AstAttribute *attributes)
+{
+    uint32_t outer = hlsl_open_block(p);
+    AstStmt *stmt = parse(p, attributes);
+    hlsl_close_block(p, outer);
+    return stmt;
+}
+
 // NULL if the statement starts with no keyword of its own.
 static AstStmt *parse_keyword_statement(Parser *p, const AstAttribute *attributes)
 {
     switch (keyword_of(p, p->at)) {
     case KEYWORD_IF:
-        return parse_if(p, attributes);
+        return parse_scoped(p, parse_if, attributes);
     case KEYWORD_FOR:
         return parse_for(p, attributes);
     case KEYWORD_WHILE:
-        return parse_while(p, attributes);
+        return parse_scoped(p, parse_while, attributes);
     case KEYWORD_DO:
         return parse_do(p, attributes);
     case KEYWORD_SWITCH:
-        return parse_switch(p, attributes);
+        return parse_scoped(p, parse_switch, attributes);
+    case KEYWORD_CASE:
+    case KEYWORD_DEFAULT:
+        diag_error(p->env, p->at->loc, DIAG_SYNTAX, "a label must be directly inside a switch");
+        hlsl_abandon(p);
+        return NULL;
     case KEYWORD_BREAK:
         return parse_jump(p, STMT_BREAK);
     case KEYWORD_CONTINUE:

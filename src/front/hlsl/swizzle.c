@@ -97,19 +97,6 @@ static AstExpr *new_swizzle(Parser *p, SourceLoc loc, AstExpr *base, const Selec
     return expr;
 }
 
-// ((int4)v).xy becomes (int2)v.xy, which fxc's older profiles can assign to.
-static AstExpr *swizzle_through_casts(Parser *p, SourceLoc loc, AstExpr *base,
-                                      const Selection *selection)
-{
-    if (base->kind != EXPR_CONVERT || base->type->kind != AST_TYPE_VECTOR ||
-        base->operand->type->kind != AST_TYPE_VECTOR ||
-        base->operand->type->columns != base->type->columns)
-        return new_swizzle(p, loc, base, selection);
-    AstExpr *inner = swizzle_through_casts(p, loc, base->operand, selection);
-    return hlsl_convert_numeric(p, inner,
-                                ast_type_with_scalar(p->unit, inner->type, base->type->scalar));
-}
-
 AstExpr *hlsl_swizzle(Parser *p, SourceLoc loc, AstExpr *base, Atom name)
 {
     static const char *const reasons[] = {
@@ -125,14 +112,16 @@ AstExpr *hlsl_swizzle(Parser *p, SourceLoc loc, AstExpr *base, Atom name)
                              ? read_matrix_swizzle(text, type, &selection)
                              : read_vector_swizzle(text, type, &selection);
     if (fault == SWIZZLE_VALID)
-        return swizzle_through_casts(p, loc, base, &selection);
+        return new_swizzle(p, loc, base, &selection);
     diag_error(p->env, loc, DIAG_MEMBER, "'%s' has no member '%s'%s", type_text(p, type), text,
                reasons[fault]);
     return hlsl_poison(p, loc);
 }
 
-AstExpr *hlsl_leading_components(Parser *p, AstExpr *vector, uint32_t count)
+AstExpr *hlsl_components(Parser *p, AstExpr *vector, uint32_t first, uint32_t count)
 {
-    Selection selection = {(uint8_t)count, {0, 1, 2, 3}};
+    Selection selection = {.count = (uint8_t)count};
+    for (uint32_t i = 0; i < count; i++)
+        selection.components[i] = (uint8_t)(first + i);
     return new_swizzle(p, vector->loc, vector, &selection);
 }

@@ -130,6 +130,8 @@ struct Scope {
     AstType *type;           // Of a record.
     Instance *instance;      // Of a record that came from a template.
     bool is_defined;         // The body of the record or enum has begun.
+    uint32_t bits_taken;     // Of the word that holds a record's last bit-field.
+    uint32_t value_count;    // The distinct values of an enum.
     VEC(Function *) methods; // Of an interface.
     VEC(Scope *) used;       // using namespace
 };

@@ -215,6 +215,11 @@ static const Token *find_function_name(Parser *p, Template *generic)
             skip_arguments(p);
         } else if (at(p, TOKEN_LEFT_BRACKET) || at(p, TOKEN_LEFT_PAREN)) {
             hlsl_skip_brackets(p);
+        } else if (at(p, TOKEN_ASSIGN)) {
+            diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED,
+                       "variable templates are not supported");
+            hlsl_abandon(p);
+            return NULL;
         } else if (!accept(p, TOKEN_COLON_COLON)) {
             hlsl_syntax_error(p, "the parameters of a function template");
             return NULL;
@@ -312,6 +317,11 @@ static void parse_function_specialization(Parser *p)
 void hlsl_parse_template(Parser *p, const AstAttribute *attributes)
 {
     hlsl_place_attributes(p, attributes, 'F');
+    // An explicit instantiation changes nothing: instances are made where they are used.
+    if (next_kind(p) != TOKEN_LESS) {
+        skip_definition(p);
+        return;
+    }
     Template *generic = parse_template_head(p);
     if (accept_keyword(p, KEYWORD_STRUCT) || accept_keyword(p, KEYWORD_CLASS))
         parse_record_template(p, generic);

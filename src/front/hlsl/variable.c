@@ -44,17 +44,19 @@ static void parse_bit_field(Parser *p, AstVariable *field)
                    type_text(p, type));
         return;
     }
-    if (width < 1 || width > bits) {
+    if (width < (field->name != ATOM_NONE) || width > bits) {
         diag_error(p->env, field->loc, DIAG_TYPE, "a bit-field of '%s' must be 1 to %u bits wide",
                    type_text(p, type), bits);
         return;
     }
-    field->bit_width = (uint8_t)width;
-    const AstVariableVec *fields = &p->context.scope->type->record->fields;
+    Scope *record = p->context.scope;
+    const AstVariableVec *fields = &record->type->record->fields;
     const AstVariable *previous = fields->count ? VEC_LAST(fields) : NULL;
     if (previous && previous->bit_width && ast_scalars[previous->type->scalar].bits == bits &&
-        previous->bit_offset + previous->bit_width + width <= bits)
-        field->bit_offset = (uint8_t)(previous->bit_offset + previous->bit_width);
+        record->bits_taken + width <= bits)
+        field->bit_offset = (uint8_t)record->bits_taken;
+    field->bit_width = (uint8_t)width;
+    record->bits_taken = width ? field->bit_offset + field->bit_width : UINT8_MAX;
 }
 
 static bool at_bit_field(Parser *p)
@@ -131,9 +133,11 @@ static const char *find_fault(const Parser *p, const AstVariable *variable, bool
         (type->kind == AST_TYPE_ARRAY || variable->storage == AST_STORAGE_FIELD ||
          (!has_initializer && is_uniform)))
         return "is a string, so it needs an initializer and cannot be an array or member";
+    if (is_uniform && ast_type_innermost(type)->kind == AST_TYPE_STRUCT && holds(type, is_string))
+        return "holds a string, which a shader cannot use";
     if (is_uniform && p->is_fxc && !variable->buffer && !p->options->backward_compatible &&
         ast_type_is_numeric(type) && type->scalar == AST_HALF &&
-        p->options->profile.stage != STAGE_EFFECT && p->options->profile.model >= MODEL(3, 0))
+        p->options->profile.stage != STAGE_EFFECT)
         return "is a global of type half, which needs -Gec";
     return NULL;
 }
@@ -183,13 +187,25 @@ static void unwrap_local_container(Parser *p, AstVariable *variable)
     variable->qualifiers |= AST_CONST;
 }
 
+// The objects of effects and of ray tracing pipelines, whose values no shader needs.
+static bool is_ignored_by_dxc(const AstType *type)
+{
+    type = ast_type_innermost(type);
+    return ast_type_is_object(type, AST_OBJECT_EFFECT) ||
+           (ast_type_is_object(type, AST_OBJECT_TEXTURE) && type->object.dimension == AST_DIM_NONE);
+}
+
 // Returns whether the variable is a constant.
 static bool parse_initializer(Parser *p, AstVariable *variable, AstDecorations *decorations)
 {
     const AstType *type = variable->type;
-    if (type && ast_type_is_object(type, AST_OBJECT_EFFECT) &&
-        type->count == AST_EFFECT_SUBOBJECT && at(p, TOKEN_LEFT_BRACE)) {
-        hlsl_skip_brackets(p);
+    if (type && is_ignored_by_dxc(type) && !p->is_fxc) {
+        while (before(p, TOKEN_SEMICOLON) && !at(p, TOKEN_COMMA) && !at(p, TOKEN_RIGHT_BRACE)) {
+            if (at(p, TOKEN_LEFT_BRACE) || at(p, TOKEN_LEFT_PAREN))
+                hlsl_skip_brackets(p);
+            else
+                p->at++;
+        }
         return false;
     }
     EffectValues values = {0};
@@ -243,6 +259,9 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
     AstDecorations decorations = {.attributes = specifiers->attributes};
     if (variable->storage == AST_STORAGE_FIELD && at_bit_field(p))
         parse_bit_field(p, variable);
+    // Padding needs a field only where it starts a word.
+    if (!name->name && (variable->bit_offset || !variable->bit_width))
+        return;
     if (!at(p, TOKEN_ASSIGN)) {
         hlsl_parse_decorations(p, &decorations);
         check_decorations(p, variable, &decorations);
