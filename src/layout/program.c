@@ -51,6 +51,20 @@ static void collect_resources(Assignment *assignment)
     }
 }
 
+LayoutRule layout_storage_rule(VulkanLayout layout)
+{
+    switch (layout) {
+    case VULKAN_LAYOUT_DX:
+        return LAYOUT_D3D_STRUCTURED;
+    case VULKAN_LAYOUT_GL:
+        return LAYOUT_STD430;
+    case VULKAN_LAYOUT_SCALAR:
+        return LAYOUT_SCALAR;
+    default:
+        return LAYOUT_RELAXED_STD430;
+    }
+}
+
 static LayoutRule rule_for(const Options *options, const Resource *resource)
 {
     if (resource->type->kind == IR_RESOURCE_RAW_BUFFER)
@@ -61,19 +75,15 @@ static LayoutRule rule_for(const Options *options, const Resource *resource)
 
     bool is_uniform_block =
         resource->type->kind == IR_RESOURCE_CONSTANT_BUFFER && resource_takes_slot(resource);
-    switch (target_has(options, TARGET_IS_VULKAN) ? options->vulkan.layout : VULKAN_LAYOUT_DX) {
-    case VULKAN_LAYOUT_DX:
-        return is_uniform_block || resource->type->kind == IR_RESOURCE_TEXTURE_BUFFER ||
-                       (!target_has(options, TARGET_IS_VULKAN) && holds_members(resource->type))
-                   ? LAYOUT_D3D_CBUFFER
-                   : LAYOUT_D3D_STRUCTURED;
-    case VULKAN_LAYOUT_GL:
-        return is_uniform_block ? LAYOUT_STD140 : LAYOUT_STD430;
-    case VULKAN_LAYOUT_SCALAR:
-        return LAYOUT_SCALAR;
-    default:
-        return is_uniform_block ? LAYOUT_RELAXED_STD140 : LAYOUT_RELAXED_STD430;
-    }
+    VulkanLayout layout =
+        target_has(options, TARGET_IS_VULKAN) ? options->vulkan.layout : VULKAN_LAYOUT_DX;
+    bool has_registers = is_uniform_block || resource->type->kind == IR_RESOURCE_TEXTURE_BUFFER ||
+                         (!target_has(options, TARGET_IS_VULKAN) && holds_members(resource->type));
+    if (layout == VULKAN_LAYOUT_DX && has_registers)
+        return LAYOUT_D3D_CBUFFER;
+    if (!is_uniform_block || layout == VULKAN_LAYOUT_SCALAR)
+        return layout_storage_rule(layout);
+    return layout == VULKAN_LAYOUT_GL ? LAYOUT_STD140 : LAYOUT_RELAXED_STD140;
 }
 
 static void lay_out_contents(Assignment *assignment, Resource *resource)

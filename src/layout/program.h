@@ -61,6 +61,9 @@ static inline const Binding *layout_binding(const ProgramLayout *program, IrRef 
 // The resource type of a global that is a resource or an array of them. Otherwise NULL.
 const IrResourceType *layout_resource_of(const IrModule *module, const IrGlobal *global);
 
+// The rule for structured buffers.
+LayoutRule layout_storage_rule(VulkanLayout layout);
+
 // The Vulkan locations that a value of this type takes.
 uint32_t layout_location_count(const IrModule *module, IrType type);
 

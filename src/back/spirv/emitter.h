@@ -226,6 +226,9 @@ bool spirv_is_splat(const SpirvEmitter *e, IrRef value, IrLane *lane);
 // memory.c
 IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst);
 
+// addresses.c
+IrRef spirv_address_access(SpirvEmitter *e, const IrInst *inst);
+
 // textures.c
 IrRef spirv_texture(SpirvEmitter *e, const IrInst *inst);
 

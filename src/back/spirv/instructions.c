@@ -27,6 +27,9 @@ static IrRef write_by_kind(SpirvEmitter *e, const IrInst *inst)
     case OP_COUNTER_INCREMENT:
     case OP_COUNTER_DECREMENT:
         return spirv_memory(e, inst);
+    case OP_ADDRESS_LOAD:
+    case OP_ADDRESS_STORE:
+        return spirv_address_access(e, inst);
     case OP_VECTOR:
         return spirv_vector(e, inst);
     case OP_EXTRACT:

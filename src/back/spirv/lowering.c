@@ -67,6 +67,7 @@ IrFunction *spirv_lower(SpirvProgram *program, IrEntryPoint *entry)
 
     IrFunction *fn =
         entry->patch_function ? join_hull_phases(program->module, entry) : entry->function;
+    IR_PASS(fn, PASS_LOWER_BUFFERS, spirv_lower_addresses(fn));
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, program->layout, program->is_untyped));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, BUFFER_SPACES, false));
     IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, expanded_ops, expanded_count));

@@ -52,6 +52,10 @@ bool *spirv_find_untyped_buffers(const ProgramLayout *layout, Arena *arena);
 // What stands in a buffer for a scalar or a vector.
 IrType spirv_stored_numeric(IrType type, LayoutRule rule);
 
+// addresses.c
+
+void spirv_lower_addresses(IrFunction *fn);
+
 // lower_ops.c
 
 // Spells in other ops what SPIR-V has not at all, or not for every type.

@@ -13,8 +13,13 @@ void spirv_writer_init(SpirvWriter *w, Env *env, Arena *arena)
 {
     *w = (SpirvWriter){.env = env, .arena = arena, .version = env->options->vulkan.spirv_version};
     spirv_require(w, SpvCapabilityShader);
-    spirv_write(w, SECTION_MEMORY_MODEL, SpvOpMemoryModel,
-                WORDS(SpvAddressingModelLogical, SpvMemoryModelGLSL450));
+    spirv_set_addressing(w, SpvAddressingModelLogical);
+}
+
+void spirv_set_addressing(SpirvWriter *w, SpvAddressingModel model)
+{
+    w->sections[SECTION_MEMORY_MODEL].count = 0;
+    spirv_write(w, SECTION_MEMORY_MODEL, SpvOpMemoryModel, WORDS(model, SpvMemoryModelGLSL450));
 }
 
 static uint8_t *put_words(uint8_t *out, const uint32_t *words, uint32_t count)

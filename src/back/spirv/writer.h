@@ -56,6 +56,7 @@ typedef struct SpirvWriter {
 // writer.c
 
 void spirv_writer_init(SpirvWriter *w, Env *env, Arena *arena);
+void spirv_set_addressing(SpirvWriter *w, SpvAddressingModel model);
 // The module, in env->arena.
 Bytes spirv_writer_finish(SpirvWriter *w);
 

@@ -1,5 +1,10 @@
-// Expansions of the methods of structured and byte-address buffers, and of atomics.
+// Expansions of the methods of structured and byte-address buffers, of accesses at device
+// addresses, and of atomics.
 #include "front/builtins/expand.h"
+
+enum {
+    GREATEST_USEFUL_ALIGNMENT = 256
+};
 
 static IrRef element_pointer(const Expansion *call, IrRef index)
 {
@@ -55,6 +60,22 @@ IrRef expand_buffer_dimensions(const Expansion *call)
     if (call->count > 2)
         expand_store(call, 2, IR_EMIT(call->b, OP_BUFFER_STRIDE, IR_U32, call->args[0]));
     return IR_NONE;
+}
+
+// The arguments are a device address, the value if it is a store, and perhaps an alignment.
+IrRef expand_at_address(const Expansion *call)
+{
+    if (expand_options(call)->target != TARGET_SPIRV)
+        return expand_error(call, DIAG_UNSUPPORTED, "is supported only in SPIR-V");
+    IrOp op = (IrOp)call->row->op;
+    uint32_t required = op == OP_ADDRESS_STORE ? 2 : 1;
+    uint32_t alignment = 1;
+    if (call->count > required && (!expand_constant(call, required, &alignment) || alignment == 0 ||
+                                   (alignment & (alignment - 1)) != 0))
+        return expand_error(call, DIAG_NOT_CONSTANT, "needs a constant power of two as alignment");
+    IrRef operands[] = {call->args[0], ir_literal(min_u32(alignment, GREATEST_USEFUL_ALIGNMENT)),
+                        call->args[required - 1]};
+    return ir_emit(call->b, op, call->result, operands, required + 1);
 }
 
 // From `first` on, the arguments are [comparand], value, [out original]. All have the size of the

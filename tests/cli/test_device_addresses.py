@@ -1,0 +1,41 @@
+"""Where vk::RawBufferStore puts the parts of a value. The test runner has no device addresses."""
+
+import os
+import re
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+COPY = """
+struct Record { float a; float3 b; float2 c; float4 d; bool e; };
+uint64_t source, destination;
+[numthreads(1, 1, 1)]
+void main()
+{
+    vk::RawBufferStore(destination, vk::RawBufferLoad<Record>(source, 16), 16);
+}
+"""
+
+
+class DeviceAddressTest(unittest.TestCase):
+    def accesses(self, *flags: str) -> tuple[list[int], list[int]]:
+        """The offsets that are added to either address, and the alignment of each access."""
+        with tempfile.TemporaryDirectory() as folder:
+            Path(folder, "copy.hlsl").write_text(COPY)
+            arguments = ["-T", "cs_6_0", "-spirv", *flags, "-Fo", "copy.spv", "copy.hlsl"]
+            subprocess.run([os.environ["REFRACT"], *arguments], cwd=folder, check=True)
+            subprocess.run(["spirv-val", "copy.spv"], cwd=folder, check=True)
+            text = subprocess.check_output(["spirv-dis", "copy.spv"], cwd=folder, text=True)
+        offsets = re.findall(r"OpIAdd %ulong %\w+ %ulong_(\d+)", text)
+        return list(map(int, offsets)), list(map(int, re.findall(r"Aligned (\d+)", text)))
+
+    def test_default_layout(self) -> None:
+        self.assertEqual(self.accesses(), ([4, 16, 32, 48] * 2, [16, 4, 16, 16, 16] * 2))
+
+    def test_scalar_layout(self) -> None:
+        expected = ([4, 16, 24, 40] * 2, [16, 4, 16, 8, 8] * 2)
+        self.assertEqual(self.accesses("-fvk-use-scalar-layout"), expected)
+
+    def test_gl_layout(self) -> None:
+        self.assertEqual(self.accesses("-fvk-use-gl-layout"), ([16, 32, 48, 64] * 2, [16] * 10))
