@@ -19,6 +19,7 @@ typedef struct Adapter {
     uint32_t builtin;
     uint32_t first_component;
     bool is_arrayed;
+    bool is_by_columns; // Its matrices take a location for each column.
     // Vulkan moves the position to the sample being shaded; Direct3D does only if asked.
     bool snaps_to_centre;
     bool is_per_vertex; // A pixel's input that Vulkan gives for each vertex of the triangle.
@@ -30,6 +31,7 @@ typedef struct Place {
     IrType type;
     IrRef pointer;   // Into the native global.
     IrRef component; // Of a built-in: where the part begins. IR_NONE until the vertex is chosen.
+    IrRef row;       // Of a matrix that lies by columns, until the column is chosen.
 } Place;
 
 typedef struct Lowering {
@@ -88,17 +90,40 @@ static IrType builtin_type(const Lowering *lowering, const IrGlobal *global,
     return type;
 }
 
-static IrType located_type(IrModule *module, IrType type, bool allows_matrices)
+static bool is_target(const Lowering *lowering, const IrGlobal *global)
 {
+    return lowering->entry->stage == STAGE_PIXEL && global->space == IR_SPACE_OUTPUT;
+}
+
+static bool is_by_columns(const Lowering *lowering, const IrGlobal *global)
+{
+    return ir_is_matrix(ir_innermost_element(lowering->module, global->type)) &&
+           !global->row_major &&
+           (is_target(lowering, global) || lowering->module->env->options->vulkan.fxc_bindings);
+}
+
+// Where no other shader has to agree, 16 bits are widened: many devices lack them in an interface.
+static IrType located_scalar(const Lowering *lowering, const IrGlobal *global, IrType scalar)
+{
+    bool is_attribute = lowering->entry->stage == STAGE_VERTEX && global->space == IR_SPACE_INPUT;
+    if (ir_bit_size(scalar) == 16 && (is_attribute || is_target(lowering, global)))
+        return ir_is_float(scalar) ? IR_F32 : ir_is_signed(scalar) ? IR_I32 : IR_U32;
+    return scalar == IR_BOOL ? IR_U32 : scalar;
+}
+
+static IrType located_type(const Lowering *lowering, const IrGlobal *global, IrType type)
+{
+    IrModule *module = lowering->module;
     if (!ir_is_numeric(type)) {
-        IrType element = located_type(module, ir_part_type(module, type, 0), allows_matrices);
+        IrType element = located_type(lowering, global, ir_part_type(module, type, 0));
         return ir_array_type(module, element, ir_part_count(module, type));
     }
-    if (ir_is_bool(type))
-        type = ir_with_scalar(type, IR_U32);
-    if (ir_is_matrix(type) && !allows_matrices)
-        return ir_array_type(module, ir_row_type(type), ir_rows(type));
-    return type;
+    IrType scalar = located_scalar(lowering, global, ir_scalar_of(type));
+    if (is_by_columns(lowering, global))
+        return ir_array_type(module, ir_vector_type(scalar, ir_rows(type)), ir_width(type));
+    if (ir_is_matrix(type) && is_target(lowering, global))
+        return ir_array_type(module, ir_vector_type(scalar, ir_width(type)), ir_rows(type));
+    return ir_with_scalar(type, scalar);
 }
 
 bool spirv_asks_for_samples(const IrEntryPoint *entry, const IrGlobal *input)
@@ -163,15 +188,14 @@ static void add_adapter(Lowering *lowering, IrRef declared, Adapter adapter)
 static void choose_located(Lowering *lowering, IrRef declared)
 {
     const IrGlobal *global = ir_global(lowering->module, declared);
-    bool is_target = lowering->entry->stage == STAGE_PIXEL && global->space == IR_SPACE_OUTPUT;
-    bool is_per_vertex = map_get(&lowering->per_vertex, declared);
-    IrType type = located_type(lowering->module, global->type, !is_target);
-    if (is_per_vertex)
+    Adapter adapter = {.is_per_vertex = map_get(&lowering->per_vertex, declared),
+                       .is_by_columns = is_by_columns(lowering, global)};
+    IrType type = located_type(lowering, global, global->type);
+    if (adapter.is_per_vertex)
         type = ir_array_type(lowering->module, type, TRIANGLE_VERTICES);
-    IrRef native = add_native(lowering, (SpirvVarying){.declared = declared}, type);
-    if (native != declared)
-        add_adapter(lowering, declared,
-                    (Adapter){.native = native, .is_per_vertex = is_per_vertex});
+    adapter.native = add_native(lowering, (SpirvVarying){.declared = declared}, type);
+    if (adapter.native != declared)
+        add_adapter(lowering, declared, adapter);
 }
 
 static void choose_builtin(Lowering *lowering, IrRef declared)
@@ -239,9 +263,19 @@ static void find_per_vertex_inputs(Lowering *lowering)
 static Place part_of(Lowering *lowering, Place place, IrRef index)
 {
     IrBuilder *b = lowering->b;
+    bool chooses_row = place.adapter->is_by_columns && ir_is_matrix(place.type);
     place.type = ir_part_type(b->module, place.type, 0);
+    if (chooses_row && ir_is_vector(place.type)) {
+        place.row = index;
+        return place;
+    }
+    if (chooses_row)
+        place.pointer = ir_access_part(b, place.pointer, 0);
     if (!place.component) {
         place.pointer = ir_access(b, place.pointer, index);
+        if (place.row)
+            place.pointer = ir_access(b, place.pointer, place.row);
+        place.row = IR_NONE;
         if (place.adapter->is_builtin)
             place.component = ir_const_u32(b->module, place.adapter->first_component);
         return place;
@@ -261,7 +295,7 @@ static Place place_of(Lowering *lowering, const Adapter *adapter, IrRef pointer,
         return part_of(lowering, place_of(lowering, adapter, access->args[0], vertex),
                        ir_reader_map(&lowering->rewrite.reader, access->args[1]));
 
-    Place place = {adapter, ir_global(b->module, pointer)->type, adapter->native, IR_NONE};
+    Place place = {adapter, ir_global(b->module, pointer)->type, adapter->native, IR_NONE, IR_NONE};
     if (adapter->is_per_vertex)
         place.pointer = ir_access(b, place.pointer, vertex ? vertex : ir_const_u32(b->module, 0));
     if (adapter->is_builtin && !adapter->is_arrayed)
@@ -314,7 +348,7 @@ static IrRef load_component(Lowering *lowering, Place place, IrRef component)
 static IrRef load_place(Lowering *lowering, Place place)
 {
     IrBuilder *b = lowering->b;
-    if (!ir_is_scalar_or_vector(place.type)) {
+    if (!ir_is_scalar_or_vector(place.type) || place.row) {
         uint32_t count = ir_part_count(b->module, place.type);
         IrRef *parts = ARENA_ARRAY(b->module->env->scratch, IrRef, count);
         for (uint32_t i = 0; i < count; i++)
@@ -356,14 +390,19 @@ static void store_components(Lowering *lowering, Place place, IrRef value, uint3
 static void store_place(Lowering *lowering, Place place, IrRef value, uint32_t mask)
 {
     IrBuilder *b = lowering->b;
-    if (!ir_is_scalar_or_vector(place.type)) {
+    if (!ir_is_scalar_or_vector(place.type) || place.row) {
         for (uint32_t i = 0; i < ir_part_count(b->module, place.type); i++) {
+            if (mask != 0 && !(mask >> i & 1))
+                continue;
             Place part = part_of(lowering, place, ir_const_u32(b->module, i));
             store_place(lowering, part, ir_extract(b, value, i), 0);
         }
         return;
     }
     value = ir_convert(b, value, ir_innermost_element(b->module, native_type(lowering, place)));
+    if (ir_is_bool(place.type) && !place.component &&
+        b->module->env->options->dialect == DIALECT_FXC)
+        value = ir_unary(b, OP_NEGATE, value); // Its true is all ones.
     if (place.component)
         store_components(lowering, place, value, mask);
     else
@@ -392,10 +431,11 @@ static bool lower_instruction(Lowering *lowering, const IrInst *inst)
     Place place = place_of(lowering, adapter, pointer, is_at_vertex ? inst->args[2] : IR_NONE);
     if (inst->op == OP_STORE)
         store_place(lowering, place, inst->args[1], ir_ref_index(inst->args[2]));
-    else if (inst->op == OP_LOAD || !adapter->is_builtin)
-        ir_rewrite_as(rewrite, load_place(lowering, place)); // What is adapted is not interpolated.
+    else if (inst->op == OP_LOAD || adapter->is_per_vertex || !ir_is_float(inst->type))
+        ir_rewrite_as(rewrite, load_place(lowering, place));
     else
-        return false;
+        diag_fatal(lowering->module->env, inst->loc, DIAG_UNSUPPORTED,
+                   "evaluating this input is not supported on Vulkan");
     return true;
 }
 
