@@ -41,10 +41,16 @@ static AstExpr *out_argument(Parser *p, AstExpr *place, const AstType *type, Ast
     return expr;
 }
 
+static bool is_uniform(const AstExpr *place)
+{
+    const AstVariable *variable = ast_expr_root_variable(place);
+    return variable && variable->storage == AST_STORAGE_UNIFORM;
+}
+
 // It may be a temporary, or read-only.
 static AstExpr *reference_argument(Parser *p, AstExpr *object)
 {
-    if (object->flags & EXPR_IS_ASSIGNABLE)
+    if ((object->flags & EXPR_IS_ASSIGNABLE) && !(object->type->has_objects && is_uniform(object)))
         hlsl_check_assignable(p, object);
     return out_argument(p, object, object->type, AST_DIRECTION_REFERENCE);
 }
@@ -61,7 +67,7 @@ static AstExpr *pass_argument(Parser *p, AstExpr *argument, const AstType *type,
         argument = hlsl_to_base(p, argument, type);
     // Shaders pass global resources as `inout` to say that their contents are written.
     bool is_fixed_object = ast_type_innermost(type)->kind == AST_TYPE_OBJECT &&
-                           !(argument->flags & EXPR_IS_ASSIGNABLE);
+                           (!(argument->flags & EXPR_IS_ASSIGNABLE) || is_uniform(argument));
     if (is_fixed_object && argument->type == type)
         return reference_argument(p, argument);
 

@@ -129,8 +129,10 @@ static AstFunction *find_patch_constant_function(Parser *p, const AstFunction *e
     const char *name = text_of(p, attribute->arguments[0].text);
     Function *other;
     Function *function = find_definition(p, name, &other);
-    // DXC takes the last declaration, even if it has no body.
-    if (function && !p->is_fxc && function != VEC_LAST(&find_overloads(p, name)->functions))
+    // DXC takes the last declaration that could give the factors, even if it has no body.
+    const Overloads *overloads = find_overloads(p, name);
+    const Function *last = function ? VEC_LAST(&overloads->functions) : NULL;
+    if (!p->is_fxc && last != function && last->ast.result->kind == AST_TYPE_STRUCT)
         function = NULL;
     if (!function || &function->ast == entry) {
         diag_error(p->env, attribute->loc, DIAG_ENTRY_POINT,

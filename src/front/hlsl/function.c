@@ -137,9 +137,15 @@ Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const De
     if (ast->has_this && accept_keyword(p, KEYWORD_CONST))
         ast->parameters[0]->qualifiers |= AST_CONST;
 
+    const Token *colon = p->at;
     AstDecorations decorations = {.attributes =
                                       hlsl_place_attributes(p, specifiers->attributes, 'F')};
     hlsl_parse_decorations(p, &decorations);
+    if (!p->is_fxc && decorations.semantic.name && colon->kind == TOKEN_COLON &&
+        colon[1].loc != decorations.semantic.loc &&
+        colon[1].atom != decorations.semantic.spelling && !keyword_of(p, colon + 1))
+        diag_error(p->env, decorations.semantic.loc, DIAG_SEMANTIC,
+                   "a result can have only one semantic");
     hlsl_reject_packoffset(p, &decorations);
     if (decorations.semantic.name && ast->result->kind == AST_TYPE_VOID && p->is_fxc)
         diag_error(p->env, decorations.semantic.loc, DIAG_SEMANTIC,

@@ -55,7 +55,11 @@ static const char *read_integer_suffix(const Parser *p, const char *suffix, bool
         number->scalar = conforming_integer_type(number->integer, is_decimal);
     else
         number->scalar = AST_LITERAL_INT;
-    number->integer = (uint64_t)hlsl_wrap_integer(number->scalar, (int64_t)number->integer);
+    // To fxc 3000000000 is a negative int.
+    bool wraps = p->is_fxc && is_decimal && number->scalar == AST_LITERAL_INT &&
+                 number->integer <= UINT32_MAX;
+    number->integer =
+        (uint64_t)hlsl_wrap_integer(wraps ? AST_INT : number->scalar, (int64_t)number->integer);
     return NULL;
 }
 

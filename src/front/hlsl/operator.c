@@ -265,31 +265,21 @@ AstExpr *hlsl_comma(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right)
     return new_pair(p, EXPR_COMMA, loc, right->type, hlsl_close(p, left), right);
 }
 
-// Direct3D 9's compiler takes `float4(a, b) = v` as an assignment to each of the vectors.
-static AstExpr *assign_to_parts(Parser *p, SourceLoc loc, AstExpr *parts, AstExpr *value)
+// fxc takes `float4(a, b) = v` as an assignment to each of the parts.
+static bool check_parts_assignable(Parser *p, AstExpr *constructor)
 {
-    if (parts->type->kind != AST_TYPE_VECTOR) {
-        hlsl_check_assignable(p, parts);
-        return hlsl_poison(p, loc);
+    for (uint32_t i = 0; i < constructor->list.count; i++) {
+        if (!hlsl_check_assignable(p, constructor->list.operands[i]))
+            return false;
     }
-    AstVariable *whole = hlsl_new_temporary(p, loc, parts->type);
-    AstExpr *expr = hlsl_assign(p, loc, hlsl_variable_expr(p, loc, whole), value);
-    uint32_t first = 0;
-    for (uint32_t i = 0; i < parts->list.count; i++) {
-        AstExpr *part = parts->list.operands[i];
-        AstExpr *piece =
-            hlsl_components(p, hlsl_variable_expr(p, loc, whole), first, part->type->leaf_count);
-        expr = hlsl_comma(p, loc, expr, hlsl_assign(p, loc, part, piece));
-        first += part->type->leaf_count;
-    }
-    return hlsl_comma(p, loc, expr, hlsl_variable_expr(p, loc, whole));
+    constructor->flags = EXPR_IS_PLACE | EXPR_IS_ASSIGNABLE;
+    return true;
 }
 
 AstExpr *hlsl_assign(Parser *p, SourceLoc loc, AstExpr *place, AstExpr *value)
 {
-    if (place->kind == EXPR_CONSTRUCT && p->context.body && is_direct3d9(p))
-        return assign_to_parts(p, loc, place, value);
-    if (!hlsl_check_assignable(p, place))
+    bool has_parts = p->is_fxc && place->kind == EXPR_CONSTRUCT;
+    if (!(has_parts ? check_parts_assignable(p, place) : hlsl_check_assignable(p, place)))
         return hlsl_poison(p, loc);
     if (is_direct3d9(p))
         hlsl_keep_outermost_cast(p, place);

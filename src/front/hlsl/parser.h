@@ -316,7 +316,6 @@ AstExpr *hlsl_index(Parser *p, SourceLoc loc, AstExpr *base, AstExpr *index);
 // swizzle.c
 
 AstExpr *hlsl_swizzle(Parser *p, SourceLoc loc, AstExpr *base, Atom name);
-AstExpr *hlsl_components(Parser *p, AstExpr *vector, uint32_t first, uint32_t count);
 
 // expr.c
 

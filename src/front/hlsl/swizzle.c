@@ -117,11 +117,3 @@ AstExpr *hlsl_swizzle(Parser *p, SourceLoc loc, AstExpr *base, Atom name)
                reasons[fault]);
     return hlsl_poison(p, loc);
 }
-
-AstExpr *hlsl_components(Parser *p, AstExpr *vector, uint32_t first, uint32_t count)
-{
-    Selection selection = {.count = (uint8_t)count};
-    for (uint32_t i = 0; i < count; i++)
-        selection.components[i] = (uint8_t)(first + i);
-    return new_swizzle(p, vector->loc, vector, &selection);
-}
