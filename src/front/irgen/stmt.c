@@ -195,77 +195,70 @@ static void hoist_declarations(Emitter *e, const AstStmt *stmt)
     }
 }
 
-// The code of a case that another falls into follows a block around the switch, which both exit:
+// Cases that fall into each other share one arm, where each but the last tests whether control
+// has reached it:
 //
-//   block { block B { switch { case 1: first; exit B   case 2: exit B } }  second }
-typedef struct SwitchCase {
-    const AstCase *source;
-    bool is_fallen_into;
-    IrRegion block;
-} SwitchCase;
+//   case 1, 2, 3: if (x == 1) first; if (x == 1 || x == 2) second; third
+typedef struct CaseRun {
+    const AstCase *first;
+    const AstCase *end;
+    bool has_default;
+} CaseRun;
 
-typedef struct Switch {
-    SwitchCase *cases;
-    uint32_t count;
-    bool falls_through;
-} Switch;
-
-static Switch collect_cases(Emitter *e, const AstStmt *stmt)
+static CaseRun run_from(const AstCase *first)
 {
-    Switch result = {0};
-    for (const AstCase *source = stmt->selection.cases; source; source = source->next)
-        result.count++;
-    result.cases = ARENA_ARRAY(e->gen->env->arena, SwitchCase, result.count);
-    SwitchCase *next = result.cases;
-    bool falls = false;
-    for (const AstCase *source = stmt->selection.cases; source; source = source->next) {
-        *next++ = (SwitchCase){.source = source, .is_fallen_into = falls};
-        result.falls_through |= falls;
-        falls = !list_always_jumps(source->first);
-        hoist_declarations(e, source->first);
+    CaseRun run = {.first = first, .end = first};
+    for (bool falls = true; falls && run.end; run.end = run.end->next) {
+        run.has_default |= run.end->is_default;
+        falls = !list_always_jumps(run.end->first);
     }
-    return result;
+    return run;
 }
 
-static void case_code(Emitter *e, const Switch *all, uint32_t position)
+// Pushes the labels of the cases from `next` to before `end`, and gives where they start.
+static uint32_t push_labels(Emitter *e, const AstCase *next, const AstCase *end, IrRef selector)
 {
-    statement_list(e, all->cases[position].source->first);
-    bool falls = position + 1 < all->count && all->cases[position + 1].is_fallen_into;
-    ir_exit(e->b, falls ? all->cases[position + 1].block : e->jumps.on_break, NULL, 0);
+    uint32_t first = e->gen->operands.count;
+    IrType type = ir_value_type(e->b, selector);
+    for (; next != end; next = next->next) {
+        for (uint32_t i = 0; i < next->labels.count; i++)
+            irgen_push(e, ir_const_int(e->gen->module, type, next->labels.items[i]));
+    }
+    return first;
 }
 
-static void case_arm(Emitter *e, const Switch *all, uint32_t position, IrType selector_type)
+static IrRef matches_label(Emitter *e, const AstCase *next, const AstCase *end, IrRef selector)
 {
-    const SwitchCase *arm = &all->cases[position];
-    IrRefVec *operands = &e->gen->operands;
-    uint32_t first = operands->count;
-    uint32_t count = arm->source->is_default ? 0 : arm->source->labels.count;
-    for (uint32_t i = 0; i < count; i++)
-        irgen_push(e, ir_const_int(e->gen->module, selector_type, arm->source->labels.items[i]));
-    e->b->loc = arm->source->loc;
-    ir_case(e->b, count ? operands->items + first : NULL, count);
-    operands->count = first;
-    if (arm->is_fallen_into)
-        ir_exit(e->b, arm->block, NULL, 0);
-    else
-        case_code(e, all, position);
+    IrRefVec *labels = &e->gen->operands;
+    IrRef matches = ir_const_bool(e->gen->module, false);
+    uint32_t first = push_labels(e, next, end, selector);
+    for (uint32_t i = first; i < labels->count; i++)
+        matches = ir_binary(e->b, OP_OR, matches, ir_binary(e->b, OP_EQ, selector, labels->items[i]));
+    labels->count = first;
+    return matches;
 }
 
-static void case_arms(Emitter *e, const Switch *all, IrType selector_type)
+static void case_arm(Emitter *e, CaseRun run, IrRef selector)
 {
-    uint32_t default_position = all->count;
-    for (uint32_t i = 0; i < all->count; i++) {
-        if (all->cases[i].source->is_default)
-            default_position = i;
+    IrRefVec *labels = &e->gen->operands;
+    uint32_t first = push_labels(e, run.first, run.has_default ? run.first : run.end, selector);
+    e->b->loc = run.first->loc;
+    ir_case(e->b, labels->count > first ? labels->items + first : NULL, labels->count - first);
+    labels->count = first;
+
+    IrRef is_reached = ir_const_bool(e->gen->module, false);
+    const AstCase *source = run.first;
+    for (; source->next != run.end; source = source->next) {
+        e->b->loc = source->loc;
+        if (source->is_default)
+            is_reached = ir_unary(e->b, OP_NOT, matches_label(e, source->next, run.end, selector));
         else
-            case_arm(e, all, i, selector_type);
+            is_reached = ir_binary(e->b, OP_OR, is_reached, matches_label(e, source, source->next, selector));
+        ir_if(e->b, is_reached, 0);
+        statement_list(e, source->first);
+        ir_end(e->b);
     }
-    if (default_position < all->count) {
-        case_arm(e, all, default_position, selector_type);
-    } else {
-        ir_case(e->b, NULL, 0);
-        ir_exit(e->b, e->jumps.on_break, NULL, 0);
-    }
+    statement_list(e, source->first);
 }
 
 static void switch_statement(Emitter *e, const AstStmt *stmt)
@@ -273,30 +266,24 @@ static void switch_statement(Emitter *e, const AstStmt *stmt)
     IrRef selector = irgen_value(e, stmt->selection.selector);
     if (ir_value_type(e->b, selector) == IR_BOOL)
         selector = ir_convert(e->b, selector, IR_I32);
-    Switch all = collect_cases(e, stmt);
+    for (const AstCase *source = stmt->selection.cases; source; source = source->next)
+        hoist_declarations(e, source->first);
+
     JumpTargets outer = e->jumps;
     e->b->loc = stmt->loc;
-    if (all.falls_through)
-        e->jumps.on_break = ir_block(e->b, 0);
-    for (uint32_t i = all.count; i-- > 0;) {
-        if (all.cases[i].is_fallen_into)
-            all.cases[i].block = ir_block(e->b, 0);
+    e->jumps.on_break = ir_switch(e->b, selector, control_flags(stmt->selection.attributes));
+    CaseRun last = {0};
+    for (const AstCase *next = stmt->selection.cases; next;) {
+        CaseRun run = run_from(next);
+        next = run.end;
+        if (run.has_default)
+            last = run;
+        else
+            case_arm(e, run, selector);
     }
-
-    IrRegion region = ir_switch(e->b, selector, control_flags(stmt->selection.attributes));
-    if (!all.falls_through)
-        e->jumps.on_break = region;
-    case_arms(e, &all, ir_value_type(e->b, selector));
+    if (last.first)
+        case_arm(e, last, selector);
     ir_end(e->b);
-
-    for (uint32_t i = 0; i < all.count; i++) {
-        if (all.cases[i].is_fallen_into) {
-            ir_end(e->b);
-            case_code(e, &all, i);
-        }
-    }
-    if (all.falls_through)
-        ir_end(e->b);
     e->jumps = outer;
 }
 
