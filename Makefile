@@ -1,12 +1,13 @@
 # A front for CMake. Each target first installs the packages that it lacks.
 BUILD ?= build
+CMAKE_FLAGS ?=
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo test test-programs bench lint format clean
+.PHONY: all demo d3dcompiler test test-programs bench lint format clean
 
 all:
 	@tools/install.sh build
-	cmake -B $(BUILD)
+	cmake -B $(BUILD) $(CMAKE_FLAGS)
 	cmake --build $(BUILD)
 
 demo: all
@@ -14,9 +15,18 @@ demo: all
 	@echo "Compiled the pixel shader bench/shaders/lighting.hlsl to $(BUILD)/lighting.spv:" \
 	      "$$(wc -c < $(BUILD)/lighting.spv) bytes of SPIR-V for Vulkan."
 
-test-programs:
+# Leaves $(BUILD)/windows-ARCHITECTURE/d3dcompiler_47.dll.
+d3dcompiler: d3dcompiler-x86_64 d3dcompiler-i686
+
+d3dcompiler-%:
+	@tools/install.sh build windows
+	cmake -B $(BUILD)/windows-$* --toolchain d3dcompiler/mingw.cmake -DWINDOWS_ARCHITECTURE=$* \
+	      $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/windows-$* --target d3dcompiler-test
+
+test-programs: d3dcompiler-x86_64
 	@tools/install.sh build test
-	cmake -B $(BUILD) -DREFRACT_TESTS=ON
+	cmake -B $(BUILD) -DREFRACT_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD)
 
 test: test-programs
@@ -28,7 +38,7 @@ bench: all
 
 lint:
 	@tools/install.sh build test lint
-	cmake -B $(BUILD) -DREFRACT_TESTS=ON
+	cmake -B $(BUILD) -DREFRACT_TESTS=ON $(CMAKE_FLAGS)
 	python3 tools/lint.py --build $(BUILD) $(ONLY)
 
 format:

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for the named jobs: build, test, bench or lint.
+# Installs what is missing for the named jobs: build, windows, test, bench or lint.
 #
 # Packages come from Debian. Where micromamba exists, lavapipe, SPIRV-Tools and glslang come from
 # conda-forge instead, into build/tools, because Debian's are years older.
@@ -36,12 +36,15 @@ for job; do
         want_program ninja ninja-build
         want_packages libc6-dev spirv-headers
         ;;
+    windows)
+        want_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
+        want_program i686-w64-mingw32-gcc gcc-mingw-w64-i686-win32
+        ;;
     test)
         want_program python3 python3
         want_program pkg-config pkg-config
         want_packages libcmocka-dev libglib2.0-dev libvulkan-dev libyaml-dev
         want_packages wine wine64 xvfb libgl1 libgl1-mesa-dri
-        want_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
         needs_vulkan_tools=true
         ;;
     bench)
@@ -53,7 +56,7 @@ for job; do
         want_packages clang-format clang-tidy flake8 mypy
         ;;
     *)
-        echo "usage: $0 build|test|bench|lint..." >&2
+        echo "usage: $0 build|windows|test|bench|lint..." >&2
         exit 2
         ;;
     esac

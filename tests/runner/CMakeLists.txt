@@ -16,16 +16,20 @@ target_link_libraries(run-suite PRIVATE runner)
 add_executable(run-differential run_differential.c)
 target_link_libraries(run-differential PRIVATE runner)
 
-# The Windows program that runs DXBC under Wine.
+# The Windows programs that run Direct3D bytecode under Wine.
 find_program(MINGW_COMPILER x86_64-w64-mingw32-gcc)
 if(MINGW_COMPILER)
-    file(GLOB server_sources CONFIGURE_DEPENDS wine/server/*.c)
-    set(server ${PROJECT_BINARY_DIR}/d3d11-server.exe)
-    add_custom_command(OUTPUT ${server}
-        COMMAND ${MINGW_COMPILER} -std=c11 -O1 -Wall -Wextra $<$<BOOL:${REFRACT_WERROR}>:-Werror>
-                -I${CMAKE_CURRENT_SOURCE_DIR} ${server_sources} -static-libgcc -ld3d11 -o ${server}
-        DEPENDS ${server_sources} wine/server/server.h wine/protocol.h targets/state.h
-        COMMAND_EXPAND_LISTS)
-    add_custom_target(d3d11-server DEPENDS ${server})
-    add_dependencies(run-suite d3d11-server)
+    file(GLOB server_headers wine/server/*.h wine/protocol.h targets/state.h)
+    foreach(api d3d9 d3d11)
+        file(GLOB sources CONFIGURE_DEPENDS wine/server/main.c wine/server/${api}*.c)
+        set(server ${PROJECT_BINARY_DIR}/${api}-server.exe)
+        add_custom_command(OUTPUT ${server}
+            COMMAND ${MINGW_COMPILER} -std=c11 -O1 -Wall -Wextra
+                    $<$<BOOL:${REFRACT_WERROR}>:-Werror> -I${CMAKE_CURRENT_SOURCE_DIR} ${sources}
+                    -static-libgcc -l${api} -o ${server}
+            DEPENDS ${sources} ${server_headers}
+            COMMAND_EXPAND_LISTS)
+        add_custom_target(${api}-server DEPENDS ${server})
+        add_dependencies(run-suite ${api}-server)
+    endforeach()
 endif()

@@ -15,20 +15,21 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "layout": ["ir"],
     **{folder: ["ir", *SHARED_FRONT_END] for folder in SHARED_FRONT_END},
     "front/hlsl": SHARED_FRONT_END,
-    "opt": ["layout"],
+    "opt": ["layout", "lower"],
     "lower": ["opt"],
     "reflect": ["layout"],
     **{folder: ["layout", *SHARED_BACK_END] for folder in SHARED_BACK_END},
     "back/spirv": ["lower", *SHARED_BACK_END],
     "back/dxbc": ["lower", *SHARED_BACK_END],
+    "back/d3d9": ["lower", *SHARED_BACK_END],
 }
 
-# Only one file of the core knows the operating system. It has no assert, because it never aborts.
+# Only two files of the core know the operating system. It has no assert, because it never aborts.
 CORE_SYSTEM_HEADERS = re.compile(
-    r"(ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg|bool|def|int|io|lib)|string"
-    r"|time|spirv/.*|sanitizer/.*|\w*intrin|arm_neon)\.h"
+    r"(ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)"
+    r"|string|time|spirv/.*|sanitizer/.*|\w*intrin|arm_neon)\.h"
 )
-OPERATING_SYSTEM_FILE = ROOT / "src" / "base" / "system.c"
+OPERATING_SYSTEM_FILES = [ROOT / "src" / "base" / name for name in ("system.c", "threads.c")]
 INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>)', re.M)
 
 
@@ -54,7 +55,7 @@ def core_faults(file: Path, includes: list[tuple[str, str]]) -> list[str]:
     faults = []
     for own, system in includes:
         if system:
-            if not CORE_SYSTEM_HEADERS.fullmatch(system) and file != OPERATING_SYSTEM_FILE:
+            if not CORE_SYSTEM_HEADERS.fullmatch(system) and file not in OPERATING_SYSTEM_FILES:
                 faults.append(f"the core may not include <{system}>")
         elif (ROOT / "include" / own).exists():
             continue

@@ -11,7 +11,8 @@ from testing.project import ROOT, SHARED, TESTS, run
 from testing.tally import Tally
 
 KNOWN_FAILURES = TESTS / "known-failures.txt"
-TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?$", re.M)
+MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"]}
+TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M)
 OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
 
 
@@ -79,7 +80,7 @@ def list_suites() -> list[Suite]:
             TESTS / "shaders",
             ("--target", target, "--flags", f"{level} --validate"),
         )
-        for target in ("spirv", "dxbc")
+        for target in MODEL_FAMILIES
         for level in ("-O0", "-O3")
     ]
     vkd3d = [
@@ -88,7 +89,8 @@ def list_suites() -> list[Suite]:
             SHARED / "suites" / "vkd3d",
             ("--target", target, "--models", models, "--flags", "--validate"),
         )
-        for target, models in (("spirv", "2"), ("spirv", "4"), ("spirv", "6"), ("dxbc", "4"))
+        for target, families in MODEL_FAMILIES.items()
+        for models in families
     ]
     offload = Suite("offload-spirv", SHARED / "suites" / "offload", ("--flags", "--validate"))
     return [*own, *vkd3d, offload]
@@ -101,3 +103,15 @@ def run_cases(build: Path, tally: Tally) -> None:
         return
     _, output = run([sys.executable, SHARED / "tools" / "cases.py", build / "refract", folder])
     judge("cases", output, folder, tally)
+
+
+def run_windows_library(build: Path, tally: Tally) -> None:
+    folder = build / "windows-x86_64"
+    if not (folder / "d3dcompiler-test.exe").exists():
+        tally.skip("d3dcompiler", "this build has no DLL: run `make d3dcompiler`")
+        return
+    status, output = run([ROOT / "tools" / "with-wine.sh", "wine", "d3dcompiler-test.exe"], folder)
+    totals = TOTALS.search(output)
+    tally.passed += int(totals[1]) if totals else 0
+    if status or not totals:
+        tally.fail("d3dcompiler", output)

@@ -3,6 +3,7 @@
 
 enum {
     IMAGE_EXTENT = 16,
+    PLAIN_IMAGE_EXTENT = 64, // Leaves room for tiles that are numbered by an input.
     IMAGE_LAYERS = 4,
     IMAGE_LEVELS = 3,
     IMAGE_SAMPLES = 4,
@@ -55,7 +56,7 @@ static Format texel_format(const Trial *trial, const Module *module, const Descr
 {
     Format format = module_format(module, descriptor->texel_type);
     SpvImageFormat declared = descriptor->image_format;
-    bool is_raw = trial->pair->is_dxbc && descriptor->dimension == SpvDimBuffer &&
+    bool is_raw = trial->pair->is_bytecode && descriptor->dimension == SpvDimBuffer &&
                   format.kind == NUMBER_UNSIGNED;
     bool is_scalar = is_raw || format.channel_bytes == sizeof(uint64_t) ||
                      declared == SpvImageFormatR32ui || declared == SpvImageFormatR32i;
@@ -78,6 +79,8 @@ static void shape_image(Resource *image, const Descriptor *descriptor)
     } else if (descriptor->dimension == SpvDimCube) {
         image->shape = SHAPE_CUBE;
         image->layers *= CUBE_FACES;
+    } else if (!descriptor->is_arrayed && descriptor->count == 1) {
+        image->width = image->height = PLAIN_IMAGE_EXTENT;
     }
     if (descriptor->is_multisampled)
         image->samples = IMAGE_SAMPLES;

@@ -4,7 +4,8 @@
 // they differ, the reference runs again on slightly nudged inputs, and a value that moves as much
 // by itself is not held against the tested build.
 #include "differential/differential.h"
-#include "dxbc/translate.h"
+#include "direct3d/bytecode.h"
+#include "direct3d/translate.h"
 #include "harness/process.h"
 #include "vulkan/runner.h"
 
@@ -23,10 +24,10 @@ static const float absolute_tolerance = 1e-4f;
 static const float nudges[] = {2e-6f, -2e-6f, 3e-5f, -3e-5f};
 
 // Gives registers the form of Vulkan's addresses, so that one search serves both kinds of code.
-static const Module *load_dxbc(Shader *shader)
+static const Module *load_bytecode(Shader *shader)
 {
     static const char classes[] = "bstu";
-    shader->stage = translate_stage(shader->code);
+    shader->stage = bytecode_stage(shader->code);
     const Module *module = translate_shader(shader);
     if (!module)
         report_abort("cannot run this build");
@@ -62,9 +63,8 @@ static const Module *load(const char *path, Pair *pair)
     // Any stage but the three that can be run will do until the code says otherwise.
     Shader *shader = SCRATCH_NEW(Shader, 1);
     *shader = (Shader){.stage = SHADER_CALLABLE, .code = process_read_file(path)};
-    pair->is_dxbc = g_bytes_get_size(shader->code) &&
-                    g_str_has_prefix(g_bytes_get_data(shader->code, NULL), "DXBC");
-    const Module *module = pair->is_dxbc ? load_dxbc(shader) : load_spirv(shader);
+    pair->is_bytecode = bytecode_is_container(shader->code) || bytecode_is_direct3d9(shader->code);
+    const Module *module = pair->is_bytecode ? load_bytecode(shader) : load_spirv(shader);
     // A counter is a buffer like any other here.
     FOR_EACH (Descriptor, descriptor, module->descriptors)
         descriptor->is_counter = false;

@@ -29,7 +29,7 @@ enum {
 // The two builds. Inputs are made for everything that either declares.
 typedef struct Pair {
     const Module *builds[2];
-    bool is_dxbc;
+    bool is_bytecode;
 } Pair;
 
 typedef struct Trial {

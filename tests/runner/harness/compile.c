@@ -166,10 +166,22 @@ static const char *find_fault(const Target *target, GBytes *code)
     return fault;
 }
 
+static bool skip_if_inexpressible(const Target *target, const Compilation *compilation)
+{
+    const char *error = compilation->is_refusal ? first_error(compilation->messages) : "";
+    for (const char *const *name = target->lacking; name && *name; name++) {
+        if (strstr(error, *name)) {
+            report_skip("%s, which the target lacks", *name);
+            return true;
+        }
+    }
+    return false;
+}
+
 GBytes *compile_accepted(const Target *target, const Source *source)
 {
     Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
-    if (!check_accepted(&compilation))
+    if (skip_if_inexpressible(target, &compilation) || !check_accepted(&compilation))
         return NULL;
     const char *fault = find_fault(target, compilation.output);
     if (fault) {

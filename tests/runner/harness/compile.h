@@ -16,7 +16,7 @@ typedef struct Source {
 
 // Each of these counts as one check of the test.
 
-// Returns the validated code, or NULL after a failure.
+// Returns the validated code, or NULL after a failure or a skip.
 GBytes *compile_accepted(const Target *target, const Source *source);
 // The compiler must refuse the shader, with a message and without code.
 void compile_rejected(const Target *target, const Source *source);

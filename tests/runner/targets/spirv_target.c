@@ -12,6 +12,12 @@ enum {
     REGISTERS_PER_CLASS = 1000
 };
 
+static const char *const lacking[] = {
+    "asking about the samples of the render target",
+    "a geometry shader that takes a patch",
+    NULL,
+};
+
 static const char *find_fault(GBytes *code)
 {
     const char *path = process_temporary_path("module.spv");
@@ -58,6 +64,7 @@ const Target spirv_target = {
                                     "--fxc-bindings " REGISTER_SHIFTS,
             [CONVENTION_VULKAN] = "-spirv -fspv-target-env=vulkan1.3",
         },
+    .lacking = lacking,
     .find_fault = find_fault,
     .has_feature = vulkan_has_feature,
     .has_extension = vulkan_has_extension,

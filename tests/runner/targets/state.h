@@ -78,6 +78,11 @@ typedef struct Sampler {
     Comparison comparison;
 } Sampler;
 
+// Direct3D 9's semantics, in the order of D3DDECLUSAGE.
+#define D3D9_USAGE_NAMES                                                                           \
+    "POSITION", "BLENDWEIGHT", "BLENDINDICES", "NORMAL", "PSIZE", "TEXCOORD", "TANGENT",           \
+        "BINORMAL", "TESSFACTOR", "POSITIONT", "COLOR", "FOG", "DEPTH", "SAMPLE"
+
 typedef enum Topology {
     TOPOLOGY_TRIANGLE_LIST,
     TOPOLOGY_TRIANGLE_STRIP,

@@ -36,6 +36,9 @@ typedef struct Target {
     uint32_t lowest_model, highest_model;
     // The compiler's arguments for each convention, or NULL if the target cannot follow it.
     const char *arguments[CONVENTION_COUNT];
+    // What the target's language cannot express, in the words of the compiler's error. The list
+    // ends with NULL, and the manual has it too.
+    const char *const *lacking;
     // A script that sets the device's surroundings up and runs the program in them, or NULL.
     const char *wrapper;
     // Returns what the validator says against `code`, or NULL. Absent if there is no validator.
@@ -48,8 +51,8 @@ typedef struct Target {
 } Target;
 
 extern const Target spirv_target;
-extern const Target translated_dxbc_target;
-extern const Target wine_dxbc_target;
+extern const Target translated_dxbc_target, wine_dxbc_target;
+extern const Target translated_d3d9_target, wine_d3d9_target;
 
 // Returns NULL if there is no such target.
 const Target *target_find(const char *name);

@@ -1,5 +1,4 @@
-// Sends a Work to the Direct3D 11 server and takes the results back. The server ends with its
-// input.
+// Sends a Work to a Direct3D server and takes the results back. The server ends with its input.
 #include "wine/client.h"
 
 #include "harness/process.h"
@@ -22,9 +21,9 @@ typedef struct Sent {
 
 static Server server;
 
-static void start_server(void)
+static void start_server(const char *name)
 {
-    const char *program = process_neighbour_path("d3d11-server.exe");
+    const char *program = process_neighbour_path(name);
     if (!g_file_test(program, G_FILE_TEST_EXISTS))
         report_abort("%s is missing: install mingw-w64 and build again", program);
     const char *command[] = {"wine", program, NULL};
@@ -138,11 +137,11 @@ static void send_request(const Work *work, uint32_t resource_count)
             send_bytes(&(WireSampler){binding->number, *binding->sampler}, sizeof(WireSampler));
 }
 
-bool wine_run(const Work *work)
+bool wine_run(const char *server_name, const Work *work)
 {
     report_activity("running on Wine");
     if (!server.requests)
-        start_server();
+        start_server(server_name);
     const GPtrArray *resources = list_resources(work);
     send_request(work, resources->len);
     FOR_EACH (const Sent, sent, resources) {

@@ -1,4 +1,4 @@
-// What passes between a worker and its Direct3D 11 server, a Windows program under Wine.
+// What passes between a worker and its Direct3D server, a Windows program under Wine.
 //
 // The worker writes a Request, the code of its shaders, its attributes and samplers, and then each
 // resource followed by its contents. The server answers with a Reply. Unless that holds an error,

@@ -1,5 +1,5 @@
 // Creates Direct3D 11 resources with their views, and reads them back.
-#include "wine/server/server.h"
+#include "wine/server/d3d11_server.h"
 
 #include <string.h>
 

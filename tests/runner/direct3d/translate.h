@@ -1,13 +1,12 @@
 // The exact route for Direct3D bytecode: vkd3d's translator, named by $VKD3D_COMPILER, then Vulkan.
-#ifndef RUNNER_DXBC_TRANSLATE_H
-#define RUNNER_DXBC_TRANSLATE_H
+#ifndef RUNNER_DIRECT3D_TRANSLATE_H
+#define RUNNER_DIRECT3D_TRANSLATE_H
 
 #include "spirv/module.h"
 
 bool translate_is_available(void);
-// Returns what the translator says against reading `container`, or NULL.
-const char *translate_find_fault(GBytes *container);
-ShaderStage translate_stage(GBytes *container);
+// Returns what the translator says against reading `bytecode`, or NULL.
+const char *translate_find_fault(GBytes *bytecode);
 // The module's descriptors have their registers, and its inputs their semantics.
 // Returns NULL after a failure.
 Module *translate_shader(const Shader *shader);

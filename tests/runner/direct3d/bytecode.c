@@ -1,0 +1,152 @@
+// The library describes a container. Direct3D 9 code has its semantics in `dcl` instructions.
+#include "direct3d/bytecode.h"
+
+#include "harness/report.h"
+#include "harness/scratch.h"
+#include "refract_bytecode.h"
+
+#include <string.h>
+
+// The version token holds the kind of program, then the major and the minor version.
+enum {
+    PROGRAM_TYPE_SHIFT = 16,
+    DXBC_VERSION_5_1 = 0x51,
+    D3D9_VERTEX_SHADER = 0xfffe,
+    D3D9_PIXEL_SHADER = 0xffff,
+    D3D9_VERSION_3_0 = 0x300,
+};
+
+enum {
+    D3D9_DCL = 31,
+    D3D9_DEF = 81,
+    D3D9_COMMENT = 0xfffe,
+    D3D9_INPUT_REGISTER = 1,
+    D3D9_OUTPUT_REGISTER = 6,
+};
+
+static uint32_t bit_field(uint32_t word, unsigned first, unsigned count)
+{
+    return word >> first & ((1u << count) - 1);
+}
+
+static uint32_t first_word(GBytes *code)
+{
+    const uint32_t *word = g_bytes_get_region(code, sizeof(uint32_t), 0, 1);
+    return word ? *word : 0;
+}
+
+bool bytecode_is_container(GBytes *code)
+{
+    return !memcmp(&(uint32_t){first_word(code)}, "DXBC", sizeof(uint32_t));
+}
+
+bool bytecode_is_direct3d9(GBytes *code)
+{
+    return first_word(code) >> PROGRAM_TYPE_SHIFT >= D3D9_VERTEX_SHADER;
+}
+
+bool bytecode_links_by_semantic(GBytes *code)
+{
+    return bytecode_is_direct3d9(code) && (uint16_t)first_word(code) >= D3D9_VERSION_3_0;
+}
+
+static const refract_d3d_shader *describe(GBytes *container)
+{
+    refract_bytecode *bytecode;
+    const refract_d3d_shader *description;
+    refract_status status = refract_bytecode_open(g_bytes_get_data(container, NULL),
+                                                  g_bytes_get_size(container), &bytecode);
+    scratch_keep(bytecode, (GDestroyNotify)refract_bytecode_close);
+    if (status != REFRACT_OK || refract_bytecode_describe(bytecode, &description) != REFRACT_OK)
+        report_abort("cannot read the container: %s", refract_bytecode_error(bytecode));
+    return description;
+}
+
+ShaderStage bytecode_stage(GBytes *code)
+{
+    static const ShaderStage stages[] = {
+        SHADER_PIXEL, SHADER_VERTEX, SHADER_GEOMETRY, SHADER_HULL, SHADER_DOMAIN, SHADER_COMPUTE,
+    };
+    if (bytecode_is_direct3d9(code))
+        return first_word(code) >> PROGRAM_TYPE_SHIFT == D3D9_PIXEL_SHADER ? SHADER_PIXEL
+                                                                           : SHADER_VERTEX;
+    return stages[(describe(code)->version >> PROGRAM_TYPE_SHIFT) % G_N_ELEMENTS(stages)];
+}
+
+static void name_register(const GPtrArray *varyings, uint32_t number, const char *semantic,
+                          uint32_t index)
+{
+    FOR_EACH (Varying, varying, varyings) {
+        if (varying->location == number && !varying->semantic) {
+            varying->semantic = semantic;
+            varying->semantic_index = index;
+            return;
+        }
+    }
+}
+
+// From model 5.1 the number in the translator's name is the id of a range of registers.
+static void locate_range(Descriptor *descriptor, const refract_d3d_shader *description)
+{
+    static const char classes[] = "bttsututuuuu"; // By D3D_SHADER_INPUT_TYPE.
+    for (uint32_t i = 0; i < description->binding_count; i++) {
+        const refract_d3d_binding *binding = description->bindings[i];
+        if (binding->kind < strlen(classes) &&
+            classes[binding->kind] == descriptor->register_class &&
+            binding->range_id == descriptor->number) {
+            descriptor->number = binding->first_register;
+            descriptor->space = binding->space;
+            return;
+        }
+    }
+}
+
+static void annotate_from_container(GBytes *code, const Module *translation)
+{
+    const refract_d3d_shader *description = describe(code);
+    if ((uint8_t)description->version >= DXBC_VERSION_5_1)
+        FOR_EACH (Descriptor, descriptor, translation->descriptors)
+            locate_range(descriptor, description);
+    for (uint32_t i = 0; i < description->inputs->count; i++) {
+        const refract_d3d_parameter *input = description->inputs->parameters[i];
+        name_register(translation->inputs, input->register_index, input->semantic,
+                      input->semantic_index);
+    }
+}
+
+static void annotate_from_declaration(const Module *translation, uint32_t usage, uint32_t operand)
+{
+    static const char *const usages[] = {D3D9_USAGE_NAMES};
+    uint32_t register_type = bit_field(operand, 28, 3) | bit_field(operand, 11, 2) << 3;
+    if (register_type != D3D9_INPUT_REGISTER && register_type != D3D9_OUTPUT_REGISTER)
+        return;
+    name_register(register_type == D3D9_INPUT_REGISTER ? translation->inputs : translation->outputs,
+                  bit_field(operand, 0, 11), usages[bit_field(usage, 0, 5) % G_N_ELEMENTS(usages)],
+                  bit_field(usage, 16, 4));
+}
+
+// Model 1 gives no lengths, but the top bit tells an operand from an instruction.
+static void annotate_from_direct3d9(GBytes *code, const Module *translation)
+{
+    const uint32_t *words = g_bytes_get_data(code, NULL);
+    size_t count = g_bytes_get_size(code) / sizeof(uint32_t);
+    for (size_t at = 1; at + 2 < count; at++) {
+        uint32_t opcode = bit_field(words[at], 0, 16);
+        if (bit_field(words[at], 31, 1))
+            continue;
+        if (opcode == D3D9_COMMENT)
+            at += bit_field(words[at], 16, 15);
+        else if (opcode == D3D9_DCL)
+            annotate_from_declaration(translation, words[at + 1], words[at + 2]);
+        else
+            at += opcode == D3D9_DEF ? 5 : bit_field(words[at], 24, 4);
+    }
+}
+
+void bytecode_annotate(GBytes *code, const Module *translation)
+{
+    if (bytecode_is_container(code))
+        annotate_from_container(code, translation);
+    else
+        annotate_from_direct3d9(code, translation);
+}

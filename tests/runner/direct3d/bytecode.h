@@ -1,0 +1,14 @@
+// Reads from DXBC and Direct3D 9 bytecode what its translation to SPIR-V leaves out.
+#ifndef RUNNER_DIRECT3D_BYTECODE_H
+#define RUNNER_DIRECT3D_BYTECODE_H
+
+#include "spirv/module.h"
+
+bool bytecode_is_container(GBytes *code);
+bool bytecode_is_direct3d9(GBytes *code);
+ShaderStage bytecode_stage(GBytes *code);
+bool bytecode_links_by_semantic(GBytes *code);
+// Gives the varyings of the translation their semantics, and its descriptors their spaces.
+void bytecode_annotate(GBytes *code, const Module *translation);
+
+#endif
