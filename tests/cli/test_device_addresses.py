@@ -1,11 +1,8 @@
 """Where vk::RawBufferStore puts the parts of a value. The test runner has no device addresses."""
 
-import os
 import re
-import subprocess
-import tempfile
-import unittest
-from pathlib import Path
+
+from command_case import CommandCase
 
 COPY = """
 struct Record { float a; float3 b; float2 c; float4 d; bool e; };
@@ -18,15 +15,13 @@ void main()
 """
 
 
-class DeviceAddressTest(unittest.TestCase):
+class DeviceAddressTest(CommandCase):
     def accesses(self, *flags: str) -> tuple[list[int], list[int]]:
         """The offsets that are added to either address, and the alignment of each access."""
-        with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "copy.hlsl").write_text(COPY)
-            arguments = ["-T", "cs_6_0", "-spirv", *flags, "-Fo", "copy.spv", "copy.hlsl"]
-            subprocess.run([os.environ["REFRACT"], *arguments], cwd=folder, check=True)
-            subprocess.run(["spirv-val", "copy.spv"], cwd=folder, check=True)
-            text = subprocess.check_output(["spirv-dis", "copy.spv"], cwd=folder, text=True)
+        self.write("copy.hlsl", COPY)
+        self.run_command("-T", "cs_6_0", "-spirv", *flags, "-Fo", "copy.spv", "copy.hlsl")
+        self.run_command("copy.spv", program="spirv-val")
+        text = self.run_command("copy.spv", program="spirv-dis").stdout
         offsets = re.findall(r"OpIAdd %ulong %\w+ %ulong_(\d+)", text)
         return list(map(int, offsets)), list(map(int, re.findall(r"Aligned (\d+)", text)))
 
