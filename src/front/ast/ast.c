@@ -3,14 +3,13 @@
 
 #include <string.h>
 
-#define SIZE_THROUGH(Type, field) (offsetof(Type, field) + sizeof(((Type *)NULL)->field))
-
 const AstDecorations ast_no_decorations = {0};
 
 AstUnit *ast_unit_new(Env *env)
 {
     AstUnit *unit = ARENA_NEW(env->arena, AstUnit);
     unit->env = env;
+    unit->arena = env->arena;
     unit->types.void_type = ast_type_new(unit, AST_TYPE_VOID);
     unit->types.error_type = ast_type_new(unit, AST_TYPE_ERROR);
     return unit;
@@ -28,46 +27,6 @@ AstVariable *ast_variable_new(AstUnit *unit, Atom name, SourceLoc loc, const Ast
         .decorations = &ast_no_decorations,
     };
     return variable;
-}
-
-static size_t expr_size(AstExprKind kind)
-{
-    switch (kind) {
-    case EXPR_ERROR:
-    case EXPR_LITERAL:
-    case EXPR_STRING:
-    case EXPR_VARIABLE:
-    case EXPR_CONTENTS:
-    case EXPR_HEAP_ENTRY:
-    case EXPR_CONVERT:
-    case EXPR_UNARY:
-    case EXPR_OUT_ARGUMENT:
-        return SIZE_THROUGH(AstExpr, integer);
-    case EXPR_SUBSCRIPT:
-    case EXPR_SELECT:
-    case EXPR_CONDITIONAL:
-    case EXPR_CALL:
-    case EXPR_BUILTIN:
-        return sizeof(AstExpr);
-    case EXPR_CONSTRUCT:
-    case EXPR_FLATTEN:
-        return SIZE_THROUGH(AstExpr, list.builtin);
-    case EXPR_SWIZZLE:
-        return SIZE_THROUGH(AstExpr, swizzle);
-    default:
-        return offsetof(AstExpr, left) + 2 * sizeof(AstExpr *);
-    }
-}
-
-AstExpr *ast_expr_new(AstUnit *unit, AstExprKind kind, SourceLoc loc, const AstType *type)
-{
-    AstExpr *expr = arena_alloc(unit->env->arena, expr_size(kind));
-    expr->kind = (uint8_t)kind;
-    expr->op = 0;
-    expr->flags = 0;
-    expr->loc = loc;
-    expr->type = type;
-    return expr;
 }
 
 AstStmt *ast_stmt_new(AstUnit *unit, AstStmtKind kind, SourceLoc loc)

@@ -15,6 +15,7 @@ typedef struct AstEntryPoint {
 // One translation unit. Everything in it lives in the environment's arena.
 struct AstUnit {
     Env *env;
+    Arena *arena;
     AstVariableVec globals; // Uniform, static and groupshared variables, in source order.
     VEC(AstBuffer *) buffers;
     AstFunctionVec functions;        // Methods and instances of templates too.
@@ -26,5 +27,47 @@ struct AstUnit {
 };
 
 AstUnit *ast_unit_new(Env *env);
+
+static inline size_t ast_expr_size(AstExprKind kind)
+{
+    switch (kind) {
+    case EXPR_ERROR:
+    case EXPR_LITERAL:
+    case EXPR_STRING:
+    case EXPR_VARIABLE:
+    case EXPR_CONTENTS:
+    case EXPR_HEAP_ENTRY:
+    case EXPR_CONVERT:
+    case EXPR_UNARY:
+    case EXPR_OUT_ARGUMENT:
+        return offsetof(AstExpr, integer) + sizeof(uint64_t);
+    case EXPR_SUBSCRIPT:
+    case EXPR_SELECT:
+    case EXPR_CONDITIONAL:
+    case EXPR_CALL:
+    case EXPR_BUILTIN:
+        return sizeof(AstExpr);
+    case EXPR_CONSTRUCT:
+    case EXPR_FLATTEN:
+        return offsetof(AstExpr, list.function);
+    case EXPR_SWIZZLE:
+        return offsetof(AstExpr, swizzle.components) + AST_MAX_DIMENSION;
+    default:
+        return offsetof(AstExpr, left) + 2 * sizeof(AstExpr *);
+    }
+}
+
+// The fields of the kind are left for the caller to fill.
+static inline AstExpr *ast_expr_new(AstUnit *unit, AstExprKind kind, SourceLoc loc,
+                                    const AstType *type)
+{
+    AstExpr *expr = arena_alloc(unit->arena, ast_expr_size(kind));
+    expr->kind = (uint8_t)kind;
+    expr->op = 0;
+    expr->flags = 0;
+    expr->loc = loc;
+    expr->type = type;
+    return expr;
+}
 
 #endif

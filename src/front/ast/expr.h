@@ -154,9 +154,6 @@ struct AstExpr {
     };
 };
 
-// The fields of the kind are left for the caller to fill.
-AstExpr *ast_expr_new(AstUnit *unit, AstExprKind kind, SourceLoc loc, const AstType *type);
-
 // The variable that a place is, or is a part of, looking through resources too. NULL if none.
 AstVariable *ast_expr_root_variable(const AstExpr *expr);
 

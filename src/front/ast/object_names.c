@@ -116,9 +116,11 @@ static const AstObjectName names[] = {
     OBJECT("vk::SampledTextureCUBEArray", TEXTURE, CUBE, COMBINED | ARRAYED),
 };
 
-static int compare_name(const void *name, const void *row)
+static int compare_name(const void *key, const void *row)
 {
-    return strcmp(name, ((const AstObjectName *)row)->name);
+    const char *text = key;
+    const char *name = ((const AstObjectName *)row)->name;
+    return text[0] != name[0] ? text[0] - name[0] : strcmp(text, name);
 }
 
 const AstObjectName *ast_find_object_name(const char *name)

@@ -27,7 +27,9 @@ static const char *parse_name(Parser *p)
 static AstAttributeKind find_kind(const char *name)
 {
     uint32_t kind = 0;
-    while (kind < AST_ATTRIBUTE_COUNT && !text_equal_ignoring_case(name, rows[kind].name))
+    char initial = (char)(name[0] | ('a' - 'A'));
+    while (kind < AST_ATTRIBUTE_COUNT &&
+           (rows[kind].name[0] != initial || !text_equal_ignoring_case(name, rows[kind].name)))
         kind++;
     return (AstAttributeKind)kind;
 }
@@ -149,6 +151,8 @@ static void check_repetition(Parser *p, Map *seen, const char *name, SourceLoc l
 
 const AstAttribute *hlsl_parse_attributes(Parser *p, const AstAttribute *list)
 {
+    if (!at(p, TOKEN_LEFT_BRACKET))
+        return list;
     AstAttribute *first = (AstAttribute *)list;
     AstAttribute **link = &first;
     while (*link)

@@ -105,10 +105,9 @@ static AstExpr *shader_call(Parser *p, AstFunction *function, const Call *call)
         const AstVariable *parameter = function->parameters[i];
         if (!(parameter->qualifiers & AST_UNIFORM))
             continue;
-        expr->list.operands[count] = count < call->count
-                                         ? hlsl_convert(p, call->arguments[count], parameter->type)
-                                         : parameter->initializer;
-        count++;
+        AstExpr *argument = count < call->count ? call->arguments[count] : parameter->initializer;
+        expr->list.operands[count++] =
+            is_interface(parameter->type) ? argument : hlsl_convert(p, argument, parameter->type);
     }
     expr->list.count = count;
     return expr;

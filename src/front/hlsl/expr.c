@@ -84,6 +84,9 @@ static bool is_call(Parser *p, const Resolved *name)
 
 static AstExpr *parse_named(Parser *p)
 {
+    const AstType *simple = next_kind(p) == TOKEN_LEFT_PAREN ? simple_type_at(p) : NULL;
+    if (simple)
+        return hlsl_parse_constructor(p, (p->at++)->loc, simple);
     Resolved name = hlsl_parse_name(p);
     if (name.type && at(p, TOKEN_LEFT_PAREN))
         return hlsl_parse_constructor(p, name.loc, name.type->plain);
@@ -112,8 +115,10 @@ static const AstType *parse_parenthesized_type(Parser *p)
 // Moves past `(` if a type follows it.
 static bool accept_type_parenthesis(Parser *p)
 {
-    if (!accept(p, TOKEN_LEFT_PAREN))
+    if (!at(p, TOKEN_LEFT_PAREN) ||
+        (next_kind(p) != TOKEN_IDENTIFIER && next_kind(p) != TOKEN_COLON_COLON))
         return false;
+    p->at++;
     if (hlsl_at_type(p))
         return true;
     if (!p->error_at)

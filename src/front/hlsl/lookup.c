@@ -133,6 +133,8 @@ static bool may_start_type(Parser *p)
 const Token *hlsl_peek_type_name(Parser *p)
 {
     const Token *start = p->at;
+    if (simple_type_at(p))
+        return start + 1;
     if (p->lookahead_start != start) {
         if (!may_start_type(p))
             return NULL;

@@ -35,6 +35,8 @@ typedef struct ScalarRow {
     uint8_t origin;
 } ScalarRow;
 
+static const char scalar_initials[] = "bdfhimu";
+
 static const ScalarRow scalars[] = {
     {"float", AST_FLOAT, AST_FLOAT, ORIGIN_C},
     {"uint", AST_UINT, AST_UINT, ORIGIN_CLASSIC},
@@ -61,9 +63,21 @@ static const ScalarRow scalars[] = {
     {"uint8_t4_packed", AST_UINT, AST_UINT, ORIGIN_DXC},
 };
 
-// The effect-era types, which may be written in any case, and their usual spellings.
-static const char any_case_types[][16] = {
-    "dword", "float", "matrix", "PixelShader", "string", "texture", "vector", "VertexShader",
+typedef struct AnyCaseRow {
+    const char *spelling; // The usual one.
+    uint32_t length;
+} AnyCaseRow;
+
+#define ANY_CASE(spelling)                                                                         \
+    {                                                                                              \
+        spelling, sizeof(spelling) - 1                                                             \
+    }
+
+// The words of the effect era, which may be written in any case.
+static const AnyCaseRow any_case_keyword = ANY_CASE("technique");
+static const AnyCaseRow any_case_types[] = {
+    ANY_CASE("dword"),  ANY_CASE("float"),   ANY_CASE("matrix"), ANY_CASE("PixelShader"),
+    ANY_CASE("string"), ANY_CASE("texture"), ANY_CASE("vector"), ANY_CASE("VertexShader"),
 };
 
 static int compare_keyword(const void *key, const void *item)
@@ -73,20 +87,21 @@ static int compare_keyword(const void *key, const void *item)
     return text[0] != spelling[0] ? text[0] - spelling[0] : strcmp(text, spelling);
 }
 
-static bool same_letter(char a, char b)
+static bool matches_in_any_case(const char *text, uint32_t length, const AnyCaseRow *word)
 {
-    return (a | ('a' - 'A')) == (b | ('a' - 'A'));
+    enum {
+        CASE_BIT = 'a' - 'A'
+    };
+    return length == word->length && (text[0] | CASE_BIT) == (word->spelling[0] | CASE_BIT) &&
+           text_equal_ignoring_case(text, word->spelling);
 }
 
-static bool matches_in_any_case(const char *text, const char *word)
+static bool classify_keyword(const Parser *p, Name *name, const char *text, uint32_t length)
 {
-    return same_letter(text[0], word[0]) && text_equal_ignoring_case(text, word);
-}
-
-static bool classify_keyword(const Parser *p, Name *name, const char *text)
-{
-    if (matches_in_any_case(text, "technique"))
-        text = "technique";
+    if (length >= sizeof(keywords[0].spelling))
+        return false;
+    if (matches_in_any_case(text, length, &any_case_keyword))
+        text = any_case_keyword.spelling;
     const KeywordRow *row =
         bsearch(text, keywords, COUNT_OF(keywords), sizeof(keywords[0]), compare_keyword);
     if (!row)
@@ -135,6 +150,8 @@ static Reservation scalar_reservation(const Parser *p, const ScalarRow *row, con
 
 static bool classify_numeric(Parser *p, Name *name, const char *text)
 {
+    if (!strchr(scalar_initials, text[0]))
+        return false;
     bool is_native = p->options->native_16bit_types;
     for (const ScalarRow *row = scalars; row < scalars + COUNT_OF(scalars); row++) {
         if (text[0] != row->spelling[0] || text[1] != row->spelling[1])
@@ -202,14 +219,14 @@ static bool is_usual_spelling(const char *text)
 }
 
 // Such a spelling names the type without arguments, and is free to be declared as something else.
-static void classify_any_case_type(Parser *p, Name *name, const char *text)
+static void classify_any_case_type(Parser *p, Name *name, const char *text, uint32_t length)
 {
     for (size_t i = 0; i < COUNT_OF(any_case_types); i++) {
-        if (!matches_in_any_case(text, any_case_types[i]))
+        if (!matches_in_any_case(text, length, &any_case_types[i]))
             continue;
         if (!p->is_fxc && !is_usual_spelling(text))
             return;
-        classify_type(p, name, any_case_types[i]);
+        classify_type(p, name, any_case_types[i].spelling);
         if (name->builtin_type == BUILTIN_TYPE_VECTOR)
             set_simple_type(name, ast_type_vector(p->unit, AST_FLOAT, 4), RESERVED_NOWHERE);
         if (name->builtin_type == BUILTIN_TYPE_MATRIX)
@@ -243,8 +260,10 @@ Name *hlsl_new_name(Parser *p, Atom atom)
     *name = (Name){0};
     *hlsl_name_slot(p, atom) = name;
     const char *text = text_of(p, atom);
-    if (atom != ATOM_NONE && !classify_keyword(p, name, text) && !classify_type(p, name, text))
-        classify_any_case_type(p, name, text);
+    uint32_t length = atom_length(p->env, atom);
+    // No builtin word has just one letter.
+    if (length > 1 && !classify_keyword(p, name, text, length) && !classify_type(p, name, text))
+        classify_any_case_type(p, name, text, length);
     return name;
 }
 

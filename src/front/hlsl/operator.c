@@ -124,6 +124,11 @@ static void report_operands(Parser *p, SourceLoc loc, AstOperator op, const AstT
 static const AstType *operation_type(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left,
                                      AstExpr *right)
 {
+    if (op <= AST_OP_REMAINDER && left->type->scalar == AST_FLOAT &&
+        ast_type_is_numeric(left->type) &&
+        (right->type == left->type ||
+         (right->type->kind == AST_TYPE_SCALAR && right->type->scalar != AST_DOUBLE)))
+        return left->type; // By far the commonest case.
     const AstType *type = NULL;
     if (ast_type_is_numeric(left->type) && ast_type_is_numeric(right->type)) {
         bool has_float =

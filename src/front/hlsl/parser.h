@@ -507,6 +507,16 @@ static inline TokenKind next_kind(const Parser *p)
     return at(p, TOKEN_END) ? TOKEN_END : p->at[1].kind;
 }
 
+// The type, if the cursor is at a name like `float3` that no declaration has ever taken.
+static inline const AstType *simple_type_at(Parser *p)
+{
+    if (!at(p, TOKEN_IDENTIFIER) || next_kind(p) == TOKEN_COLON_COLON)
+        return NULL;
+    const Name *name = hlsl_name(p, p->at->atom);
+    bool is_declared = name->local || name->global || name->is_member;
+    return name->builtin_type == BUILTIN_TYPE_SIMPLE && !is_declared ? name->type : NULL;
+}
+
 static inline bool accept(Parser *p, TokenKind kind)
 {
     if (!at(p, kind))

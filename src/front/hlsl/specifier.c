@@ -197,19 +197,27 @@ static void apply_type_qualifiers(Parser *p, Specifiers *specifiers)
 
 static void parse_inner_attributes(Parser *p, Specifiers *specifiers)
 {
-    if (at(p, TOKEN_LEFT_BRACKET) && next_kind(p) == TOKEN_LEFT_BRACKET)
-        specifiers->attributes = hlsl_parse_attributes(p, specifiers->attributes);
+    if (!at(p, TOKEN_LEFT_BRACKET) || next_kind(p) != TOKEN_LEFT_BRACKET)
+        return;
+    specifiers->attributes = hlsl_parse_attributes(p, specifiers->attributes);
+    parse_qualifiers(p, specifiers);
 }
 
 Specifiers hlsl_parse_specifiers(Parser *p, const AstAttribute *attributes)
 {
     Specifiers specifiers = {.attributes = attributes, .loc = p->at->loc};
-    parse_qualifiers(p, &specifiers);
-    parse_inner_attributes(p, &specifiers);
-    parse_qualifiers(p, &specifiers);
-    descend(p);
-    specifiers.type = parse_base_type(p, &specifiers);
-    ascend(p);
+    if (keyword_of(p, p->at) != KEYWORD_NONE) {
+        parse_qualifiers(p, &specifiers);
+        parse_inner_attributes(p, &specifiers);
+    }
+    specifiers.type = simple_type_at(p);
+    if (specifiers.type) {
+        p->at++;
+    } else {
+        descend(p);
+        specifiers.type = parse_base_type(p, &specifiers);
+        ascend(p);
+    }
     if (keyword_of(p, p->at) != KEYWORD_NONE)
         parse_qualifiers(p, &specifiers);
     if (specifiers.qualifiers & (specifiers.qualifiers - 1))
