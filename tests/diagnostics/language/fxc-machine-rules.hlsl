@@ -1,0 +1,13 @@
+// flags: -T ps_5_0 -spirv
+Texture2D image;
+static SamplerState unbound;
+int index;
+
+float4 main(float4 colour : COLOR) : SV_Target
+{
+    colour[index] = 0; // error: only at an index that is known when compiling
+    for (int i = 0; i < 4; i++)
+        colour[i] += 1;
+    image.Sample(unbound, 0); // error: is never given a value
+    return colour;
+}
