@@ -137,6 +137,7 @@ typedef struct IrEntryPoint {
     // In order of declaration, used or not.
     IrRefVec inputs;
     IrRefVec outputs;
+    IrRefVec payloads; // The payload and attribute parameters, in order.
 
     uint32_t group_size[3];
     uint32_t wave_size;

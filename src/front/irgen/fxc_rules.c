@@ -90,37 +90,9 @@ static void check_constants_are_finite(const IrFunction *fn)
     }
 }
 
-static bool is_same_for_all_threads(const IrFunction *fn, IrRef pointer)
-{
-    const IrInst *access = ir_inst(fn, pointer);
-    while (access->op == OP_ACCESS && ir_is_constant(access->args[1]))
-        access = ir_inst(fn, access->args[0]);
-    return access->op != OP_ACCESS;
-}
-
-static void check_shared_stores(const IrEntryPoint *entry)
-{
-    const IrFunction *fn = entry->function;
-    if (entry->group_size[0] * entry->group_size[1] == 1)
-        return;
-    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
-        const IrInst *inst = ir_inst(fn, ref);
-        if (inst->op == OP_STORE && ir_space_of(ir_type_of(fn, inst->args[0])) == IR_SPACE_SHARED &&
-            is_same_for_all_threads(fn, inst->args[0])) {
-            diag_error(fn->module->env, inst->loc, DIAG_TARGET_LIMIT,
-                       "below shader model 5 a thread can write only its own element of a "
-                       "groupshared array, at SV_GroupIndex");
-            return;
-        }
-    }
-}
-
 void irgen_check_optimized(const IrEntryPoint *entry)
 {
-    uint32_t model = entry->function->module->env->options->profile.model;
-    if (entry->stage == STAGE_COMPUTE && model < MODEL(5, 0))
-        check_shared_stores(entry);
-    if (model >= MODEL(4, 0))
+    if (entry->function->module->env->options->profile.model >= MODEL(4, 0))
         return;
     if (entry->stage == STAGE_PIXEL)
         check_position_is_unread(entry);

@@ -54,8 +54,8 @@ static void declare_varyings(const Declarer *d, const AstVariable *variable, Por
                              Varying *varying)
 {
     if (port == PORT_NONE) {
-        diag_error(d->gen->env, variable->loc, DIAG_ENTRY_POINT,
-                   "a %s shader cannot have %s", stage_name(d->entry->stage),
+        diag_error(d->gen->env, variable->loc, DIAG_ENTRY_POINT, "a %s shader cannot have %s",
+                   stage_name(d->entry->stage),
                    variable->storage == AST_STORAGE_PARAMETER ? "this output" : "a result");
         return;
     }
@@ -129,7 +129,8 @@ static void declare_primitive(const Declarer *d, const AstVariable *parameter,
     else if (is_patch && irgen_model(d->gen) < MODEL(5, 0))
         refuse(d, parameter, "is a patch, which needs shader model 5.0");
     else if (is_patch || primitive)
-        declare_vertices(d, parameter, is_patch ? IR_PRIMITIVE_PATCH : primitive->primitive, result);
+        declare_vertices(d, parameter, is_patch ? IR_PRIMITIVE_PATCH : primitive->primitive,
+                         result);
     else
         refuse(d, parameter, "cannot be an output patch");
 }
@@ -231,10 +232,10 @@ static void declare_mesh_output(const Declarer *d, const AstVariable *parameter,
 static void declare_payload(const Declarer *d, const AstVariable *parameter, IrSpace space,
                             EntryParameter *result)
 {
+    IrRef payload = irgen_payload(d->gen, space, parameter->type, parameter->name, parameter->loc);
+    VEC_PUSH(d->gen->env->arena, &d->entry->payloads, payload);
     result->kind = PARAMETER_PLACE;
-    result->place = place_of_pointer(
-        irgen_payload(d->gen, space, parameter->type, parameter->name, parameter->loc),
-        parameter->type);
+    result->place = place_of_pointer(payload, parameter->type);
 }
 
 // What the parameter at a position of a ray tracing shader is, or IR_SPACE_NONE.

@@ -6,7 +6,7 @@ RWStructuredBuffer<uint> results;
 void main(uint index : SV_GroupIndex)
 {
     slots[index] = index;
-    slots[0] = 1; // error: can write only its own element
+    slots[0] = 1; // error: only in its own element
     GroupMemoryBarrierWithGroupSync();
     results[index] = slots[7 - index];
 }
