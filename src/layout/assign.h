@@ -36,6 +36,15 @@ static inline const char *resource_name(const Assignment *assignment, const Reso
     return atom_text(assignment->env, resource->global->name);
 }
 
+// A register of another class counts only with DXC.
+static inline bool resource_has_register(const Assignment *assignment, const Resource *resource)
+{
+    const IrBindingRequest *request = &resource->global->binding;
+    return request->register_number.is_given &&
+           (request->register_class == resource->binding->register_class ||
+            assignment->options->dialect == DIALECT_DXC);
+}
+
 // Push constants and shader records are not bound through descriptors.
 static inline bool resource_takes_slot(const Resource *resource)
 {

@@ -137,7 +137,7 @@ static void check_integer_registers(const IrModule *module, const IrCompoundType
 static const uint32_t *measure_members(const Assignment *assignment, const Resource *buffer,
                                        uint32_t count)
 {
-    uint32_t *sizes = ARENA_ARRAY(assignment->env->scratch, uint32_t, count);
+    uint32_t *sizes = ARENA_ARRAY(assignment->env->arena, uint32_t, count);
     for (uint32_t i = 0; i < assignment->module->entry_points.count; i++)
         measure_reads(assignment, buffer, assignment->module->entry_points.items[i], sizes);
     return sizes;
@@ -199,4 +199,5 @@ void layout_assign_constant_registers(Assignment *assignment, Resource *buffer)
             layout->size = max_u32(layout->size, members[i].offset + sizes[i]);
     }
     buffer->binding->layout = layout;
+    buffer->binding->member_sizes = sizes;
 }

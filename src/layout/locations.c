@@ -12,16 +12,18 @@ typedef struct Varying {
     Binding *binding;
     const char *semantic; // With its index; set only for sorting.
     uint32_t position;
+    uint32_t count; // Of locations.
 } Varying;
 
 typedef VEC(Varying) Varyings;
 
-uint32_t layout_location_count(const IrModule *module, IrType type)
+static uint32_t count_locations(const IrModule *module, IrType type, bool is_by_columns)
 {
     IrType element = ir_innermost_element(module, type);
-    uint32_t bytes = ir_width(element) * ir_bit_size(element) / 8;
-    uint32_t per_row = round_up_u32(bytes, LAYOUT_REGISTER_SIZE) / LAYOUT_REGISTER_SIZE;
-    return ir_flat_length(module, type) * max_u32(ir_rows(element), 1) * per_row;
+    uint32_t width = is_by_columns ? ir_rows(element) : ir_width(element);
+    uint32_t vectors = is_by_columns ? ir_width(element) : max_u32(ir_rows(element), 1);
+    uint32_t bytes = round_up_u32(width * ir_bit_size(element) / 8, LAYOUT_REGISTER_SIZE);
+    return ir_flat_length(module, type) * vectors * (bytes / LAYOUT_REGISTER_SIZE);
 }
 
 static bool needs_location(const IrEntryPoint *entry, const IrGlobal *global)
@@ -54,12 +56,6 @@ static void sort_by_semantic(Env *env, Varyings *varyings)
         qsort(varyings->items, varyings->count, sizeof(Varying), compare_semantics);
 }
 
-static uint32_t count_of(const Assignment *assignment, const IrGlobal *global)
-{
-    return max_u32(
-        layout_location_count(assignment->module, varying_type(assignment->module, global)), 1);
-}
-
 // The two sources of dual-source blending count as two spaces.
 static void take_location(Assignment *assignment, SlotSet *taken, const Varying *varying,
                           uint32_t location)
@@ -67,12 +63,12 @@ static void take_location(Assignment *assignment, SlotSet *taken, const Varying 
     Env *env = assignment->env;
     const IrGlobal *global = varying->global;
     Slot slot = {location, global->varying.blend_index.value};
-    if (!slot_set_is_free(taken, slot, count_of(assignment, global)))
+    if (!slot_set_is_free(taken, slot, varying->count))
         diag_error(env, global->loc, DIAG_SEMANTIC,
                    "'%s' at location %u overlaps another %s of the shader",
                    atom_text(env, global->varying.semantic), location,
                    global->space == IR_SPACE_INPUT ? "input" : "output");
-    slot_set_take(env->scratch, taken, slot, count_of(assignment, global));
+    slot_set_take(env->scratch, taken, slot, varying->count);
     varying->binding->location = location;
 }
 
@@ -87,7 +83,13 @@ static void assign_side(Assignment *assignment, const IrEntryPoint *entry, const
         if ((global->space != IR_SPACE_INPUT && global->space != IR_SPACE_OUTPUT) ||
             !needs_location(entry, global))
             continue;
-        Varying varying = {global, &assignment->bindings[ir_ref_index(globals->items[i])], NULL, i};
+        uint32_t count =
+            count_locations(assignment->module, varying_type(assignment->module, global),
+                            varying_is_by_columns(entry, global));
+        Varying varying = {.global = global,
+                           .binding = &assignment->bindings[ir_ref_index(globals->items[i])],
+                           .position = i,
+                           .count = max_u32(count, 1)};
         varying.binding->has_location = true;
         if (global->varying.location.is_given)
             take_location(assignment, &taken, &varying, global->varying.location.value);
@@ -100,8 +102,7 @@ static void assign_side(Assignment *assignment, const IrEntryPoint *entry, const
         sort_by_semantic(env, &automatic);
     for (uint32_t i = 0; i < automatic.count; i++) {
         Slot slot = {0};
-        slot_set_take_next(env->scratch, &taken, &slot,
-                           count_of(assignment, automatic.items[i].global));
+        slot_set_take_next(env->scratch, &taken, &slot, automatic.items[i].count);
         automatic.items[i].binding->location = slot.number;
     }
 }

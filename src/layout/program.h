@@ -36,6 +36,8 @@ typedef struct Binding {
     // is that of the buffer and whose `type` is IR_VOID.
     const Layout *layout;
     LayoutRule rule;
+    // Under LAYOUT_D3D9_REGISTERS: the bytes of each member up to the last that is read.
+    const uint32_t *member_sizes;
     const bool *used_members; // Of a constant or texture buffer.
 
     // Of an input or output that has a Vulkan location.
@@ -64,7 +66,5 @@ const IrResourceType *layout_resource_of(const IrModule *module, const IrGlobal 
 // The rule for structured buffers.
 LayoutRule layout_storage_rule(VulkanLayout layout);
 
-// The Vulkan locations that a value of this type takes.
-uint32_t layout_location_count(const IrModule *module, IrType type);
 
 #endif

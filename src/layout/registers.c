@@ -40,18 +40,10 @@ static bool is_companion(const Resource *resource)
     return resource->global->binding.role == IR_ROLE_COMPANION_TEXTURE;
 }
 
-static bool has_reservation(const Allocator *allocator, const Resource *resource)
-{
-    const IrBindingRequest *request = &resource->global->binding;
-    return request->register_number.is_given &&
-           (request->register_class == allocator->register_class ||
-            allocator->assignment->options->dialect == DIALECT_DXC);
-}
-
 static bool share_a_variable(const Allocator *allocator, const Resource *a, const Resource *b)
 {
-    if (is_companion(a) || is_companion(b) || has_reservation(allocator, a) ||
-        has_reservation(allocator, b))
+    if (is_companion(a) || is_companion(b) || resource_has_register(allocator->assignment, a) ||
+        resource_has_register(allocator->assignment, b))
         return false;
     const char *a_name = resource_name(allocator->assignment, a);
     const char *b_name = resource_name(allocator->assignment, b);
@@ -186,7 +178,7 @@ static bool bind_if_fixed(Allocator *allocator, const Group *group)
     Env *env = allocator->assignment->env;
     const Resource *leader = leader_of(allocator, group);
     const IrBindingRequest *request = &leader->global->binding;
-    if (!is_companion(leader) && has_reservation(allocator, leader)) {
+    if (!is_companion(leader) && resource_has_register(allocator->assignment, leader)) {
         Slot slot = requested_slot(allocator, leader);
         slot_set_take(env->scratch, &allocator->taken, slot, group->size);
         bind_group(allocator, group, slot);

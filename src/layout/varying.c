@@ -25,3 +25,11 @@ IrType varying_type(const IrModule *module, const IrGlobal *global)
 {
     return global->varying.is_arrayed ? ir_part_type(module, global->type, 0) : global->type;
 }
+
+bool varying_is_by_columns(const IrEntryPoint *entry, const IrGlobal *global)
+{
+    const IrModule *module = entry->function->module;
+    bool is_render_target = entry->stage == STAGE_PIXEL && global->space == IR_SPACE_OUTPUT;
+    return ir_is_matrix(ir_innermost_element(module, global->type)) && !global->row_major &&
+           (is_render_target || module->env->options->vulkan.fxc_bindings);
+}

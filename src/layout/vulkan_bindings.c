@@ -145,7 +145,8 @@ static void bind_register(Binder *binder, Resource *resource)
         bind(binder, resource, automatic_base(binder, resource, slot_of(options->globals_binding)));
     } else if (options->register_bindings.count > 0) {
         bind_by_table(binder, resource);
-    } else if (request->register_number.is_given && !resource->binding->is_bound) {
+    } else if (resource_has_register(binder->assignment, resource) &&
+               !resource->binding->is_bound) {
         Slot slot = {request->register_number.value, set_of(binder, resource)};
         bind(binder, resource, shifted(binder, resource, request->register_class, slot));
     }

@@ -96,7 +96,7 @@ class SlotTest(ReflectionCase):
             "maps=1 last=4 single=2 pair=0 Block=1 $Globals=0 sink=2",
         )
         self.assertEqual(
-            self.slots(self.SOURCE, "-T ps_5_1 -auto-binding-space 0"),
+            self.slots(self.SOURCE, "-T ps_5_1"),
             "maps=1 last=4 single=0 pair=1 Block=1 $Globals=0 sink=0",
         )
 
@@ -134,6 +134,14 @@ class SlotTest(ReflectionCase):
         self.assertEqual(self.slots(source, f"{flags} -fvk-t-shift 1 5"), "a=7/1 b=3/5")
         table = "-fvk-bind-register t0 0 4 0 -fvk-bind-register t2 5 6 2"
         self.assertEqual(self.slots(source, f"{flags} {table}"), "a=4 b=6/2")
+
+    def test_each_compiler_chooses_among_registers_in_its_own_way(self) -> None:
+        source = """
+            Texture2D a : register(vs, t1) : register(ps, t2) : register(gs, t3[1]);
+            float4 main() : SV_Target { return a.Load(0); }"""
+        self.assertEqual(self.slots(source, "-T ps_5_0"), "a=2")
+        self.assertEqual(self.slots(source, "-T ps_5_1"), "a=1")
+        self.assertEqual(self.slots(source, "-T ps_6_0 -spirv"), "a=3")
 
     def test_counters(self) -> None:
         source = """

@@ -121,19 +121,35 @@ static ProfileFit profile_fit(const Env *env, Atom written)
     return names_stage ? FIT_STAGE : FIT_NONE;
 }
 
-const AstRegister *ast_find_register(const AstUnit *unit, const AstRegister *list,
-                                     char register_class)
+// Only up to model 5.0 do profiles count. fxc then takes the first register, and DXC the last.
+static const AstRegister *best_register(const Env *env, const AstRegister *list,
+                                        const char *classes)
 {
+    const Options *options = env->options;
+    bool is_dxc = options->dialect == DIALECT_DXC;
+    bool ignores_profiles = is_dxc || options->profile.model >= MODEL(5, 1);
     const AstRegister *best = NULL;
     ProfileFit best_fit = FIT_NONE;
     for (; list; list = list->next) {
-        if (list->register_class && list->register_class != register_class)
+        if (list->register_class && !strchr(classes, list->register_class))
             continue;
-        ProfileFit fit = profile_fit(unit->env, list->profile);
-        if (fit > best_fit) {
+        ProfileFit fit = ignores_profiles ? FIT_ANY_PROFILE : profile_fit(env, list->profile);
+        if (fit > best_fit || is_dxc) {
             best = list;
             best_fit = fit;
         }
     }
     return best;
+}
+
+const AstRegister *ast_find_register(const AstUnit *unit, const AstRegister *list,
+                                     char register_class)
+{
+    const Options *options = unit->env->options;
+    const AstRegister *found = best_register(unit->env, list, (const char[]){register_class, '\0'});
+    if (found || !strchr("stu", register_class) || options->profile.model < MODEL(4, 0))
+        return found;
+    if (options->dialect == DIALECT_DXC)
+        return register_class == 't' ? best_register(unit->env, list, "s") : NULL;
+    return best_register(unit->env, list, "bcstu");
 }

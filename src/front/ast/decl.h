@@ -63,8 +63,12 @@ typedef struct AstRegister {
     SourceLoc loc;
 } AstRegister;
 
-// The one for this class ('t', 'c', ...) that best fits the profile being compiled, or NULL.
-// One that gives only a space fits every class.
+// The number of register(banana), which fxc lets pass where it ignores the register.
+#define AST_REGISTER_UNREADABLE UINT32_MAX
+
+// The one for this class ('t', 'c', ...) that holds for the profile being compiled, or NULL.
+// One that gives only a space fits every class. For s, t and u it may be of another class: with
+// fxc that is an error if the resource is used, and DXC takes a texture's number from an 's'.
 const AstRegister *ast_find_register(const AstUnit *unit, const AstRegister *list,
                                      char register_class);
 

@@ -164,6 +164,7 @@ static void parse_buffer(Parser *p, const AstAttribute *attributes)
     p->context.buffer = buffer;
     parse_braced_declarations(p);
     p->context.buffer = outer;
+    hlsl_check_buffer_registers(p, buffer);
 }
 
 static bool at_static_assert(Parser *p)

@@ -103,17 +103,22 @@ static void parse_register_number(Parser *p, AstRegister *entry)
     int64_t offset = parse_register_offset(p);
     // fxc reads no further than the digits of a constant register.
     bool is_tolerated = p->is_fxc && entry->register_class == 'c';
+    if (has_rest && p->is_fxc && entry->register_class == 'b') {
+        entry->number = AST_REGISTER_UNREADABLE;
+        return;
+    }
     if ((has_rest && !is_tolerated) || !strchr("bcistu", entry->register_class))
         diag_error(p->env, loc, DIAG_BINDING, "'%s' is not a register", text);
     else if (offset < 0 && (!p->is_fxc || offset + entry->number < 0))
         diag_error(p->env, loc, DIAG_BINDING, "a register's offset cannot be negative");
-    if (p->is_fxc || entry->register_class != 'c')
+    if (p->is_fxc)
         entry->number += (uint32_t)offset;
 }
 
-// register([profile,] number [, space])
-static void parse_register_arguments(Parser *p, AstRegister *entry)
+// register([profile,] number [, space]). Returns false for one that never applies.
+static bool parse_register_arguments(Parser *p, AstRegister *entry)
 {
+    bool is_ignored = false;
     const Token *after =
         next_kind(p) == TOKEN_LEFT_BRACKET ? hlsl_after_brackets(p->at + 1) : p->at + 1;
     uint32_t space;
@@ -126,22 +131,24 @@ static void parse_register_arguments(Parser *p, AstRegister *entry)
             (!p->is_fxc && after != p->at + 1))
             diag_error(p->env, p->at->loc, DIAG_BINDING, "'%s' is not a profile",
                        text_of(p, entry->profile));
+        is_ignored = after != p->at + 1; // fxc matches no profile that has brackets.
         p->at = after + 1;
         if (!p->is_fxc && read_space(p, text_of(p, p->at->atom), &entry->space)) {
             entry->has_space = true;
             p->at++;
-            return;
+            return true;
         }
     }
     parse_register_number(p, entry);
     if (entry->has_space || !accept(p, TOKEN_COMMA))
-        return;
+        return !is_ignored;
     entry->has_space =
         at(p, TOKEN_IDENTIFIER) && read_space(p, text_of(p, p->at->atom), &entry->space);
     if (entry->has_space)
         p->at++;
     else
         hlsl_syntax_error(p, "a register space, such as 'space1',");
+    return !is_ignored;
 }
 
 static bool applies_to_profile(const Parser *p, const AstRegister *entry)
@@ -168,8 +175,10 @@ static void parse_register(Parser *p, AstDecorations *decorations)
     AstRegister *entry = ARENA_NEW(p->arena, AstRegister);
     expect(p, TOKEN_LEFT_PAREN);
     entry->loc = p->at->loc;
-    parse_register_arguments(p, entry);
+    bool can_apply = parse_register_arguments(p, entry);
     expect(p, TOKEN_RIGHT_PAREN);
+    if (!can_apply)
+        return;
 
     AstRegister *last = NULL;
     uint32_t count = 0;

@@ -57,6 +57,7 @@ static AstVariable *parse_parameter(Parser *p)
                                       hlsl_place_attributes(p, specifiers.attributes, 'V')};
     hlsl_parse_decorations(p, &decorations);
     hlsl_reject_packoffset(p, &decorations);
+    hlsl_check_registers(p, parameter, &decorations);
     parameter->decorations = hlsl_keep_decorations(p, &decorations);
     if (accept(p, TOKEN_ASSIGN))
         parse_default_argument(p, parameter);

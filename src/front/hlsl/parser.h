@@ -386,6 +386,10 @@ const AstAttribute *hlsl_place_attributes(Parser *p, const AstAttribute *list, c
 void hlsl_parse_decorations(Parser *p, AstDecorations *decorations);
 const AstDecorations *hlsl_keep_decorations(Parser *p, const AstDecorations *decorations);
 void hlsl_reject_packoffset(Parser *p, const AstDecorations *decorations);
+// Also drops the registers that fxc ignores.
+void hlsl_check_registers(Parser *p, const AstVariable *variable, AstDecorations *decorations);
+// Call it after the buffer's members.
+void hlsl_check_buffer_registers(Parser *p, const AstBuffer *buffer);
 
 // variable.c
 

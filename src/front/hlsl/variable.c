@@ -265,6 +265,7 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
     if (!at(p, TOKEN_ASSIGN)) {
         hlsl_parse_decorations(p, &decorations);
         check_decorations(p, variable, &decorations);
+        hlsl_check_registers(p, variable, &decorations);
     }
 
     // With fxc a name in its own initializer still means the outer variable.
