@@ -14,7 +14,7 @@ enum {
     REGION_SIZE = 256 << 20,
     HUGE_PAGE_SIZE = 2 << 20,
     // The region starts with small pages, so that the smallest compiles need no huge one.
-    SMALL_PAGE_BYTES = 96 << 10,
+    SMALL_PAGE_BYTES = 224 << 10,
     SMALLEST_BLOCK = 4096,
 };
 

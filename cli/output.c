@@ -15,6 +15,9 @@
 #else
 #define O_BINARY 0
 #endif
+#ifdef __linux__
+#include <sys/syscall.h>
+#endif
 
 enum {
     MAX_PATH_LENGTH = 4096,
@@ -48,9 +51,10 @@ static bool replace_file(const char *from, const char *to)
 #ifdef _WIN32
     return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING);
 #else
-#ifdef RENAME_EXCHANGE
+#ifdef SYS_renameat2
     // As atomic as renaming over the old file, but that makes ext4 write the new one out at once.
-    if (renameat2(AT_FDCWD, from, AT_FDCWD, to, RENAME_EXCHANGE) == 0)
+    const unsigned exchange = 1U << 1; // Not every C library has RENAME_EXCHANGE or its function.
+    if (syscall(SYS_renameat2, AT_FDCWD, from, AT_FDCWD, to, exchange) == 0)
         return unlink(from) == 0;
 #endif
     return rename(from, to) == 0;
