@@ -12,20 +12,13 @@ enum {
 
 #define GLSL(name) (EXTENDED | GLSLstd450##name)
 
-typedef struct Spelling {
-    uint16_t for_float;
-    uint16_t for_signed;
-    uint16_t for_unsigned;
-    uint16_t for_bool;
-} Spelling;
-
-static const Spelling spellings[OP_COUNT] = {
+static const SpirvSpelling spellings[OP_COUNT] = {
     [OP_NEGATE] = {SpvOpFNegate, SpvOpSNegate, SpvOpSNegate, 0},
     [OP_ADD] = {SpvOpFAdd, SpvOpIAdd, SpvOpIAdd, 0},
     [OP_SUB] = {SpvOpFSub, SpvOpISub, SpvOpISub, 0},
     [OP_MUL] = {SpvOpFMul, SpvOpIMul, SpvOpIMul, 0},
     [OP_DIV] = {SpvOpFDiv, SpvOpSDiv, SpvOpUDiv, 0},
-    [OP_REM] = {SpvOpFRem, SpvOpSRem, SpvOpUMod, 0},
+    [OP_REM] = {SpvOpFRem, 0, SpvOpUMod, 0},
     [OP_MAD] = {.for_float = GLSL(Fma)},
     [OP_FMA] = {.for_float = GLSL(Fma)},
     [OP_ABS] = {GLSL(FAbs), GLSL(SAbs), 0, 0},
@@ -97,9 +90,8 @@ static const Spelling spellings[OP_COUNT] = {
     [OP_FWIDTH] = {.for_float = SpvOpFwidth},
 };
 
-static uint32_t spelling_for(IrOp op, IrType type)
+uint32_t spirv_spell(const SpirvSpelling *spelling, IrType type)
 {
-    const Spelling *spelling = &spellings[op];
     if (ir_is_float(type))
         return spelling->for_float;
     if (ir_is_bool(type))
@@ -110,7 +102,7 @@ static uint32_t spelling_for(IrOp op, IrType type)
 static IrRef write_spelled(SpirvEmitter *e, IrOp op, IrType type, IrType operand_type,
                            const IrRef *args, uint32_t count)
 {
-    uint32_t spelling = spelling_for(op, operand_type);
+    uint32_t spelling = spirv_spell(&spellings[op], operand_type);
     if (!spelling)
         diag_internal(e->env, e->out.loc, "SPIR-V has no '%s' for this type", ir_op_info[op].text);
     bool minds_signedness =
@@ -167,9 +159,19 @@ static bool is_constant_within(const SpirvEmitter *e, IrRef value, uint64_t leas
     return true;
 }
 
+// Vulkan leaves OpSRem undefined for negative operands, and some drivers do get them wrong.
+static IrRef signed_remainder(SpirvEmitter *e, const IrInst *inst)
+{
+    IrType type = inst->type;
+    IrRef quotient = write_spelled(e, OP_DIV, type, type, inst->args, 2);
+    IrRef multiple = write_spelled(e, OP_MUL, type, type, WORDS(quotient, inst->args[1]));
+    return write_spelled(e, OP_SUB, type, type, WORDS(inst->args[0], multiple));
+}
+
 static IrRef divide(SpirvEmitter *e, const IrInst *inst)
 {
-    IrRef quotient = write_plain(e, inst);
+    IrRef quotient = inst->op == OP_REM && ir_is_signed(inst->type) ? signed_remainder(e, inst)
+                                                                    : write_plain(e, inst);
     if (ir_is_float(inst->type) || !wants_direct3d_results(e) ||
         is_constant_within(e, inst->args[1], 1, UINT64_MAX))
         return quotient;

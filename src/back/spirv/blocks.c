@@ -181,8 +181,7 @@ SpvId spirv_block_type(SpirvEmitter *e, IrRef ref, SpirvView view, SpvStorageCla
     spirv_decorate(&e->out, id, is_old_storage ? SpvDecorationBufferBlock : SpvDecorationBlock);
     spirv_name(&e->out, id, block_name(e, global, view));
 
-    if (view == VIEW_HALF_WORDS ||
-        (view == VIEW_TYPED && spirv_holds_16_bits(e->module, type->element)))
+    if (view == VIEW_HALF_WORDS || (view == VIEW_TYPED && spirv_holds_16_bits(e, type->element)))
         spirv_require(&e->out, storage == SpvStorageClassPushConstant
                                    ? SpvCapabilityStoragePushConstant16
                                : is_storage ? SpvCapabilityStorageBuffer16BitAccess

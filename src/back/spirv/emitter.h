@@ -32,6 +32,14 @@ typedef enum SpirvView {
     VIEW_COUNT
 } SpirvView;
 
+// The instruction for one operation, by the scalar of its operands. Zero where there is none.
+typedef struct SpirvSpelling {
+    uint16_t for_float;
+    uint16_t for_signed;
+    uint16_t for_unsigned;
+    uint16_t for_bool;
+} SpirvSpelling;
+
 // What is known of an IR instruction.
 typedef struct SpirvSlot {
     SpvId id; // Zero until it is written.
@@ -51,6 +59,7 @@ typedef struct SpirvEmitter {
 
     Map types;
     Map stored_types;
+    Map structs_without_16_bits;
     Map constants;
     Map variables;
     Map member_indices;
@@ -72,6 +81,7 @@ typedef struct SpirvEmitter {
     SpvId block;     // Zero after a terminator.
     Map components;
     WordMap sampled_images;
+    IrRef push_constants;
     bool takes_derivatives;
     bool is_ordered; // It uses a rasterizer-ordered view.
 } SpirvEmitter;
@@ -129,16 +139,16 @@ SpvId spirv_type(SpirvEmitter *e, IrType type);
 SpvId spirv_pointer_type(SpirvEmitter *e, SpvStorageClass storage, SpvId pointee);
 SpvId spirv_array_type(SpirvEmitter *e, SpvId element, uint32_t count);
 SpvId spirv_constant(SpirvEmitter *e, IrRef constant);
-SpvId spirv_specialization_constant(SpirvEmitter *e, IrRef global);
+SpvId spirv_specialization_constant(SpirvEmitter *e, IrRef ref);
 // The words of a scalar constant as a literal. Returns how many.
 uint32_t spirv_literal_words(const SpirvEmitter *e, IrRef constant, uint32_t *words);
-bool spirv_holds_16_bits(const IrModule *module, IrType type);
+bool spirv_holds_16_bits(SpirvEmitter *e, IrType type);
 
 // blocks.c
 
 // The type of a part of a buffer, with its offsets and strides.
 SpvId spirv_stored_type(SpirvEmitter *e, const Layout *layout, LayoutRule rule);
-SpvId spirv_block_type(SpirvEmitter *e, IrRef global, SpirvView view, SpvStorageClass storage);
+SpvId spirv_block_type(SpirvEmitter *e, IrRef ref, SpirvView view, SpvStorageClass storage);
 // The element of the array that a view other than VIEW_TYPED and VIEW_COUNTER is.
 IrType spirv_view_element(SpirvView view);
 // Members without a place are left out of a block.
@@ -157,12 +167,12 @@ SpirvVariable *spirv_find_variable(SpirvEmitter *e, uint64_t key);
 SpirvVariable *spirv_add_variable(SpirvEmitter *e, uint64_t key, SpvStorageClass storage,
                                   SpvId type, SpvId initializer);
 // Of a global that is no resource.
-const SpirvVariable *spirv_global_variable(SpirvEmitter *e, IrRef global);
+const SpirvVariable *spirv_global_variable(SpirvEmitter *e, IrRef ref);
 IrRef spirv_local_variable(SpirvEmitter *e, const IrInst *inst);
 
 // varyings.c
 
-void spirv_decorate_varying(SpirvEmitter *e, IrRef global, SpvId id);
+void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id);
 void spirv_declare_varyings(SpirvEmitter *e);
 
 IrRef spirv_read_system_value(SpirvEmitter *e, const IrInst *inst);
@@ -181,9 +191,9 @@ IrRef spirv_descriptor_pointer(SpirvEmitter *e, IrRef handle);
 IrRef spirv_load_handle(SpirvEmitter *e, IrRef handle);
 // Decorates a value that derives from a handle, if that is non-uniform.
 IrRef spirv_derived_from(SpirvEmitter *e, IrRef value, IrRef handle);
-// Whether a texture's descriptor holds a sampler too, and whether that is this sampler.
+// Whether a texture's descriptor holds a sampler too, and whether two handles name such a pair.
 bool spirv_is_combined(const SpirvEmitter *e, IrRef texture_global);
-bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture_global, IrRef sampler_global);
+bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture, IrRef sampler);
 void spirv_declare_unused_resources(SpirvEmitter *e);
 
 // images.c
@@ -195,7 +205,7 @@ SpvImageFormat spirv_image_format(SpirvEmitter *e, IrRef global);
 const char *spirv_image_format_name(uint32_t format);
 SpvId spirv_image_type(SpirvEmitter *e, IrRef global);
 SpvId spirv_sampled_image_type(SpirvEmitter *e, IrRef global);
-// Those keep their format, whatever the options say.
+// Those have one integer for a format, whatever the options say.
 void spirv_find_atomic_images(SpirvEmitter *e, const IrFunction *fn);
 
 // range.c
@@ -212,6 +222,7 @@ SpirvRange spirv_float_range(const SpirvEmitter *e, IrRef value);
 // Each of the rest writes one IR instruction, and returns its result or IR_NONE.
 
 // arithmetic.c
+uint32_t spirv_spell(const SpirvSpelling *spelling, IrType type);
 IrRef spirv_arithmetic(SpirvEmitter *e, const IrInst *inst);
 IrRef spirv_conversion(SpirvEmitter *e, const IrInst *inst);
 IrRef spirv_convert(SpirvEmitter *e, IrRef value, IrType from, IrType to);

@@ -251,6 +251,7 @@ void spirv_write_entry_point(SpirvEmitter *e)
     e->out.loc = e->entry->loc;
     e->function_id = spirv_new_id(&e->out);
     e->interface.count = 0;
+    e->push_constants = IR_NONE;
     e->takes_derivatives = false;
     e->is_ordered = uses_ordered_view(e);
     spirv_require(&e->out, stages[e->entry->stage].capability);

@@ -71,8 +71,12 @@ static void require_support(SpirvWriter *w, const CapabilityInfo *info)
         diag_error(w->env, w->loc, DIAG_UNSUPPORTED, "%s needs -fspv-target-env=%s or later",
                    info->feature, fits_vulkan_1_1 ? "vulkan1.1" : "vulkan1.1spirv1.4");
     }
-    if (w->version < SPIRV_VERSION(1, info->core_minor))
-        spirv_require_extension(w, info->extension, info->feature);
+    if (w->version >= SPIRV_VERSION(1, info->core_minor))
+        return;
+    static const char older_derivatives[] = "SPV_NV_compute_shader_derivatives";
+    bool takes_older = strcmp(info->extension, "SPV_KHR_compute_shader_derivatives") == 0 &&
+                       spirv_extension_is_listed(w->env, older_derivatives);
+    spirv_require_extension(w, takes_older ? older_derivatives : info->extension, info->feature);
 }
 
 void spirv_require(SpirvWriter *w, uint32_t capability)

@@ -92,12 +92,28 @@ IrType spirv_texel_scalar(const IrResourceType *texture)
     return ir_is_float(element) ? IR_F32 : ir_is_signed(element) ? IR_I32 : IR_U32;
 }
 
+// What reading it gives.
+static IrType scalar_of_format(const FormatRow *row)
+{
+    if (row->width > 0)
+        return spirv_full_precision(row->scalar);
+    const char *end = row->attribute + strlen(row->attribute);
+    return end[-1] != 'i' ? IR_F32 : end[-2] == 'u' ? IR_U32 : IR_I32;
+}
+
 static const FormatRow *named_format(SpirvEmitter *e, const IrGlobal *global)
 {
     const char *name = atom_text(e->env, global->binding.image_format);
     for (uint32_t i = 0; i < COUNT_OF(formats); i++) {
-        if (text_equal_ignoring_case(formats[i].attribute, name))
-            return &formats[i];
+        if (!text_equal_ignoring_case(formats[i].attribute, name))
+            continue;
+        IrType texel = spirv_texel_scalar(layout_resource_of(e->module, global));
+        if (formats[i].format != SpvImageFormatUnknown &&
+            scalar_of_format(&formats[i]) != spirv_full_precision(texel))
+            diag_fatal(e->env, global->loc, DIAG_ATTRIBUTE,
+                       "the image format '%s' does not suit the texels of '%s'", name,
+                       atom_text(e->env, global->name));
+        return &formats[i];
     }
     diag_fatal(e->env, global->loc, DIAG_ATTRIBUTE, "'%s' is not an image format", name);
 }
@@ -115,13 +131,14 @@ static const FormatRow *format_of(SpirvEmitter *e, IrRef ref)
 {
     const IrGlobal *global = ir_global(e->module, ref);
     const IrResourceType *type = layout_resource_of(e->module, global);
+    if (map_get(&e->atomic_images, ref))
+        return implied_format(spirv_full_precision(spirv_texel_scalar(type)));
     if (global->binding.image_format)
         return named_format(e, global);
     bool has_format =
         (type->flags & IR_RESOURCE_WRITABLE) || type->dimension == IR_DIMENSION_BUFFER;
     bool is_normalized = global->binding.is_unorm || global->binding.is_snorm;
-    if (!has_format || is_normalized ||
-        (e->options->unknown_image_format && !map_get(&e->atomic_images, ref)))
+    if (!has_format || is_normalized || e->options->unknown_image_format)
         return &formats[0];
     // As with DXC, `half` implies 16 bits also where it is computed as a float.
     bool is_half =

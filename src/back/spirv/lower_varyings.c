@@ -95,13 +95,6 @@ static bool is_target(const Lowering *lowering, const IrGlobal *global)
     return lowering->entry->stage == STAGE_PIXEL && global->space == IR_SPACE_OUTPUT;
 }
 
-static bool is_by_columns(const Lowering *lowering, const IrGlobal *global)
-{
-    return ir_is_matrix(ir_innermost_element(lowering->module, global->type)) &&
-           !global->row_major &&
-           (is_target(lowering, global) || lowering->module->env->options->vulkan.fxc_bindings);
-}
-
 // Where no other shader has to agree, 16 bits are widened: many devices lack them in an interface.
 static IrType located_scalar(const Lowering *lowering, const IrGlobal *global, IrType scalar)
 {
@@ -119,7 +112,7 @@ static IrType located_type(const Lowering *lowering, const IrGlobal *global, IrT
         return ir_array_type(module, element, ir_part_count(module, type));
     }
     IrType scalar = located_scalar(lowering, global, ir_scalar_of(type));
-    if (is_by_columns(lowering, global))
+    if (varying_is_by_columns(lowering->entry, global))
         return ir_array_type(module, ir_vector_type(scalar, ir_rows(type)), ir_width(type));
     if (ir_is_matrix(type) && is_target(lowering, global))
         return ir_array_type(module, ir_vector_type(scalar, ir_width(type)), ir_rows(type));
@@ -189,7 +182,7 @@ static void choose_located(Lowering *lowering, IrRef declared)
 {
     const IrGlobal *global = ir_global(lowering->module, declared);
     Adapter adapter = {.is_per_vertex = map_get(&lowering->per_vertex, declared),
-                       .is_by_columns = is_by_columns(lowering, global)};
+                       .is_by_columns = varying_is_by_columns(lowering->entry, global)};
     IrType type = located_type(lowering, global, global->type);
     if (adapter.is_per_vertex)
         type = ir_array_type(lowering->module, type, TRIANGLE_VERTICES);

@@ -46,12 +46,14 @@ static Slot slot_of(const SpirvEmitter *e, IrRef global)
     return layout_binding(e->program->layout, owner_of(e, global))->slot;
 }
 
-bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture_global, IrRef sampler_global)
+bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture, IrRef sampler)
 {
-    Slot texture = slot_of(e, texture_global);
-    Slot sampler = slot_of(e, sampler_global);
-    return spirv_is_combined(e, texture_global) && texture.number == sampler.number &&
-           texture.space == sampler.space;
+    const IrRef *first = ir_inst(e->fn, texture)->args;
+    const IrRef *second = ir_inst(e->fn, sampler)->args;
+    Slot first_slot = slot_of(e, first[0]);
+    Slot second_slot = slot_of(e, second[0]);
+    return spirv_is_combined(e, first[0]) && first[1] == second[1] &&
+           first_slot.number == second_slot.number && first_slot.space == second_slot.space;
 }
 
 static SpvStorageClass storage_of(const SpirvEmitter *e, IrRef global)
@@ -143,9 +145,23 @@ static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32
         spirv_reflect_resource(e, id, global);
 }
 
+static void check_push_constants(SpirvEmitter *e, IrRef ref)
+{
+    const IrGlobal *global = ir_global(e->module, ref);
+    if (global->binding.role != IR_ROLE_PUSH_CONSTANTS || e->push_constants == ref)
+        return;
+    if (e->push_constants)
+        diag_error(e->env, e->out.loc, DIAG_BINDING,
+                   "an entry point can use only one block of push constants, not '%s' and '%s'",
+                   atom_text(e->env, ir_global(e->module, e->push_constants)->name),
+                   atom_text(e->env, global->name));
+    e->push_constants = ref;
+}
+
 static const SpirvVariable *resource_variable(SpirvEmitter *e, IrRef global, SpirvView view,
                                               uint32_t element)
 {
+    check_push_constants(e, global);
     uint64_t key = spirv_variable_key(global, view, element);
     SpirvVariable *variable = spirv_find_variable(e, key);
     if (variable)

@@ -66,7 +66,7 @@ static IrRef sampled_image(SpirvEmitter *e, const Access *access)
 {
     IrRef texture = access->slots[IR_SLOT_TEXTURE];
     IrRef sampler = access->slots[IR_SLOT_SAMPLER];
-    if (!sampler || spirv_are_one_descriptor(e, access->global, ir_root_global(e->fn, sampler)))
+    if (!sampler || spirv_are_one_descriptor(e, texture, sampler))
         return texture;
     IrRef *pair = word_map_slot(e->arena, &e->sampled_images, WORDS(texture, sampler, e->block));
     if (!*pair) {

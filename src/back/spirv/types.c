@@ -22,15 +22,18 @@ IrType spirv_full_precision(IrType numeric)
     }
 }
 
-bool spirv_holds_16_bits(const IrModule *module, IrType type)
+bool spirv_holds_16_bits(SpirvEmitter *e, IrType type)
 {
-    type = ir_innermost_element(module, type);
+    type = ir_innermost_element(e->module, type);
     if (ir_is_numeric(type))
         return ir_bit_size(type) == 16;
-    for (uint32_t i = 0; i < ir_part_count(module, type); i++) {
-        if (spirv_holds_16_bits(module, ir_part_type(module, type, i)))
+    if (map_get(&e->structs_without_16_bits, type))
+        return false;
+    for (uint32_t i = 0; i < ir_part_count(e->module, type); i++) {
+        if (spirv_holds_16_bits(e, ir_part_type(e->module, type, i)))
             return true;
     }
+    map_put(e->arena, &e->structs_without_16_bits, type, true);
     return false;
 }
 

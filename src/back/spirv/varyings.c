@@ -86,7 +86,7 @@ void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
         spirv_require(w, SpvCapabilityGeometryStreams);
         spirv_decorate_with(w, id, SpvDecorationStream, varying->stream);
     }
-    if (spirv_holds_16_bits(e->module, global->type))
+    if (spirv_holds_16_bits(e, global->type))
         spirv_require(w, SpvCapabilityStorageInputOutput16);
     decorate_interpolation(e, id, global, native);
     if (e->options->reflect && varying->semantic)

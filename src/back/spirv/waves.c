@@ -5,16 +5,9 @@ enum {
     BALLOT_WIDTH = 4
 };
 
-typedef struct Reduction {
-    uint16_t for_float;
-    uint16_t for_signed;
-    uint16_t for_unsigned;
-    uint16_t for_bool;
-} Reduction;
-
 #define GROUP(name) SpvOpGroupNonUniform##name
 
-static const Reduction reductions[] = {
+static const SpirvSpelling reductions[] = {
     [IR_COMBINE_ADD] = {GROUP(FAdd), GROUP(IAdd), GROUP(IAdd), GROUP(LogicalOr)},
     [IR_COMBINE_MUL] = {GROUP(FMul), GROUP(IMul), GROUP(IMul), GROUP(LogicalAnd)},
     [IR_COMBINE_MIN] = {GROUP(FMin), GROUP(SMin), GROUP(UMin), GROUP(LogicalAnd)},
@@ -36,11 +29,7 @@ static IrRef group_op(SpirvEmitter *e, SpvCapability capability, SpvOp op, IrTyp
 
 static IrRef combine(SpirvEmitter *e, const IrInst *inst, SpvGroupOperation operation)
 {
-    const Reduction *row = &reductions[ir_ref_index(inst->args[1])];
-    uint32_t op = ir_is_float(inst->type)    ? row->for_float
-                  : ir_is_bool(inst->type)   ? row->for_bool
-                  : ir_is_signed(inst->type) ? row->for_signed
-                                             : row->for_unsigned;
+    uint32_t op = spirv_spell(&reductions[ir_ref_index(inst->args[1])], inst->type);
     return group_op(e, SpvCapabilityGroupNonUniformArithmetic, (SpvOp)op, inst->type,
                     WORDS(ir_literal(operation), inst->args[0]));
 }
