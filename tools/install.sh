@@ -32,6 +32,7 @@ for job; do
     case $job in
     build)
         want_program cc gcc
+        want_program musl-gcc musl-tools
         want_program cmake cmake
         want_program ninja ninja-build
         want_packages libc6-dev spirv-headers

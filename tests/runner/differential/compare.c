@@ -255,9 +255,9 @@ void differential_compare(const char *tested_path, const char *reference_path)
             agree &= compare_output(&round, i);
         for (uint32_t earlier = 0; earlier < number && !depends_on_inputs; earlier++)
             depends_on_inputs = outputs_changed(references[earlier], round.reference, has_depth);
+        if (depends_on_inputs)
+            report_pass();
     }
-    if (depends_on_inputs)
-        report_pass();
-    else
+    if (!depends_on_inputs)
         report_skip("the output does not depend on the inputs");
 }

@@ -191,7 +191,6 @@ static void lose_worker(Pool *pool, Worker *worker, bool timed_out)
     g_autofree char *message = g_strdup_printf("%s while %s", cause, worker->report->activity);
     Report *report = worker->report;
     if (report->is_death_a_skip) {
-        report->checks = 0;
         g_snprintf(report->skips, sizeof(report->skips), "%s: %s", report->place, message);
     } else {
         // This ends the test, so it matters more than what failed before it.

@@ -28,7 +28,8 @@ void report_run(Report *report, TestFunction *test, const char *name);
 
 void report_place(const char *format, ...) G_GNUC_PRINTF(1, 2);
 void report_activity(const char *format, ...) G_GNUC_PRINTF(1, 2);
-// While this is on, a crash or a hang says nothing about the compiler, and skips the test.
+// While this is on, a crash or a hang says nothing about the compiler, and skips the rest of the
+// test.
 void report_excuse_death(bool is_excused);
 void report_pass(void);
 // Returns false. Lines after the first show only in verbose mode.

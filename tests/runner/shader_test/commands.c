@@ -20,6 +20,17 @@ static const ShaderText default_vertex_shader = {
     .qualifiers = "]",
 };
 
+// Direct3D 9's runtime gives a pixel shader white for a colour that no vertex shader writes.
+static const ShaderText default_model_2_vertex_shader = {
+    .stage = SHADER_VERTEX,
+    .text = "float4 main(float4 position : POSITION, out float4 colour : COLOR0) : SV_Position\n"
+            "{\n"
+            "    colour = 1;\n"
+            "    return position;\n"
+            "}\n",
+    .qualifiers = "]",
+};
+
 static Format scan_uniform_type(const char **text)
 {
     static const struct {
@@ -120,7 +131,9 @@ static void set_up_quad(Script *script)
     draw->attributes = scratch_list();
     g_ptr_array_add(draw->attributes, (Attribute *)&position);
     if (!script->shaders[SHADER_VERTEX])
-        script->shaders[SHADER_VERTEX] = &default_vertex_shader;
+        script->shaders[SHADER_VERTEX] = script->family.lowest < MODEL(4, 0)
+                                             ? &default_model_2_vertex_shader
+                                             : &default_vertex_shader;
 }
 
 static void set_up_primitives(Draw *draw, const char *text)

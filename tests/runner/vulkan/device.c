@@ -153,7 +153,8 @@ static void note_features(Device *device, const Features *features)
         [FEATURE_INT64_BUFFER_ATOMICS] = features->core12.shaderBufferInt64Atomics,
         [FEATURE_INT64_IMAGE_ATOMICS] = features->image_atomics.shaderImageInt64Atomics,
         [FEATURE_WAVE_OPERATIONS] = true,
-        [FEATURE_ORDERED_VIEWS] = features->interlock.fragmentShaderPixelInterlock,
+        // lavapipe offers the interlock, but does not keep the order.
+        [FEATURE_ORDERED_VIEWS] = features->interlock.fragmentShaderPixelInterlock && !is_llvmpipe,
         [FEATURE_GEOMETRY_SHADERS] = core->geometryShader,
         [FEATURE_TESSELLATION] = core->tessellationShader,
         [FEATURE_EARLY_LAYER_INDEX] = features->core12.shaderOutputLayer,
