@@ -4,6 +4,7 @@
 // file stays open until a request shows that the preprocessor has left it.
 #include "includes.h"
 
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -44,12 +45,10 @@ static char *path_beside(const char *neighbour, const char *name)
     size_t folder_length = is_absolute ? 0 : strlen(neighbour);
     while (folder_length > 0 && !is_slash(neighbour[folder_length - 1]))
         folder_length--;
-    size_t name_size = strlen(name) + 1;
-    char *path = malloc(folder_length + name_size);
-    if (path) {
-        memcpy(path, neighbour, folder_length);
-        memcpy(path + folder_length, name, name_size);
-    }
+    size_t size = folder_length + strlen(name) + 1;
+    char *path = malloc(size);
+    if (path)
+        snprintf(path, size, "%.*s%s", (int)folder_length, neighbour, name);
     return path;
 }
 

@@ -19,6 +19,7 @@
         return E_NOTIMPL;                                                                          \
     }
 
+// NOLINTBEGIN(misc-unused-parameters)
 NOT_IMPLEMENTED(D3DAssemble, 8)
 NOT_IMPLEMENTED(D3DCompressShaders, 4)
 NOT_IMPLEMENTED(D3DCreateFunctionLinkingGraph, 2)
@@ -31,6 +32,7 @@ NOT_IMPLEMENTED(D3DGetTraceInstructionOffsets, 7)
 NOT_IMPLEMENTED(D3DLoadModule, 3)
 NOT_IMPLEMENTED(D3DReflectLibrary, 4)
 NOT_IMPLEMENTED(D3DReturnFailure1, 3)
+// NOLINTEND(misc-unused-parameters)
 
 // Here the caller removes the arguments.
 HRESULT DebugSetMute(void)

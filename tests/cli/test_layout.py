@@ -5,7 +5,8 @@ from reflection_case import ReflectionCase
 MIXED = """
 struct Pair { float3 v; };
 struct Mixed {
-    float a; float3 b; float2 c; float d[2]; float e; float2x3 m; float f; Pair p; float g; double h;
+    float a; float3 b; float2 c; float d[2]; float e;
+    float2x3 m; float f; Pair p; float g; double h;
 };
 ConstantBuffer<Mixed> constants;
 RWStructuredBuffer<Mixed> items;
@@ -166,7 +167,8 @@ class SlotTest(ReflectionCase):
 class VaryingTest(ReflectionCase):
     SOURCE = """
         float4 main(float4 p : SV_Position, float2 a : B, uint i : I, float3 b : A, float c : C,
-                    float2x3 m : M, centroid float d : D, bool front : SV_IsFrontFace) : SV_Target2 {
+                    float2x3 m : M, centroid float d : D, bool front : SV_IsFrontFace)
+            : SV_Target2 {
             return 0;
         }"""
 

@@ -1,6 +1,6 @@
 """The JSON that --reflect writes."""
 
-from reflection_case import ReflectionCase
+from reflection_case import Json, ReflectionCase
 
 
 class ReflectionTest(ReflectionCase):
@@ -11,7 +11,7 @@ class ReflectionTest(ReflectionCase):
                 half2 tints[2] : TINT <float2 range = {0, 1.5};> = {1, 2, 3, 0.1};
             }
             float2 main() : SV_Target { return tints[1]; }"""
-        vector = {"kind": "vector", "name": "half2", "size": 8, "scalar": "float"}
+        vector: Json = {"kind": "vector", "name": "half2", "size": 8, "scalar": "float"}
         expected = {
             "name": "tints",
             "semantic": "TINT",

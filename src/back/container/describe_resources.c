@@ -12,7 +12,8 @@ typedef struct Describer {
     const Env *env;
     Arena *arena;
     uint32_t model;
-    Map types; // From a type, its majorness and its name.
+    bool is_in_structure; // Of a structured buffer.
+    Map types;            // From a type, its majorness and its name.
     VEC(const refract_d3d_buffer *) buffers;
     VEC(const refract_d3d_binding *) bindings;
 } Describer;
@@ -96,8 +97,10 @@ static const refract_d3d_type *describe_type(Describer *describer, const Layout 
 {
     // Model 4 stores no names, so there more types are the same.
     Atom name = describer->model >= MODEL(5, 0) ? declaration->type_name : ATOM_NONE;
-    uint64_t key =
-        map_pair_key(layout->type, name * 4 + layout->row_major * 2 + declaration->is_vector1);
+    // The offsets in a struct depend on the kind of buffer.
+    bool is_packed_tightly = describer->is_in_structure && ir_is_compound(layout->type);
+    uint64_t key = map_pair_key(layout->type, name * 8 + is_packed_tightly * 4 +
+                                                  layout->row_major * 2 + declaration->is_vector1);
     refract_d3d_type *type = map_get_pointer(&describer->types, key);
     if (type)
         return type;
@@ -172,7 +175,8 @@ static void describe_buffer(Describer *describer, const IrGlobal *global, const 
     refract_d3d_buffer *buffer = ARENA_NEW(describer->arena, refract_d3d_buffer);
     buffer->name = atom_text(describer->env, global->name);
     VEC_PUSH(describer->arena, &describer->buffers, buffer);
-    if (kind == IR_RESOURCE_STRUCTURED_BUFFER) {
+    describer->is_in_structure = kind == IR_RESOURCE_STRUCTURED_BUFFER;
+    if (describer->is_in_structure) {
         buffer->kind = D3D_BUFFER_STRUCTURE;
         buffer->size = binding->layout->stride;
         describe_single_variable(describer, buffer, global, "$Element", binding->layout->element);

@@ -5,6 +5,7 @@
 
 enum {
     OFFSET_COLUMN = 40,
+    VARIABLE_INDENT = 3,
     MEMBER_INDENT = 4,
     WORDS_PER_LINE = 4,
     // Types may be shared, so a small container can describe a text without end.
@@ -80,18 +81,20 @@ static void list_number_type(Buffer *out, const refract_d3d_type *type)
 }
 
 // Leaves the last line open, after the offset.
-static void list_declaration(Buffer *out, const refract_d3d_member *declared, int indent)
+static void list_declaration(Buffer *out, const refract_d3d_member *declared, int indent,
+                             bool is_first)
 {
     const refract_d3d_type *type = declared->type;
     if (type->type_class == D3D_CLASS_STRUCT) {
-        buffer_format(out, "//%*s\n//%*sstruct%s%s\n//%*s{\n//%*s\n", indent, "", indent, "",
-                      type->name ? " " : "", type->name ? type->name : "", indent, "",
-                      indent + MEMBER_INDENT, "");
+        if (!is_first)
+            buffer_format(out, "//%*s\n", indent, "");
+        buffer_format(out, "//%*sstruct%s%s\n//%*s{\n//%*s\n", indent, "", type->name ? " " : "",
+                      type->name ? type->name : "", indent, "", indent + MEMBER_INDENT, "");
         for (uint32_t i = 0; i < type->member_count && indent < DEEPEST_INDENT && !is_too_long(out);
              i++) {
             refract_d3d_member member = *type->members[i];
             member.offset += declared->offset;
-            list_declaration(out, &member, indent + MEMBER_INDENT);
+            list_declaration(out, &member, indent + MEMBER_INDENT, i == 0);
             buffer_append_char(out, '\n');
         }
         buffer_append_text(out, "//\n");
@@ -111,10 +114,10 @@ static void list_declaration(Buffer *out, const refract_d3d_member *declared, in
     buffer_format(out, "// Offset: %4u", declared->offset);
 }
 
-static void list_variable(Buffer *out, const refract_d3d_variable *variable)
+static void list_variable(Buffer *out, const refract_d3d_variable *variable, bool is_first)
 {
     list_declaration(out, &(refract_d3d_member){variable->name, variable->offset, variable->type},
-                     3);
+                     VARIABLE_INDENT, is_first);
     buffer_format(out, " Size: %5u%s\n", variable->size,
                   variable->flags & D3D_VARIABLE_USED ? "" : " [unused]");
     const uint8_t *value = variable->default_value;
@@ -141,7 +144,7 @@ static void list_buffers(Buffer *out, const refract_d3d_shader *shader)
                                                            : NAME_AT(kinds, buffer->kind),
                       buffer->name);
         for (uint32_t j = 0; j < buffer->variable_count && !is_too_long(out); j++)
-            list_variable(out, buffer->variables[j]);
+            list_variable(out, buffer->variables[j], j == 0);
         buffer_append_text(out, "//\n// }\n//\n");
     }
     buffer_append_text(out, "//\n");
