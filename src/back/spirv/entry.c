@@ -148,9 +148,11 @@ static void set_group_modes(SpirvEmitter *e)
     const uint32_t *size = e->entry->group_size;
     spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
                 WORDS(e->function_id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
-    if (!e->takes_derivatives)
+    // Without a mode, a quad is four threads in a row.
+    bool has_square_quads = size[0] % 2 == 0 && size[1] % 2 == 0;
+    if (!e->takes_derivatives && !(e->program->reads_quad_lanes && has_square_quads))
         return;
-    if (size[0] % 2 == 0 && size[1] % 2 == 0) {
+    if (has_square_quads) {
         spirv_require(&e->out, SpvCapabilityComputeDerivativeGroupQuadsNV);
         set_mode(e, SpvExecutionModeDerivativeGroupQuadsNV);
     } else if (size[0] % 4 == 0 && size[1] == 1 && size[2] == 1) {

@@ -67,6 +67,7 @@ IrFunction *spirv_lower(SpirvProgram *program, IrEntryPoint *entry)
 
     IrFunction *fn =
         entry->patch_function ? join_hull_phases(program->module, entry) : entry->function;
+    program->reads_quad_lanes = ir_has_op(fn, OP_QUAD_READ_LANE) || ir_has_op(fn, OP_QUAD_SWAP);
     IR_PASS(fn, PASS_LOWER_BUFFERS, spirv_lower_addresses(fn));
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, program->layout, program->is_untyped));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, BUFFER_SPACES, false));

@@ -28,6 +28,7 @@ typedef struct SpirvProgram {
     // Of the entry point that was lowered last.
     VEC(SpirvVarying) varyings;
     bool runs_per_sample;
+    bool reads_quad_lanes;
     Map varying_index; // From a global to one more than its index in `varyings`.
 } SpirvProgram;
 

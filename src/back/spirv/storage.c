@@ -17,6 +17,7 @@ typedef struct Survey {
     const IrModule *module;
     Arena *arena;
     Map struct_extents;
+    bool holds_floats; // Of the buffer at hand: its integers must be rounded as they are read.
 } Survey;
 
 static uint64_t extent_of(Survey *survey, const Layout *layout);
@@ -86,6 +87,8 @@ static uint64_t struct_extent(Survey *survey, const Layout *layout)
 // The bytes that SPIR-V takes a value to occupy.
 static uint64_t extent_of(Survey *survey, const Layout *layout)
 {
+    if (survey->holds_floats && ir_is_integer(layout->type))
+        return NO_EXTENT;
     if (ir_is_scalar_or_vector(layout->type))
         return layout->size;
     if (ir_is_matrix(layout->type))
@@ -110,6 +113,7 @@ bool *spirv_find_untyped_buffers(const ProgramLayout *layout, Arena *arena)
     Survey survey = {.module = layout->module, .arena = env->scratch};
     for (uint32_t i = 0; i < layout->global_count; i++) {
         const Binding *binding = &layout->bindings[i];
+        survey.holds_floats = binding->rule == LAYOUT_D3D9_REGISTERS;
         if (binding->layout && (binding->is_used || env->options->vulkan.preserve_bindings))
             is_untyped[i] = extent_of(&survey, binding->layout) == NO_EXTENT;
     }
