@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "batch.h"
+#include "interrupt.h"
 #include "memory.h"
 #include "output.h"
 #include "refract.h"
@@ -63,6 +64,7 @@ static bool run(refract_context *context, const char **arguments, int argc, char
 
 int main(int argc, char **argv)
 {
+    interrupt_start();
     Memory memory;
     refract_context_options context_options = memory_start(&memory);
     refract_context *context = refract_context_create(&context_options);

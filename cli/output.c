@@ -10,6 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "interrupt.h"
+
 #ifdef _WIN32
 #include <windows.h>
 #else
@@ -133,6 +135,8 @@ bool output_write_files(const refract_result *result, size_t job_number,
     size_t count = refract_result_output_count(result);
     bool is_well = true;
     failure[0] = 0;
+    if (!interrupt_hold())
+        return false;
     for (size_t i = 0; i < count && is_well; i++) {
         const refract_output *output = refract_result_output_at(result, i);
         if (output->path && !output_is_for_terminal(output) &&
@@ -149,6 +153,7 @@ bool output_write_files(const refract_result *result, size_t job_number,
         if (!is_well)
             (void)remove(paths.temporary);
     }
+    interrupt_release();
     return is_well;
 }
 

@@ -31,6 +31,7 @@ typedef enum refract_status {
     REFRACT_OUT_OF_MEMORY,
     REFRACT_LIMIT_EXCEEDED,
     REFRACT_INTERNAL_ERROR,
+    REFRACT_CANCELLED,
 } refract_status;
 
 typedef struct refract_context_options {
@@ -58,6 +59,10 @@ typedef struct refract_include_file {
 typedef int (*refract_include_callback)(void *user, const refract_include_request *request,
                                         refract_include_file *file);
 
+typedef enum refract_option_flag {
+    REFRACT_NO_FILE_ACCESS = 1 << 0, // Whatever the source and the arguments say.
+} refract_option_flag;
+
 typedef struct refract_options {
     size_t struct_size;
     const char *source_name; // The file to read, or the name of `source` in messages.
@@ -74,6 +79,10 @@ typedef struct refract_options {
     // Outputs to make although no argument names a path for them: 1 << REFRACT_OUTPUT_ each.
     // The object is always made. REFRACT_OUTPUT_PREPROCESSED replaces it, as -P does.
     size_t outputs;
+    size_t flags; // Of refract_option_flag.
+    // Asked now and then, on the compiling thread. Nonzero ends the compile.
+    int (*cancel)(void *user);
+    void *cancel_user;
 } refract_options;
 
 typedef enum refract_output_kind {

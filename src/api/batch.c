@@ -65,7 +65,7 @@ static const SourceFile *read_batch_file(Env *env, const refract_batch_options *
     if (given->file_data)
         return source_file_from_bytes(env->arena, name, given->file_data, given->file_size);
     FileContents contents;
-    if (!system_read_file(env->arena, name, &contents))
+    if (!system_read_file(env, env->arena, name, &contents))
         diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the batch file '%s'", name);
     return source_file_adopt(env->arena, name, contents.data, contents.size);
 }

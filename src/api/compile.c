@@ -63,6 +63,11 @@ static void run_compile(Env *env, void *user)
 {
     Compile *compile = user;
     compile_require_options(env, compile->given.struct_size);
+    if (compile->given.flags & ~(size_t)REFRACT_NO_FILE_ACCESS)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "the options set an unknown flag");
+    env->forbids_files = compile->given.flags & REFRACT_NO_FILE_ACCESS;
+    env->is_cancelled = compile->given.cancel;
+    env->cancel_user = compile->given.cancel_user;
     if (compile->shared)
         sharing_begin_job(env, compile->shared);
     request_parse(env, &compile->request, &compile->given);
@@ -116,6 +121,12 @@ static void report_memory_limit(Env *env, void *user)
     diag_limit(env, LOC_NONE, "the compile needs more memory than the limit of %lu MiB", mebibytes);
 }
 
+static void report_cancel(Env *env, void *user)
+{
+    (void)user;
+    diag_fatal(env, LOC_NONE, DIAG_CANCELLED, "the compile was cancelled");
+}
+
 static void make_memory_failure(refract_result *result)
 {
     arena_release_all(&result->arena);
@@ -144,6 +155,8 @@ static refract_status status_of(Outcome outcome, const Compile *compile)
         return REFRACT_LIMIT_EXCEEDED;
     case OUTCOME_INTERNAL_ERROR:
         return REFRACT_INTERNAL_ERROR;
+    case OUTCOME_CANCELLED:
+        return REFRACT_CANCELLED;
     default:
         return REFRACT_OUT_OF_MEMORY;
     }
@@ -154,6 +167,9 @@ static refract_status run_task(Task *task, TaskFunction *function, Compile *comp
     Outcome outcome = task_run(task, function, compile);
     // Reporting is not subject to the limit, which may be what is being reported.
     task->options.limits.memory_bytes = SIZE_MAX / 2;
+    task->env.is_cancelled = NULL;
+    if (outcome == OUTCOME_CANCELLED && task_run(task, report_cancel, NULL) != OUTCOME_ERROR)
+        outcome = OUTCOME_OUT_OF_MEMORY;
     if (outcome == OUTCOME_MEMORY_LIMIT)
         outcome = task_run(task, report_memory_limit, compile);
     if (outcome != OUTCOME_OUT_OF_MEMORY &&

@@ -9,7 +9,7 @@ static Bytes read_input(Env *env, const Compile *compile)
     if (compile->given.source)
         return (Bytes){compile->given.source, compile->given.source_size};
     FileContents contents;
-    if (!system_read_file(env->arena, compile->request.input, &contents))
+    if (!system_read_file(env, env->arena, compile->request.input, &contents))
         compile_report_unreadable_input(env, &compile->request);
     return (Bytes){(const uint8_t *)contents.data, contents.size};
 }

@@ -9,6 +9,7 @@
 enum {
     MAX_SHORT_NAME = 2, // A value may follow such a name with nothing between.
     MEBIBYTE_BITS = 20,
+    CASE_BIT = 'a' - 'A',
 };
 
 static void reject(const FlagUse *use, const char *value, const char *expected)
@@ -104,7 +105,7 @@ static void set_spirv(const FlagUse *use)
 static void set_fxc(const FlagUse *use)
 {
     use->request->is_fxc = true;
-    use->request->has_fxc_messages = true;
+    use->request->message_format = MESSAGES_LIKE_FXC;
 }
 
 static void set_output(const FlagUse *use)
@@ -121,7 +122,7 @@ static void set_hlsl_version(const FlagUse *use)
 
 static void set_message_format(const FlagUse *use)
 {
-    *(bool *)use->field = read_choice(use, "clang, msvc");
+    *(MessageFormat *)use->field = read_choice(use, "clang, msvc, json");
 }
 
 static void set_location_order(const FlagUse *use)
@@ -283,11 +284,13 @@ const Flag *flag_find(const char *argument, bool ignores_case, const char **join
     if (argument[0] != '-' && argument[0] != '/')
         return NULL;
     const char *text = argument + 1 + (argument[0] == '-' && argument[1] == '-');
+    int initial = *text | CASE_BIT;
     const Flag *best = NULL;
     size_t best_length = 0;
     for (const Flag *flag = flags; flag < flags + COUNT_OF(flags); flag++) {
         const char *value;
-        size_t length = flag->name ? match(flag, text, ignores_case, &value) : 0;
+        bool may_match = (flag->name[0] | CASE_BIT) == initial || flag->name[0] == '-';
+        size_t length = may_match && flag->name[0] ? match(flag, text, ignores_case, &value) : 0;
         if (length > best_length) {
             best = flag;
             best_length = length;

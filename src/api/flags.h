@@ -5,7 +5,8 @@
 #include "api/request.h"
 
 enum {
-    FLAG_MAX_VALUES = 4
+    FLAG_MAX_VALUES = 4,
+    FLAG_NAME_SIZE = 40,
 };
 
 typedef struct Flag Flag;
@@ -21,8 +22,8 @@ typedef struct FlagUse {
 
 struct Flag {
     // Without the leading dash or slash; one that starts with a dash is shown with two. A name
-    // that ends in `=` or `-` has its value joined to it. NULL in a heading.
-    const char *name;
+    // that ends in `=` or `-` has its value joined to it. Empty in a heading.
+    char name[FLAG_NAME_SIZE];
     const char *values; // Their names, divided by blanks.
     void (*apply)(const FlagUse *use);
     uint16_t field; // An offset into the request.

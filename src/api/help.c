@@ -67,7 +67,7 @@ void flag_write_help(Buffer *out)
     size_t count;
     const Flag *rows = flag_rows(&count);
     for (size_t i = 0; i < count;) {
-        if (!rows[i].name) {
+        if (!rows[i].name[0]) {
             buffer_format(out, "%s%s:", i ? "\n\n" : "\n", rows[i].help);
             i++;
         }

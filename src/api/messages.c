@@ -1,7 +1,9 @@
-// Turns the recorded diagnostics into the public ones, and into text in clang's or fxc's manner.
+// Turns the recorded diagnostics into the public ones, and into text in clang's or fxc's manner,
+// or JSON.
 #include <string.h>
 
 #include "api/compile.h"
+#include "reflect/json_writer.h"
 
 enum {
     MAX_MACRO_NOTES = 6,
@@ -9,6 +11,7 @@ enum {
     SNIPPET_WIDTH = 160, // Of a longer line, only this much around the column is shown.
     MAX_LINE_LENGTH = 1 << 16,
     DELETE = 0x7F,
+    JSON_VERSION = 1,
 };
 
 #define BOLD "\033[1m"
@@ -134,6 +137,31 @@ static void write_like_fxc(Buffer *out, const refract_diagnostic *diagnostic)
     buffer_append_char(out, '\n');
 }
 
+static void write_json(Buffer *out, const refract_result *result)
+{
+    JsonWriter json = {.out = out};
+    json_open(&json, NULL, '{');
+    json_integer(&json, "version", JSON_VERSION);
+    json_open(&json, "diagnostics", '[');
+    for (uint32_t i = 0; i < result->diagnostics.count; i++) {
+        const refract_diagnostic *diagnostic = &result->diagnostics.items[i];
+        json_open(&json, NULL, '{');
+        json_string(&json, "severity", severities[diagnostic->severity].name);
+        json_string(&json, "id", diagnostic->id);
+        json_string(&json, "message", diagnostic->message);
+        if (diagnostic->file) {
+            json_string(&json, "file", diagnostic->file);
+            json_integer(&json, "line", diagnostic->line);
+            json_integer(&json, "column", diagnostic->column);
+        }
+        json_close(&json, '}');
+    }
+    json_close(&json, ']');
+    json_close(&json, '}');
+    if (out->data[out->size - 1] != '\n')
+        buffer_append_char(out, '\n');
+}
+
 static void add_diagnostic(Collector *collector, const Diagnostic *recorded)
 {
     static const refract_severity public_severities[] = {
@@ -156,9 +184,9 @@ static void add_diagnostic(Collector *collector, const Diagnostic *recorded)
             keep(collector, place.line_text, min_u32(place.line_length, MAX_LINE_LENGTH));
     }
     VEC_PUSH(&collector->result->arena, &collector->result->diagnostics, diagnostic);
-    if (collector->request->has_fxc_messages)
+    if (collector->request->message_format == MESSAGES_LIKE_FXC)
         write_like_fxc(&collector->text, &diagnostic);
-    else
+    else if (collector->request->message_format == MESSAGES_LIKE_CLANG)
         write_like_clang(collector, &diagnostic, &place);
 }
 
@@ -184,5 +212,7 @@ void compile_collect_messages(Env *env, const Request *request, refract_result *
         if (recorded->severity != SEVERITY_NOTE)
             add_macro_notes(&collector, recorded->id, recorded->loc, MAX_MACRO_NOTES);
     }
+    if (request->message_format == MESSAGES_AS_JSON)
+        write_json(&collector.text, result);
     result->messages = keep(&collector, collector.text.data, collector.text.size);
 }

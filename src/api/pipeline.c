@@ -118,8 +118,10 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     attach_root_signature(env, pp, module);
 
     opt_program(module);
-    for (uint32_t i = 0; i < module->entry_points.count && !diag_error_count(env); i++)
+    for (uint32_t i = 0; i < module->entry_points.count && !diag_error_count(env); i++) {
         builtin_check_stage(module->entry_points.items[i]);
+        irgen_check_optimized(module->entry_points.items[i]);
+    }
     if (!end_stage(env, "optimise", &begin))
         return nothing;
 

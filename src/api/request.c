@@ -5,6 +5,7 @@
 
 #include "api/flags.h"
 #include "base/encoding.h"
+#include "base/spelling.h"
 #include "base/system.h"
 #include "base/task.h"
 
@@ -52,7 +53,7 @@ static void add_argument(Env *env, TextVec *arguments, const char *argument, uin
     FileContents contents;
     if (++*file_count > MAX_RESPONSE_FILES)
         diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "more than %d argument files", MAX_RESPONSE_FILES);
-    if (!system_read_file(env->arena, path, &contents))
+    if (!system_read_file(env, env->arena, path, &contents))
         diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the argument file '%s'", path);
     const SourceFile *file = source_file_adopt(env->arena, path, contents.data, contents.size);
     TextVec words = {0};
@@ -63,13 +64,14 @@ static void add_argument(Env *env, TextVec *arguments, const char *argument, uin
 }
 
 // Returns NULL for an argument that is no flag.
-static const Flag *find_flag(const Request *request, const char *argument, const char **joined)
+static const Flag *find_flag(const Env *env, const Request *request, const char *argument,
+                             const char **joined)
 {
     const Flag *flag = flag_find(argument, false, joined);
     if (!flag && request->is_fxc)
         flag = flag_find(argument, true, joined);
     // /Data/x.hlsl is a file if there is one, and otherwise defines a macro.
-    return flag && argument[0] == '/' && *joined && system_file_exists(argument) ? NULL : flag;
+    return flag && argument[0] == '/' && *joined && system_file_exists(env, argument) ? NULL : flag;
 }
 
 static void add_setting(Request *request, const char *text)
@@ -99,6 +101,25 @@ static uint32_t apply_flag(FlagUse use, const TextVec *arguments, uint32_t index
     return index;
 }
 
+static void report_unknown_flag(Env *env, const char *argument)
+{
+    const char *name = argument + strspn(argument, "-");
+    const char *equals = strchr(name, '=');
+    size_t length = equals ? (size_t)(equals - name) + 1 : strlen(name);
+    Suggestion suggestion = {.typed = arena_copy_text(env->arena, name, length)};
+    size_t count;
+    const Flag *rows = flag_rows(&count);
+    for (size_t i = 0; i < count; i++) {
+        if (rows[i].name[0])
+            suggestion_offer(&suggestion, rows[i].name);
+    }
+    if (suggestion.best)
+        diag_error(env, LOC_NONE, DIAG_ARGUMENT, "unknown flag '%s'; did you mean '-%s'?", argument,
+                   suggestion.best);
+    else
+        diag_error(env, LOC_NONE, DIAG_ARGUMENT, "unknown flag '%s'; see --help", argument);
+}
+
 static bool is_preprocess_flag(const char *argument)
 {
     return (argument[0] == '-' || argument[0] == '/') && argument[1] == 'P';
@@ -112,18 +133,18 @@ static void read_arguments(Env *env, Request *request, const TextVec *arguments)
     for (uint32_t i = 0; i < arguments->count; i++) {
         const char *argument = arguments->items[i];
         FlagUse use = {.env = env, .request = request};
-        use.flag = find_flag(request, argument, &use.values[0]);
+        use.flag = find_flag(env, request, argument, &use.values[0]);
         if (use.flag) {
             i = apply_flag(use, arguments, i);
         } else if (request->is_fxc && is_preprocess_flag(argument) &&
-                   !system_file_exists(argument)) {
+                   !system_file_exists(env, argument)) {
             request->wants[REFRACT_OUTPUT_PREPROCESSED] = true;
             *preprocessed_path = argument + 2 + (argument[2] == ':');
         } else if (i && is_preprocess_flag(arguments->items[i - 1]) &&
                    !arguments->items[i - 1][2]) {
             after_preprocess_flag = argument;
         } else if (argument[0] == '-') {
-            diag_error(env, LOC_NONE, DIAG_ARGUMENT, "unknown flag '%s'; see --help", argument);
+            report_unknown_flag(env, argument);
         } else if (input) {
             diag_error(env, LOC_NONE, DIAG_ARGUMENT, "more than one input: '%s' and '%s'%s", input,
                        argument, *input == '/' || *argument == '/' ? ", or an unknown flag" : "");

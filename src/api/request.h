@@ -12,6 +12,12 @@ enum {
 // The path that stands for standard output.
 #define STANDARD_OUTPUT_PATH "-"
 
+typedef enum MessageFormat {
+    MESSAGES_LIKE_CLANG,
+    MESSAGES_LIKE_FXC,
+    MESSAGES_AS_JSON,
+} MessageFormat;
+
 typedef struct Request {
     Options options;
     const char *input;
@@ -33,8 +39,8 @@ typedef struct Request {
     bool dumps_binary;
     bool shows_help;
     bool shows_version;
-    bool has_fxc_messages;
     bool has_color;
+    MessageFormat message_format;
 } Request;
 
 // Fills the request and the task's options. Reports what is wrong with them.

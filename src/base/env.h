@@ -20,6 +20,10 @@ struct Env {
     Diagnostics *diagnostics;
     Buffer log; // Dumps and timings.
     PhaseTime *phases;
+
+    bool forbids_files;
+    int (*is_cancelled)(void *user); // May be NULL.
+    void *cancel_user;
 };
 
 // Brackets a phase or pass for --time. Phases of one name add up.

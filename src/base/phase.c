@@ -1,8 +1,8 @@
 // The times that --time prints.
 #include <string.h>
 
-#include "base/env.h"
 #include "base/system.h"
+#include "base/task.h"
 
 struct PhaseTime {
     PhaseTime *next;
@@ -17,6 +17,7 @@ uint64_t phase_begin(const Env *env)
 
 void phase_end(Env *env, const char *name, uint64_t begin)
 {
+    task_check_cancel(env);
     if (!env->options->time)
         return;
     uint64_t elapsed = system_nanoseconds() - begin;

@@ -63,6 +63,7 @@ static uint32_t size_class_of(size_t size)
 
 ArenaPage *pool_take(PagePool *pool, size_t size)
 {
+    task_check_cancel(pool->env);
     uint32_t size_class = size_class_of(size);
     size = (size_t)POOL_SMALLEST_PAGE << size_class;
     if (size_class == POOL_SIZE_CLASSES || pool->used_bytes + size > pool->used_limit)

@@ -11,8 +11,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-#include "base/atom.h"
-#include "base/source.h"
+#include "base/env.h"
 
 #ifdef _WIN32
 #include <io.h>
@@ -110,15 +109,15 @@ uint64_t system_nanoseconds(void)
 
 #endif
 
-static bool stat_file(const char *path, struct stat *status)
+static bool stat_file(const Env *env, const char *path, struct stat *status)
 {
-    return stat(path, status) == 0 && (status->st_mode & S_IFMT) != S_IFDIR;
+    return !env->forbids_files && stat(path, status) == 0 && (status->st_mode & S_IFMT) != S_IFDIR;
 }
 
-bool system_file_exists(const char *path)
+bool system_file_exists(const Env *env, const char *path)
 {
     struct stat status;
-    return stat_file(path, &status);
+    return stat_file(env, path, &status);
 }
 
 static bool read_up_to(int descriptor, FileContents *contents, size_t capacity)
@@ -135,11 +134,11 @@ static bool read_up_to(int descriptor, FileContents *contents, size_t capacity)
     return true;
 }
 
-bool system_read_file(Arena *arena, const char *path, FileContents *contents)
+bool system_read_file(const Env *env, Arena *arena, const char *path, FileContents *contents)
 {
     // Allocating may end the task, so it comes before there is a descriptor to lose.
     struct stat status;
-    if (!stat_file(path, &status) || status.st_size > MAX_FILE_SIZE)
+    if (!stat_file(env, path, &status) || status.st_size > MAX_FILE_SIZE)
         return false;
     bool is_stream = (status.st_mode & S_IFMT) != S_IFREG;
     size_t capacity = is_stream ? MAX_STREAM_SIZE : (size_t)status.st_size;

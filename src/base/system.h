@@ -16,10 +16,11 @@ typedef struct FileContents {
     FileIdentity identity;
 } FileContents;
 
-bool system_file_exists(const char *path);
+// For an Env that forbids files, there are none.
+bool system_file_exists(const Env *env, const char *path);
 
 // Returns false if the path is no file, or cannot be read.
-bool system_read_file(Arena *arena, const char *path, FileContents *contents);
+bool system_read_file(const Env *env, Arena *arena, const char *path, FileContents *contents);
 
 // Changes the case of letters in `path` until it names a file. Returns false if none does.
 bool system_correct_case(char *path);

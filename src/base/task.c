@@ -55,6 +55,12 @@ Outcome task_run(Task *task, TaskFunction *function, void *user)
     return task->outcome;
 }
 
+void task_check_cancel(Env *env)
+{
+    if (env->is_cancelled && env->is_cancelled(env->cancel_user))
+        task_end(env, OUTCOME_CANCELLED);
+}
+
 _Noreturn void task_end(Env *env, Outcome outcome)
 {
     Task *task = (Task *)env;

@@ -19,7 +19,8 @@ typedef enum Outcome {
     OUTCOME_ERROR, // An error was reported.
     OUTCOME_LIMIT,
     OUTCOME_INTERNAL_ERROR,
-    // These two leave no diagnostic, which would need memory.
+    // These leave no diagnostic, since they may happen in the middle of an allocation.
+    OUTCOME_CANCELLED,
     OUTCOME_MEMORY_LIMIT,
     OUTCOME_OUT_OF_MEMORY,
 } Outcome;
@@ -44,6 +45,9 @@ void task_finish(Task *task);
 
 // May be called again, but not from inside the function.
 Outcome task_run(Task *task, TaskFunction *function, void *user);
+
+// Ends the task if its host wants that. Taking a page and ending a phase both ask.
+void task_check_cancel(Env *env);
 
 // Makes task_run return.
 _Noreturn void task_end(Env *env, Outcome outcome);

@@ -39,6 +39,7 @@ class ArgumentTest(CommandCase):
             ([*SPIRV, "."], "cannot read the input file '.'"),
             ([*SPIRV, "a.hlsl", "b.hlsl"], "more than one input"),
             ([*SPIRV, "a.hlsl", "-frob"], "unknown flag '-frob'"),
+            (["a.hlsl", "-fspv-taget-env=vulkan1.1"], "did you mean '-fspv-target-env='?"),
             ([*SPIRV, "a.hlsl", "-HV", "2019"], "2018, 2021, 202x, not '2019'"),
             ([*SPIRV, "a.hlsl", "-fvk-t-shift", "x", "0"], "a whole number, not 'x'"),
             ([*SPIRV, "a.hlsl", "--skip", "nothing"], "inline, "),

@@ -1,5 +1,6 @@
 """How messages look, and the flags that govern warnings."""
 
+import json
 import os
 import pty
 import subprocess
@@ -31,6 +32,14 @@ class MessageTest(CommandCase):
         done = self.run_command("/t:ps_4_0", "b.hlsl", "/Fe", "log", status=1, program="./fxc")
         self.assertRegex(done.stderr, r"^b\.hlsl\(2,10\): error X3004: .*'nothing'.*\n$")
         self.assertEqual(self.text("log"), done.stderr)
+
+    def test_json(self) -> None:
+        self.write("b.hlsl", '\n #error "a\\b"')
+        error = {"severity": "error", "id": "user-error", "message": '"a\\b"'}
+        self.assertEqual(
+            json.loads(self.errors(*SPIRV, "b.hlsl", "--diagnostics", "json")),
+            {"version": 1, "diagnostics": [{**error, "file": "b.hlsl", "line": 2, "column": 2}]},
+        )
 
     def test_warning_flags(self) -> None:
         self.write("b.hlsl", "#define A 1\n#define A 2\n" + SHADER)

@@ -1,8 +1,11 @@
 """The files that the command writes."""
 
+import os
 import re
+import signal
+import subprocess
 
-from command_case import PROJECT, SHADER, SPIRV, CommandCase
+from command_case import PROJECT, REFRACT, SHADER, SPIRV, CommandCase
 
 ROOT_SIGNATURE = '#define RS "RootFlags(0), " "CBV(b0)"\n'
 
@@ -38,6 +41,26 @@ class OutputTest(CommandCase):
         self.assertIn("cannot write '.'", self.errors(*SPIRV, "a.hlsl", "-Foout", "-Fh."))
         self.assertEqual(self.text("out"), "old")
         self.assertEqual(set(self.folder.iterdir()), before)
+
+    def test_write_that_runs_out_of_room_leaves_nothing(self) -> None:
+        script = 'ulimit -f 1 && exec "$0" "$@"'
+        arguments = (str(REFRACT), *SPIRV, "a.hlsl", "-Fh", "a.h")
+        done = self.run_command("-c", script, *arguments, program="sh", status=1)
+        self.assertIn("cannot write 'a.h'", done.stderr)
+        self.assertEqual(os.listdir(self.folder), ["a.hlsl"])
+
+    def test_interrupt_leaves_no_temporary_file(self) -> None:
+        # The command writes the object, then waits in the pipe, whose buffer the header overfills.
+        table = ", ".join(f"{i}.5" for i in range(4000))
+        self.write("a.hlsl", f"static float t[] = {{{table}}};\n#define GAIN t[color.x]\n" + SHADER)
+        os.mkfifo(self.folder / "pipe")
+        arguments = [str(REFRACT), *SPIRV, "a.hlsl", "-Fo", "object", "-Fh", "pipe"]
+        with subprocess.Popen(arguments, cwd=self.folder) as process:
+            with (self.folder / "pipe").open("rb") as pipe:
+                process.terminate()
+                pipe.read()
+        self.assertEqual(process.returncode, -signal.SIGTERM)
+        self.assertEqual(sorted(os.listdir(self.folder)), ["a.hlsl", "object", "pipe"])
 
     def test_success_replaces_files_and_follows_links(self) -> None:
         self.write("real", "old")

@@ -222,6 +222,49 @@ static void test_limits(void **state)
     }
 }
 
+static int count_down(void *user)
+{
+    return --*(int *)user < 0;
+}
+
+static void test_cancel_at_every_chance(void **state)
+{
+    refract_options options = options_for_example("dxbc");
+    options.cancel = count_down;
+    int chances = 0;
+    for (int left = -1; left < 0; chances++) {
+        left = chances;
+        options.cancel_user = &left;
+        refract_result *result;
+        refract_status status = refract_compile(*state, &options, &result);
+        assert_int_equal(status, left < 0 ? REFRACT_CANCELLED : REFRACT_OK);
+        assert_int_equal(hash_object(result) == 0, left < 0);
+        assert_int_equal(strstr(refract_result_messages(result), "cancelled") != NULL, left < 0);
+        refract_result_destroy(result);
+    }
+    assert_true(chances > 10);
+}
+
+static void test_file_access_can_be_forbidden(void **state)
+{
+    const char *arguments[] = {"-P", "@" EXAMPLES "shaders.batch"};
+    refract_options cases[] = {options_for_example("spirv"),
+                               options_for("#include \"" EXAMPLES "sum.hlsl\""),
+                               options_for(plain)};
+    for (size_t i = 0; i < 3; i++) {
+        cases[i].arguments = arguments;
+        cases[i].argument_count = 1 + (i == 2);
+        for (size_t flags = 0; flags <= REFRACT_NO_FILE_ACCESS; flags++) {
+            cases[i].flags = flags;
+            refract_result *result;
+            refract_compile(*state, &cases[i], &result);
+            const refract_diagnostic *error = refract_result_diagnostic(result, 0);
+            assert_int_equal(error && strcmp(error->id, "file") == 0, flags);
+            refract_result_destroy(result);
+        }
+    }
+}
+
 typedef struct FailingAllocator {
     size_t call_count;
     size_t failing_call;
@@ -391,6 +434,8 @@ int main(void)
         cmocka_unit_test(test_structs_can_grow),
         cmocka_unit_test(test_invalid_arguments),
         cmocka_unit_test(test_limits),
+        cmocka_unit_test(test_cancel_at_every_chance),
+        cmocka_unit_test(test_file_access_can_be_forbidden),
         cmocka_unit_test(test_any_allocation_may_fail),
         cmocka_unit_test(test_contexts_work_on_threads),
         cmocka_unit_test(test_batch_equals_single_compiles),

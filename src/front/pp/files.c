@@ -17,7 +17,7 @@ static SourceFile *read_from_disk(Env *env, Arena *arena, const char *path, Path
 
     FileContents contents;
     if ((path_case == PATH_ANY_CASE && !system_correct_case(name)) ||
-        !system_read_file(arena, name, &contents))
+        !system_read_file(env, arena, name, &contents))
         return ARENA_NEW(arena, SourceFile);
     SourceFile *file = source_file_adopt(arena, name, contents.data, contents.size);
     file->identity = atom_intern(env, (const char *)&contents.identity, sizeof contents.identity);
@@ -26,6 +26,8 @@ static SourceFile *read_from_disk(Env *env, Arena *arena, const char *path, Path
 
 const SourceFile *file_cache_read(Env *env, FileCache *cache, const char *path, PathCase path_case)
 {
+    if (env->forbids_files)
+        return NULL;
     Map *paths = path_case == PATH_EXACT_CASE ? &cache->exact_paths : &cache->loose_paths;
     Atom key = atom_from_text(env, path);
     SourceFile *file = map_get_pointer(paths, key);

@@ -27,6 +27,7 @@ typedef enum MacroKind {
     MACRO_PRAGMA,
     MACRO_DEFINED,
     MACRO_HAS_INCLUDE,
+    MACRO_HAS_FEATURE, // And its relatives, which are all false.
 } MacroKind;
 
 // Most macros of a large project are never used, so a body is lexed only at its first use.

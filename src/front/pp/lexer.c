@@ -86,7 +86,7 @@ Lexer lexer_start(Env *env, const char *text, size_t size)
         .text = text,
         .end = text + size,
         .cursor = text,
-        .has_loose_splices = env->options->dialect != DIALECT_FXC,
+        .follows_dxc = env->options->dialect != DIALECT_FXC,
     };
 }
 
@@ -150,12 +150,33 @@ static const char *read_punctuator(const char *at, TokenKind *kind)
     return at + 1;
 }
 
+// The length of a `$` or of a letter beyond ASCII, which DXC allows in names. Otherwise zero.
+// Blocks of punctuation are left out, so that a pasted dash or quote gets a message of its own.
+static uint32_t extra_letter_length(const char *at)
+{
+    uint8_t lead = (uint8_t)*at;
+    if (lead < 0xC3 || lead > 0xED || lead == 0xE2)
+        return lead == '$';
+    bool is_punctuation = memcmp(at, "\xC3\x97", 2) == 0 || memcmp(at, "\xC3\xB7", 2) == 0 ||
+                          memcmp(at, "\xE3\x80", 2) == 0;
+    return is_punctuation ? 0 : utf8_character_length(at);
+}
+
+static const char *skip_name(const Lexer *lexer, const char *at)
+{
+    at = scan_identifier(at);
+    for (uint32_t length; lexer->follows_dxc && (length = extra_letter_length(at));)
+        at = scan_identifier(at + length);
+    return at;
+}
+
 // Finds the kind and the end of the token at `at`. Only within quotes does it know of splices.
 static const char *measure_token(const Lexer *lexer, const char *at, TokenKind *kind)
 {
-    if (is_identifier_start(*at)) {
+    const char *name_end = is_digit(*at) ? at : skip_name(lexer, at);
+    if (name_end != at) {
         *kind = TOKEN_IDENTIFIER;
-        return scan_identifier(at);
+        return name_end;
     }
     if (is_digit(at[0]) || (at[0] == '.' && is_digit(at[1]))) {
         *kind = TOKEN_NUMBER;
@@ -278,7 +299,7 @@ static ALWAYS_INLINE uint32_t read_simple_tokens(Lexer *lexer, TokenVec *out, ui
             kind = TOKEN_NUMBER;
             end = skip_number(at);
         }
-        if (end == at || *end == '\\')
+        if (end == at || *end == '\\' || *end == '$' || (uint8_t)*end > INT8_MAX)
             break;
         Atom atom = atom_table_intern_padded(atoms, at, (uint32_t)(end - at));
         *next++ = (Token){.kind = kind, .flags = space, .atom = atom, .loc = loc};

@@ -16,7 +16,7 @@ typedef struct Lexer {
     const char *end; // SOURCE_PADDING zero bytes follow.
     const char *cursor;
     const char *open_comment; // A comment that the text ends in.
-    bool has_loose_splices;   // Blanks may stand between a backslash and its line end.
+    bool follows_dxc; // Blanks may follow a splice's backslash, and names may have more letters.
 } Lexer;
 
 Lexer lexer_start(Env *env, const char *text, size_t size);

@@ -25,7 +25,7 @@ static const struct {
 enum {
     DXC_VERSION_MAJOR = 1,
     DXC_VERSION_MINOR = 9,
-    DXC_VERSION_RELEASE = 2602,
+    DXC_VERSION_RELEASE = 2607,
 };
 
 static void define_builtin(Preprocessor *pp, const char *name, MacroKind kind)
@@ -43,6 +43,11 @@ static void define_number(Preprocessor *pp, const char *name, uint32_t value)
 static void define_dxc_macros(Preprocessor *pp, const Options *options)
 {
     define_builtin(pp, "__has_include", MACRO_HAS_INCLUDE);
+    define_builtin(pp, "__has_attribute", MACRO_HAS_FEATURE);
+    define_builtin(pp, "__has_builtin", MACRO_HAS_FEATURE);
+    define_builtin(pp, "__has_extension", MACRO_HAS_FEATURE);
+    define_builtin(pp, "__has_feature", MACRO_HAS_FEATURE);
+    define_number(pp, "__clang__", 1);
     define_number(pp, "__hlsl_dx_compiler", 1);
     define_number(pp, "__HLSL_VERSION", options->hlsl_version);
     define_number(pp, "__DXC_VERSION_MAJOR", DXC_VERSION_MAJOR);
@@ -134,10 +139,10 @@ static TokenVec *read_operand(Preprocessor *pp, Token keyword)
     return operand;
 }
 
-static bool read_has_include(Preprocessor *pp, Token keyword)
+static bool read_has(Preprocessor *pp, MacroKind kind, Token keyword)
 {
     TokenVec *operand = read_operand(pp, keyword);
-    bool is_found = pp_has_include(pp, span_of(operand), keyword.loc);
+    bool is_found = kind == MACRO_HAS_INCLUDE && pp_has_include(pp, span_of(operand), keyword.loc);
     pp_give_back_buffer(pp, operand);
     return is_found;
 }
@@ -171,7 +176,7 @@ bool pp_expand_builtin(Preprocessor *pp, MacroKind kind, Token name, TokenVec *o
     } else if (kind == MACRO_COUNTER) {
         value = pp_make_number(pp, pp->counter++, name.loc);
     } else if (pp->is_in_condition) {
-        bool is_true = kind == MACRO_DEFINED ? read_defined(pp, name) : read_has_include(pp, name);
+        bool is_true = kind == MACRO_DEFINED ? read_defined(pp, name) : read_has(pp, kind, name);
         value = pp_make_number(pp, is_true, name.loc);
     } else {
         return false;

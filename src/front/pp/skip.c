@@ -11,7 +11,7 @@ const char *lexer_skip_splice(const Lexer *lexer, const char *at)
     if (*at != '\\')
         return at;
     const char *next = at + 1;
-    while (lexer->has_loose_splices && is_blank(*next))
+    while (lexer->follows_dxc && is_blank(*next))
         next++;
     return is_line_end(*next) ? scan_past_line_end(next) : at;
 }
@@ -21,7 +21,7 @@ static bool is_spliced(const Lexer *lexer, const char *line_end)
     const char *at = line_end;
     if (*at == '\n' && at > lexer->text && at[-1] == '\r')
         at--;
-    while (lexer->has_loose_splices && at > lexer->text && is_blank(at[-1]))
+    while (lexer->follows_dxc && at > lexer->text && is_blank(at[-1]))
         at--;
     return at > lexer->text && at[-1] == '\\';
 }
