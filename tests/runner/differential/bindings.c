@@ -12,6 +12,7 @@ enum {
     UNBOUNDED_ELEMENTS = 64,
     DISTINCT_ELEMENTS = 4, // Longer arrays of resources repeat.
     ALL_RAYS_MASK = 0xff,
+    REGISTER_BYTES = 16,
     PUSH_CONSTANT_KEY = 1,
 };
 
@@ -31,25 +32,31 @@ static bool is_same_place(const Descriptor *a, const Descriptor *b)
 }
 
 // Each build fills the members that it declares, so that a wrong offset reads a wrong value.
+// Returns the size that they take.
+static size_t fill_block(const Trial *trial, const Descriptor *descriptor, uint32_t key,
+                         uint8_t *data, size_t size)
+{
+    size_t needed = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(trial->pair->builds); i++) {
+        const Module *module = trial->pair->builds[i];
+        FOR_EACH (const Descriptor, other, module->descriptors) {
+            if (!is_same_place(descriptor, other))
+                continue;
+            size_t end = values_fill_type(trial, module, other->type, key, data, size);
+            needed = MAX(needed, end);
+        }
+    }
+    return needed;
+}
+
 static Resource *create_block(const Trial *trial, const Descriptor *descriptor, uint32_t key)
 {
-    Resource *buffer = NULL;
-    size_t size = 0;
-    for (int pass = 0; pass < 2; pass++) {
-        for (size_t i = 0; i < G_N_ELEMENTS(trial->pair->builds); i++) {
-            const Module *module = trial->pair->builds[i];
-            FOR_EACH (const Descriptor, other, module->descriptors) {
-                if (!is_same_place(descriptor, other))
-                    continue;
-                size_t end = values_fill_type(trial, module, other->type, key,
-                                              buffer ? buffer->data : NULL, buffer ? size : 0);
-                size = MAX(size, (end + 15) & ~(size_t)15);
-            }
-        }
-        if (!buffer)
-            buffer = resource_create_buffer(NULL, size);
-    }
-    return buffer;
+    size_t registers =
+        (fill_block(trial, descriptor, key, NULL, 0) + REGISTER_BYTES - 1) / REGISTER_BYTES;
+    Resource *block = resource_create_buffer(NULL, registers * REGISTER_BYTES);
+    fill_block(trial, descriptor, key, block->data, block->size);
+    values_retype_constants(trial, descriptor, key, block);
+    return block;
 }
 
 static Format texel_format(const Trial *trial, const Module *module, const Descriptor *descriptor)

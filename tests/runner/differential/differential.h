@@ -47,6 +47,10 @@ void values_write(Seed seed, uint32_t key, Format format, uint8_t *destination);
 // `data` may be NULL or too short.
 size_t values_fill_type(const Trial *trial, const Module *module, uint32_t type, uint32_t key,
                         uint8_t *data, size_t size);
+// Translated DXBC declares only floats. This puts integers where the tested build's reflection has
+// them.
+void values_retype_constants(const Trial *trial, const Descriptor *descriptor, uint32_t key,
+                             Resource *block);
 
 // uses.c: what the code does with a descriptor.
 bool uses_compare_depth(const Module *module, const Descriptor *sampler);

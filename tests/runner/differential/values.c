@@ -1,5 +1,6 @@
 // Seeded numbers. Integers are small, because shaders use them as indices and trip counts.
 #include "differential/differential.h"
+#include "direct3d/bytecode.h"
 
 #include <math.h>
 #include <string.h>
@@ -10,6 +11,14 @@ enum {
     HALF_FRACTION_BITS = 10,
     HALF_EXPONENT_BIAS = 15,
     HALF_SIGN = 0x8000,
+};
+
+// From D3D_SHADER_INPUT_TYPE and D3D_SHADER_VARIABLE_TYPE.
+enum {
+    D3D_CONSTANT_BUFFER = 0,
+    D3D_BOOL = 1,
+    D3D_INT = 2,
+    D3D_UINT = 19,
 };
 
 // The range of the floats in each round. Positive ones keep most shaders clear of NaNs.
@@ -166,11 +175,53 @@ static bool has_descriptor_arrays(const Pair *pair)
     return false;
 }
 
+static bool casts_to_float(const Module *module)
+{
+    FOR_EACH_INSTRUCTION (instruction, module)
+        if (instruction_op(instruction) == SpvOpBitcast &&
+            module_format(module, instruction[1]).kind == NUMBER_FLOAT)
+            return true;
+    return false;
+}
+
+static void retype_variables(Seed seed, const refract_d3d_buffer *buffer, uint32_t key,
+                             Resource *block)
+{
+    for (uint32_t i = 0; i < buffer->variable_count; i++) {
+        const refract_d3d_variable *variable = buffer->variables[i];
+        uint32_t type = variable->type->base_type;
+        if ((type == D3D_BOOL || type == D3D_INT || type == D3D_UINT) &&
+            variable->offset + variable->size <= block->size)
+            values_write(seed, values_key(key, variable->offset),
+                         (Format){NUMBER_UNSIGNED, 4, variable->size / 4},
+                         block->data + variable->offset);
+    }
+}
+
+void values_retype_constants(const Trial *trial, const Descriptor *descriptor, uint32_t key,
+                             Resource *block)
+{
+    GBytes *code = trial->pair->builds[TESTED]->shader->code;
+    if (!bytecode_is_container(code))
+        return;
+    const refract_d3d_shader *shader = bytecode_describe(code);
+    for (uint32_t i = 0; i < shader->binding_count; i++) {
+        const refract_d3d_binding *binding = shader->bindings[i];
+        if (binding->kind != D3D_CONSTANT_BUFFER || binding->first_register != descriptor->number ||
+            binding->space != descriptor->space)
+            continue;
+        for (uint32_t j = 0; j < shader->buffer_count; j++)
+            if (g_str_equal(shader->buffers[j]->name, binding->name))
+                retype_variables(trial->seed, shader->buffers[j], key, block);
+    }
+}
+
 size_t values_fill_type(const Trial *trial, const Module *module, uint32_t type, uint32_t key,
                         uint8_t *data, size_t size)
 {
     Filler filler = {.seed = trial->seed, .module = module, .key = key, .data = data, .size = size};
-    filler.are_words_floats = trial->seed.round >= 2 && !has_descriptor_arrays(trial->pair);
+    filler.are_words_floats = trial->seed.round >= 2 && !has_descriptor_arrays(trial->pair) &&
+                              casts_to_float(trial->pair->builds[REFERENCE]);
     fill(&filler, type, 0, (MatrixLayout){0});
     return filler.end;
 }

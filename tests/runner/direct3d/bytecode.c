@@ -3,8 +3,8 @@
 
 #include "harness/report.h"
 #include "harness/scratch.h"
-#include "refract_bytecode.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 // The version token holds the kind of program, then the major and the minor version.
@@ -50,15 +50,22 @@ bool bytecode_links_by_semantic(GBytes *code)
     return bytecode_is_direct3d9(code) && (uint16_t)first_word(code) >= D3D9_VERSION_3_0;
 }
 
-static const refract_d3d_shader *describe(GBytes *container)
+static refract_bytecode *open_container(GBytes *code)
 {
-    refract_bytecode *bytecode;
+    refract_bytecode *container;
+    refract_status status =
+        refract_bytecode_open(g_bytes_get_data(code, NULL), g_bytes_get_size(code), &container);
+    scratch_keep(container, (GDestroyNotify)refract_bytecode_close);
+    if (status != REFRACT_OK)
+        report_abort("cannot read the container: %s", refract_bytecode_error(container));
+    return container;
+}
+
+const refract_d3d_shader *bytecode_describe(GBytes *code)
+{
     const refract_d3d_shader *description;
-    refract_status status = refract_bytecode_open(g_bytes_get_data(container, NULL),
-                                                  g_bytes_get_size(container), &bytecode);
-    scratch_keep(bytecode, (GDestroyNotify)refract_bytecode_close);
-    if (status != REFRACT_OK || refract_bytecode_describe(bytecode, &description) != REFRACT_OK)
-        report_abort("cannot read the container: %s", refract_bytecode_error(bytecode));
+    if (refract_bytecode_describe(open_container(code), &description) != REFRACT_OK)
+        report_abort("cannot describe the container");
     return description;
 }
 
@@ -70,7 +77,7 @@ ShaderStage bytecode_stage(GBytes *code)
     if (bytecode_is_direct3d9(code))
         return first_word(code) >> PROGRAM_TYPE_SHIFT == D3D9_PIXEL_SHADER ? SHADER_PIXEL
                                                                            : SHADER_VERTEX;
-    return stages[(describe(code)->version >> PROGRAM_TYPE_SHIFT) % G_N_ELEMENTS(stages)];
+    return stages[(bytecode_describe(code)->version >> PROGRAM_TYPE_SHIFT) % G_N_ELEMENTS(stages)];
 }
 
 static void name_register(const GPtrArray *varyings, uint32_t number, const char *semantic,
@@ -85,28 +92,32 @@ static void name_register(const GPtrArray *varyings, uint32_t number, const char
     }
 }
 
-// From model 5.1 the number in the translator's name is the id of a range of registers.
-static void locate_range(Descriptor *descriptor, const refract_d3d_shader *description)
+// From model 5.1 the number in the translator's name is the id of a range of registers. Its
+// declaration, as in "T0[4:4], space=0", is there even if the reflection was stripped.
+static void locate_ranges(GBytes *code, const GPtrArray *descriptors)
 {
-    static const char classes[] = "bttsututuuuu"; // By D3D_SHADER_INPUT_TYPE.
-    for (uint32_t i = 0; i < description->binding_count; i++) {
-        const refract_d3d_binding *binding = description->bindings[i];
-        if (binding->kind < strlen(classes) &&
-            classes[binding->kind] == descriptor->register_class &&
-            binding->range_id == descriptor->number) {
-            descriptor->number = binding->first_register;
-            descriptor->space = binding->space;
-            return;
-        }
+    const char *listing;
+    size_t size;
+    if (refract_bytecode_disassemble(open_container(code), &listing, &size) != REFRACT_OK)
+        report_abort("cannot disassemble the container");
+    FOR_EACH (Descriptor, descriptor, descriptors) {
+        const char *range =
+            scratch_printf(" %s%c%u[", descriptor->register_class == 'b' ? "C" : "",
+                           g_ascii_toupper(descriptor->register_class), descriptor->number);
+        const char *declaration = strstr(listing, range);
+        const char *space = declaration ? strstr(declaration, "space=") : NULL;
+        if (!space)
+            report_abort("the code does not declare '%s'", descriptor->name);
+        descriptor->number = strtoul(declaration + strlen(range), NULL, 10);
+        descriptor->space = strtoul(space + strlen("space="), NULL, 10);
     }
 }
 
 static void annotate_from_container(GBytes *code, const Module *translation)
 {
-    const refract_d3d_shader *description = describe(code);
+    const refract_d3d_shader *description = bytecode_describe(code);
     if ((uint8_t)description->version >= DXBC_VERSION_5_1)
-        FOR_EACH (Descriptor, descriptor, translation->descriptors)
-            locate_range(descriptor, description);
+        locate_ranges(code, translation->descriptors);
     for (uint32_t i = 0; i < description->inputs->count; i++) {
         const refract_d3d_parameter *input = description->inputs->parameters[i];
         name_register(translation->inputs, input->register_index, input->semantic,

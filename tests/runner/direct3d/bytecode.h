@@ -2,10 +2,13 @@
 #ifndef RUNNER_DIRECT3D_BYTECODE_H
 #define RUNNER_DIRECT3D_BYTECODE_H
 
+#include "refract_bytecode.h"
 #include "spirv/module.h"
 
 bool bytecode_is_container(GBytes *code);
 bool bytecode_is_direct3d9(GBytes *code);
+// Takes a container.
+const refract_d3d_shader *bytecode_describe(GBytes *code);
 ShaderStage bytecode_stage(GBytes *code);
 bool bytecode_links_by_semantic(GBytes *code);
 // Gives the varyings of the translation their semantics, and its descriptors their spaces.
