@@ -97,8 +97,9 @@ static const char *find_obstacle(const Module *module)
 }
 
 // Returns the outputs. Their number and sizes are the same for every run of a pair.
-static const GPtrArray *run_build(const Pair *pair, int build, Seed seed)
+static const GPtrArray *run_build(const Pair *pair, int build, uint32_t round, float nudge)
 {
+    Seed seed = values_seed(pair, round, nudge);
     Trial trial = {pair, seed, work_create(CONVENTION_VULKAN), scratch_list(), scratch_list()};
     report_place("round %u of the %s build", seed.round, build == TESTED ? "tested" : "reference");
     bindings_create(&trial);
@@ -170,7 +171,7 @@ static bool is_unstable(Round *round, guint output, size_t index)
     float difference = distance(output_word(round->tested, output, index), reference);
     for (size_t i = 0; i < G_N_ELEMENTS(nudges); i++) {
         if (!round->nudged[i])
-            round->nudged[i] = run_build(round->pair, REFERENCE, (Seed){round->number, nudges[i]});
+            round->nudged[i] = run_build(round->pair, REFERENCE, round->number, nudges[i]);
         float movement = distance(output_word(round->nudged[i], output, index), reference);
         if (movement * NUDGE_MARGIN >= difference)
             return true;
@@ -249,8 +250,8 @@ void differential_compare(const char *tested_path, const char *reference_path)
     bool depends_on_inputs = false, agree = true, has_depth = writes_depth(pair.builds[REFERENCE]);
     for (uint32_t number = 0; number < ROUNDS && agree; number++) {
         Round round = {.pair = &pair, .number = number};
-        round.reference = references[number] = run_build(&pair, REFERENCE, (Seed){number, 0});
-        round.tested = run_build(&pair, TESTED, (Seed){number, 0});
+        round.reference = references[number] = run_build(&pair, REFERENCE, number, 0);
+        round.tested = run_build(&pair, TESTED, number, 0);
         for (guint i = 0; i < round.reference->len; i++)
             agree &= compare_output(&round, i);
         for (uint32_t earlier = 0; earlier < number && !depends_on_inputs; earlier++)

@@ -9,7 +9,8 @@
 // Which inputs a run gets. Both builds of a shader get the same from the same Seed.
 typedef struct Seed {
     uint32_t round;
-    float nudge; // Every float is changed by up to this share of itself.
+    uint32_t integer_limit; // Integers stay below it.
+    float nudge;            // Every float is changed by up to this share of itself.
 } Seed;
 
 // Something that the shader may write, with what it held before.
@@ -40,7 +41,9 @@ typedef struct Trial {
     GPtrArray *outputs;
 } Trial;
 
-// values.c. `key` names a place; its value depends on nothing else but the seed.
+// values.c
+Seed values_seed(const Pair *pair, uint32_t round, float nudge);
+// `key` names a place; its value depends on nothing else but the seed.
 uint32_t values_key(uint32_t key, uint32_t part);
 void values_write(Seed seed, uint32_t key, Format format, uint8_t *destination);
 // Fills every scalar of `type`, as the module lays it out. Returns the size that this takes.

@@ -26,6 +26,16 @@ static const struct {
     float low, high;
 } ranges[] = {{0.1f, 1}, {-1, 1}, {0.05f, 4}, {-0.25f, 0.75f}};
 
+// The driver does not check an index into an array of descriptors.
+Seed values_seed(const Pair *pair, uint32_t round, float nudge)
+{
+    Seed seed = {round, INTEGER_LIMIT, nudge};
+    FOR_EACH (const Descriptor, descriptor, pair->builds[REFERENCE]->descriptors)
+        if (descriptor->count > 1)
+            seed.integer_limit = MIN(seed.integer_limit, descriptor->count);
+    return seed;
+}
+
 // The finaliser of MurmurHash3.
 uint32_t values_key(uint32_t key, uint32_t part)
 {
@@ -56,7 +66,8 @@ static void write_scalar(Seed seed, uint32_t key, Format format, uint8_t *destin
     uint32_t bits = values_key(key, seed.round);
     if (format.kind == NUMBER_SIGNED || format.kind == NUMBER_UNSIGNED) {
         // Zeros would turn most features off, so the first round has none.
-        uint64_t value = seed.round ? bits % INTEGER_LIMIT : 1 + bits % (INTEGER_LIMIT - 1);
+        uint64_t value =
+            seed.round ? bits % seed.integer_limit : 1 + bits % (seed.integer_limit - 1);
         memcpy(destination, &value, format.channel_bytes);
         return;
     }
@@ -165,7 +176,6 @@ static void fill(Filler *filler, uint32_t type, size_t offset, MatrixLayout matr
     }
 }
 
-// The driver does not check an index into an array of descriptors.
 static bool has_descriptor_arrays(const Pair *pair)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(pair->builds); i++)
