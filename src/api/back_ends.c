@@ -3,6 +3,8 @@
 #include "back/container/listing.h"
 #include "back/dxbc/dxbc.h"
 #include "back/dxbc/listing.h"
+#include "back/glsl/glsl.h"
+#include "back/hlsl/hlsl.h"
 #include "back/spirv/spirv.h"
 
 Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
@@ -13,6 +15,10 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
         return spirv_compile(module, layout);
     case TARGET_DXBC:
         return dxbc_compile(module, layout);
+    case TARGET_GLSL:
+        return glsl_compile(module, layout);
+    case TARGET_HLSL:
+        return hlsl_write(module, layout);
     default:
         diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED,
                    "this build has no back end for the target '%s'", env->options->target_name);

@@ -169,9 +169,6 @@ static bool float_arithmetic(IrOp op, double x, double y, double z, double *out)
     case OP_DIV:
         *out = x / y;
         return true;
-    case OP_REM:
-        *out = fmod(x, y);
-        return true;
     case OP_FMA:
         *out = fma(x, y, z);
         return true;

@@ -330,6 +330,8 @@ IrRef ir_fold_arithmetic(IrBuilder *b, const IrInst *inst)
         if (!ir_is_float(inst->type) || !equals(b, args[1], 0) || !equals(b, args[2], 1))
             return IR_NONE;
         return ir_may_form(b, OP_SATURATE) ? ir_unary(b, OP_SATURATE, args[0]) : IR_NONE;
+    case OP_NORMALIZE:
+        return ir_match(b, args[0], OP_NORMALIZE) && ir_may_be_inexact(b, inst) ? args[0] : IR_NONE;
     case OP_SATURATE:
     case OP_PRECISE:
         return ir_match(b, args[0], inst->op) ? args[0] : IR_NONE;

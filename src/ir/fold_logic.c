@@ -75,25 +75,6 @@ static IrRef fold_packing(IrBuilder *b, const IrInst *inst)
 
 // Comparisons
 
-// The comparison that holds when this one does not, or OP_NOP.
-static IrOp opposite_comparison(const IrBuilder *b, const IrInst *inst)
-{
-    if (inst->op == OP_EQ || inst->op == OP_NE)
-        return inst->op == OP_EQ ? OP_NE : OP_EQ;
-    if (inst->op < OP_LT || inst->op > OP_GE || ir_is_float(ir_value_type(b, inst->args[0])))
-        return OP_NOP; // With a NaN, neither would hold.
-    switch (inst->op) {
-    case OP_LT:
-        return OP_GE;
-    case OP_LE:
-        return OP_GT;
-    case OP_GT:
-        return OP_LE;
-    default:
-        return OP_LT;
-    }
-}
-
 // A value that is one of two constants, by a condition, is compared as those constants.
 static IrRef compare_choice(IrBuilder *b, const IrInst *inst)
 {
@@ -146,7 +127,7 @@ static IrRef fold_not(IrBuilder *b, const IrInst *inst)
     const IrInst *inner = ir_inst(b->fn, inst->args[0]);
     if (inner->op == OP_NOT)
         return inner->args[0];
-    IrOp opposite = opposite_comparison(b, inner);
+    IrOp opposite = ir_opposite_comparison(b->fn, inner);
     return opposite != OP_NOP ? ir_binary(b, opposite, inner->args[0], inner->args[1]) : IR_NONE;
 }
 

@@ -204,6 +204,9 @@ IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component);
 // The type that the op table gives an op whose first operand has this type.
 IrType ir_result_type(IrOp op, IrType operand);
 
+// The comparison that holds when this instruction does not, or OP_NOP.
+IrOp ir_opposite_comparison(const IrFunction *fn, const IrInst *inst);
+
 // The effect of this instruction, which for loads depends on what they read.
 IrEffect ir_effect(const IrFunction *fn, const IrInst *inst);
 

@@ -31,6 +31,24 @@ IrType ir_result_type(IrOp op, IrType operand)
     return operand;
 }
 
+IrOp ir_opposite_comparison(const IrFunction *fn, const IrInst *inst)
+{
+    if (inst->op == OP_EQ || inst->op == OP_NE)
+        return inst->op == OP_EQ ? OP_NE : OP_EQ;
+    if (inst->op < OP_LT || inst->op > OP_GE || ir_is_float(ir_type_of(fn, inst->args[0])))
+        return OP_NOP; // With a NaN, neither would hold.
+    switch (inst->op) {
+    case OP_LT:
+        return OP_GE;
+    case OP_LE:
+        return OP_GT;
+    case OP_GT:
+        return OP_LE;
+    default:
+        return OP_LT;
+    }
+}
+
 static bool is_writable_handle(const IrFunction *fn, IrRef handle)
 {
     IrType type = ir_type_of(fn, handle);

@@ -14,7 +14,7 @@ static bool is_split(const Splitter *s, const IrModule *module, IrType pointer)
     IrType type = ir_pointee(pointer);
     if (!(s->spaces >> ir_space_of(pointer) & 1))
         return false;
-    return ir_is_matrix(type) ? s->splits_matrices : ir_is_aggregate(module, type);
+    return ir_is_regular_matrix(type) ? s->splits_matrices : ir_is_aggregate(module, type);
 }
 
 static IrRef load_parts(const Splitter *s, IrRef pointer)

@@ -11,9 +11,9 @@
 // transposing, so lower buffers first.
 void lower_ops(IrFunction *fn, const IrOp *ops, uint32_t count);
 
-// Splits loads and stores of arrays and structs, and of matrices if asked, into those of their
-// parts. `spaces` has the bit 1 << space set for each space to treat. When all are treated and the
-// matrix ops are lowered, dead code removal leaves no aggregate value.
+// Splits loads and stores of arrays, structs and irregular matrices, and of regular matrices if
+// asked, into those of their parts. `spaces` has the bit 1 << space set for each space to treat.
+// When all are treated and the matrix ops are lowered, dead code removal leaves no aggregate value.
 void lower_aggregates(IrFunction *fn, uint32_t spaces, bool splits_matrices);
 
 // Puts each array or matrix value that is indexed at run time into memory.

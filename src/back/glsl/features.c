@@ -1,0 +1,56 @@
+// What each version has.
+#include <string.h>
+
+#include "back/glsl/writer.h"
+
+typedef struct FeatureRow {
+    char what[48];
+    uint16_t versions[2]; // Desktop, then ES.
+    char extensions[2][44];
+} FeatureRow;
+
+static const FeatureRow features[] = {
+#define FEATURE(id, what, desktop, es, desktop_extension, es_extension)                            \
+    {what, {desktop, es}, {desktop_extension, es_extension}},
+#include "back/glsl/features.def"
+#undef FEATURE
+};
+
+bool glsl_has(Printer *p, Feature feature)
+{
+    const GlslOptions *options = glsl_writer(p)->options;
+    uint32_t first = features[feature].versions[options->is_es];
+    return first && options->version >= first;
+}
+
+void glsl_use_extension(Printer *p, const char *name)
+{
+    TextVec *extensions = &glsl_writer(p)->extensions;
+    for (uint32_t i = 0; i < extensions->count; i++) {
+        if (strcmp(extensions->items[i], name) == 0)
+            return;
+    }
+    VEC_PUSH(p->env->arena, extensions, name);
+}
+
+void glsl_require(Printer *p, Feature feature)
+{
+    const FeatureRow *row = &features[feature];
+    bool is_es = glsl_writer(p)->options->is_es;
+    if (!glsl_has(p, feature)) {
+        bool stays_es = is_es && row->versions[1];
+        text_unsupported(p, "the target %s lacks %s; the lowest version that has it is %s%u",
+                         p->env->options->target_name, row->what, stays_es ? "essl" : "glsl",
+                         row->versions[stays_es]);
+    }
+    if (row->extensions[is_es][0])
+        glsl_use_extension(p, row->extensions[is_es]);
+}
+
+void glsl_require_vulkan(Printer *p, const char *what)
+{
+    if (!glsl_writer(p)->options->is_vulkan) {
+        text_unsupported(p, "the target %s lacks %s; only glsl-vulkan has that",
+                         p->env->options->target_name, what);
+    }
+}

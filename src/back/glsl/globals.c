@@ -1,0 +1,288 @@
+// Names and declares resources, tables and shared variables.
+#include "back/glsl/writer.h"
+#include "lower/words.h"
+
+static IrRef global_ref(uint32_t index)
+{
+    return ir_make_ref(IR_REF_GLOBAL, index);
+}
+
+// The stages of an OpenGL program share their uniforms by name, where Direct3D's share nothing.
+static const char *stage_suffix(Printer *p)
+{
+    static const char suffixes[][4] = {"_vs", "_hs", "_ds", "_gs", "_ps", "_cs"};
+    return glsl_writer(p)->opengl ? suffixes[glsl_writer(p)->entry->stage] : "";
+}
+
+static const char *claim_uniform(Printer *p, const char *wish)
+{
+    bool is_last_stage = glsl_writer(p)->entry->stage >= STAGE_PIXEL;
+    return text_claim(p, is_last_stage ? wish : TEXT(p, "%s%s", wish, stage_suffix(p)));
+}
+
+static bool is_sampled_texture(const IrResourceType *resource)
+{
+    return (resource->kind == IR_RESOURCE_TEXTURE ||
+            resource->kind == IR_RESOURCE_COMBINED_TEXTURE) &&
+           !(resource->flags & IR_RESOURCE_WRITABLE);
+}
+
+static void name_units(Printer *p)
+{
+    GlslWriter *writer = glsl_writer(p);
+    writer->unit_names = ARENA_ARRAY(p->env->arena, const char *, writer->opengl->units.count);
+    for (uint32_t i = 0; i < writer->opengl->units.count; i++) {
+        const TextureUnit *unit = &writer->opengl->units.items[i];
+        const IrGlobal *texture = ir_global(p->module, unit->texture);
+        const char *name = atom_text(p->env, texture->name);
+        if (unit->sampler && texture->binding.role != IR_ROLE_COMPANION_TEXTURE)
+            name = TEXT(p, "%s_%s", name,
+                        atom_text(p->env, ir_global(p->module, unit->sampler)->name));
+        writer->unit_names[i] = claim_uniform(p, name);
+    }
+}
+
+void glsl_name_globals(Printer *p)
+{
+    GlslWriter *writer = glsl_writer(p);
+    bool *is_used = ARENA_ARRAY(p->env->arena, bool, p->module->globals.count);
+    ir_mark_used_globals(writer->entry, is_used);
+    if (writer->opengl)
+        name_units(p);
+    for (uint32_t i = 0; i < p->module->globals.count; i++) {
+        const IrGlobal *global = p->module->globals.items[i];
+        if (!is_used[i] || global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT)
+            continue;
+        const IrResourceType *resource = layout_resource_of(p->module, global);
+        const char *wish = global->name ? atom_text(p->env, global->name) : "table";
+        const char *name;
+        if (!resource)
+            name = text_claim(p, wish);
+        else if (writer->opengl &&
+                 (resource->kind == IR_RESOURCE_SAMPLER || is_sampled_texture(resource)))
+            name = ""; // Its units have the names.
+        else if (resource->kind == IR_RESOURCE_TEXTURE || !glsl_has(p, FEATURE_UNIFORM_BLOCKS))
+            name = claim_uniform(p, wish);
+        else
+            name = text_claim(p, wish);
+        text_bind_global(p, global_ref(i), name, NULL);
+    }
+}
+
+static const char *array_suffix(Printer *p, const IrGlobal *global)
+{
+    if (ir_type_kind(p->module, global->type) != IR_TYPE_ARRAY)
+        return "";
+    uint32_t count = ir_flat_length(p->module, global->type);
+    if (count)
+        return TEXT(p, "[%u]", count);
+    glsl_require_vulkan(p, "unbounded resource arrays");
+    glsl_use_extension(p, "GL_EXT_nonuniform_qualifier");
+    return "[]";
+}
+
+// `others` is empty, or a list of other qualifiers.
+static const char *layout_text(Printer *p, const char *others, Slot slot)
+{
+    const char *comma = *others ? ", " : "";
+    if (glsl_writer(p)->options->is_vulkan)
+        return TEXT(p, "layout(%s%sset = %u, binding = %u) ", others, comma, slot.space,
+                    slot.number);
+    if (glsl_has(p, FEATURE_BINDINGS))
+        return TEXT(p, "layout(%s%sbinding = %u) ", others, comma, slot.number);
+    return *others ? TEXT(p, "layout(%s) ", others) : "";
+}
+
+static const char *precision(Printer *p)
+{
+    return glsl_writer(p)->options->is_es ? "highp " : "";
+}
+
+static void declare_block(Printer *p, const char *qualifiers, const char *members,
+                          const IrGlobal *global, const char *name)
+{
+    const char *suffix = stage_suffix(p);
+    const char *block = text_claim(p, TEXT(p, "%s%s", name, *suffix ? suffix : "_block"));
+    buffer_format(&glsl_writer(p)->declarations, "%s %s {\n%s} %s%s;\n", qualifiers, block, members,
+                  name, array_suffix(p, global));
+}
+
+static void declare_uniform_buffer(Printer *p, IrRef ref)
+{
+    const IrGlobal *global = ir_global(p->module, ref);
+    const Binding *binding = layout_binding(p->layout, ref);
+    uint32_t registers =
+        round_up_u32(binding->layout->size, LAYOUT_REGISTER_SIZE) / LAYOUT_REGISTER_SIZE;
+    if (!glsl_has(p, FEATURE_UNIFORM_BLOCKS)) {
+        if (binding->count != 1)
+            glsl_require(p, FEATURE_UNIFORM_BLOCKS);
+        buffer_format(&glsl_writer(p)->declarations, "uniform vec4 %s[%u];\n", text_of(p, ref),
+                      registers);
+        return;
+    }
+    Buffer members = {.arena = p->env->arena};
+    if (glsl_writer(p)->resources[ir_ref_index(ref)].is_flat)
+        buffer_format(&members, "    vec4 data[%u];\n", registers);
+    else
+        glsl_declare_block_members(p, &members, ref);
+    declare_block(p, TEXT(p, "%suniform", layout_text(p, "std140", binding->slot)),
+                  buffer_text(&members), global, text_of(p, ref));
+}
+
+static void declare_push_constants(Printer *p, IrRef ref)
+{
+    const IrGlobal *global = ir_global(p->module, ref);
+    glsl_require_vulkan(p, "push constants");
+    Buffer members = {.arena = p->env->arena};
+    uint32_t size = layout_binding(p->layout, ref)->layout->size;
+    if (glsl_writer(p)->resources[ir_ref_index(ref)].is_flat)
+        buffer_format(&members, "    uint data[%zu];\n",
+                      (size + sizeof(uint32_t) - 1) / sizeof(uint32_t));
+    else
+        glsl_declare_block_members(p, &members, ref);
+    declare_block(p, "layout(std430, push_constant) uniform", buffer_text(&members), global,
+                  text_of(p, ref));
+}
+
+static void declare_storage_buffer(Printer *p, IrRef ref, const IrResourceType *resource)
+{
+    GlslWriter *writer = glsl_writer(p);
+    const IrGlobal *global = ir_global(p->module, ref);
+    const Binding *binding = layout_binding(p->layout, ref);
+    const ResourceUse *use = &writer->resources[ir_ref_index(ref)];
+    glsl_require(p, FEATURE_STORAGE);
+    Slot slot =
+        writer->opengl ? (Slot){writer->opengl->storage[ir_ref_index(ref)], 0} : binding->slot;
+    bool is_coherent =
+        global->binding.is_coherent || (resource->flags & IR_RESOURCE_RASTERIZER_ORDERED);
+    const char *qualifiers =
+        TEXT(p, "%s%s%sbuffer", layout_text(p, "std430", slot), is_coherent ? "coherent " : "",
+             resource->flags & IR_RESOURCE_WRITABLE ? "" : "readonly ");
+    Buffer members = {.arena = p->env->arena};
+    if (use->is_flat)
+        buffer_append_text(&members, "    uint data[];\n");
+    else
+        glsl_declare_block_members(p, &members, ref);
+    declare_block(p, qualifiers, buffer_text(&members), global, text_of(p, ref));
+    if (use->signed_view)
+        declare_block(p, qualifiers, "    int data[];\n", global, use->signed_view);
+    if (use->counter) {
+        slot = writer->opengl ? (Slot){writer->opengl->counters[ir_ref_index(ref)], 0}
+                              : binding->counter_slot;
+        declare_block(p, TEXT(p, "%sbuffer", layout_text(p, "std430", slot)), "    uint count;\n",
+                      global, use->counter);
+    }
+}
+
+// The format that the element's type suggests, as DXC chooses it.
+static const char *image_format(Printer *p, const IrGlobal *global, IrType element)
+{
+    static const char channels[][5] = {"r", "rg", "rgba", "rgba"};
+    if (global->binding.image_format)
+        return atom_text(p->env, global->binding.image_format);
+    uint32_t width = ir_width(element);
+    if (glsl_writer(p)->options->is_es &&
+        (width == 2 || global->binding.is_unorm || global->binding.is_snorm))
+        width = 4;
+    const char *kind = ir_is_signed(element) ? "32i" : "32ui";
+    if (ir_is_float(element))
+        kind = global->binding.is_unorm ? "8" : "32f";
+    return TEXT(p, "%s%s", channels[width - 1], global->binding.is_snorm ? "8_snorm" : kind);
+}
+
+static void declare_image(Printer *p, IrRef ref, const IrResourceType *resource)
+{
+    const IrGlobal *global = ir_global(p->module, ref);
+    const ResourceUse *use = &glsl_writer(p)->resources[ir_ref_index(ref)];
+    bool is_es = glsl_writer(p)->options->is_es;
+    if (is_es && use->is_read && use->is_written && ir_width(resource->element) > 1) {
+        text_unsupported(p,
+                         "the target %s lacks reading and writing one texture of several channels; "
+                         "the lowest version that has it is glsl420",
+                         p->env->options->target_name);
+    }
+    // Without a format, the image takes that of whatever is bound, as in Direct3D.
+    const char *format = use->is_read || is_es ? image_format(p, global, resource->element) : "";
+    const char *access = use->is_written ? "" : "readonly ";
+    bool is_coherent =
+        global->binding.is_coherent || (resource->flags & IR_RESOURCE_RASTERIZER_ORDERED);
+    buffer_format(&glsl_writer(p)->declarations, "%suniform %s%s%s%s %s%s;\n",
+                  layout_text(p, format, layout_binding(p->layout, ref)->slot),
+                  is_coherent ? "coherent " : "", use->is_read ? access : "writeonly ",
+                  precision(p), glsl_texture_type(p, resource, "image", false), text_of(p, ref),
+                  array_suffix(p, global));
+}
+
+static void declare_vulkan_texture(Printer *p, IrRef ref, const IrResourceType *resource)
+{
+    const IrGlobal *global = ir_global(p->module, ref);
+    const char *type = resource->flags & IR_RESOURCE_COMPARISON ? "samplerShadow" : "sampler";
+    if (resource->kind != IR_RESOURCE_SAMPLER)
+        type = glsl_texture_type(
+            p, resource, resource->kind == IR_RESOURCE_TEXTURE ? "texture" : "sampler", false);
+    IrOptional attachment = global->binding.attachment_index;
+    const char *others =
+        attachment.is_given ? TEXT(p, "input_attachment_index = %u", attachment.value) : "";
+    buffer_format(&glsl_writer(p)->declarations, "%suniform %s %s%s;\n",
+                  layout_text(p, others, layout_binding(p->layout, ref)->slot), type,
+                  text_of(p, ref), array_suffix(p, global));
+}
+
+static void declare_resource(Printer *p, IrRef ref, const IrResourceType *resource)
+{
+    if (resource->kind == IR_RESOURCE_ACCELERATION_STRUCTURE)
+        text_unsupported(p, "the GLSL targets do not write ray tracing");
+    if (layout_is_storage_block(resource))
+        declare_storage_buffer(p, ref, resource);
+    else if (is_uniform_buffer(p->module, ref))
+        declare_uniform_buffer(p, ref);
+    else if (resource->kind == IR_RESOURCE_CONSTANT_BUFFER)
+        declare_push_constants(p, ref);
+    else if (resource->flags & IR_RESOURCE_WRITABLE)
+        declare_image(p, ref, resource);
+    else if (!glsl_writer(p)->opengl)
+        declare_vulkan_texture(p, ref, resource);
+}
+
+static void declare_units(Printer *p)
+{
+    GlslWriter *writer = glsl_writer(p);
+    for (uint32_t i = 0; i < writer->opengl->units.count; i++) {
+        const TextureUnit *unit = &writer->opengl->units.items[i];
+        const IrGlobal *global = ir_global(p->module, unit->texture);
+        p->loc = global->loc;
+        const char *type =
+            glsl_texture_type(p, layout_resource_of(p->module, global), "sampler", unit->compares);
+        buffer_format(&writer->declarations, "%suniform %s%s %s%s;\n",
+                      layout_text(p, "", (Slot){unit->unit, 0}), precision(p), type,
+                      writer->unit_names[i], array_suffix(p, global));
+    }
+}
+
+static void declare_data(Printer *p, const IrGlobal *global, const char *name)
+{
+    Buffer *out = &glsl_writer(p)->declarations;
+    const char *declaration = glsl_declaration(p, global->type, name, DECLARE_VARIABLE);
+    if (global->space == IR_SPACE_SHARED) {
+        buffer_format(out, "shared %s;\n", declaration);
+        return;
+    }
+    if (global->constant_id.is_given && glsl_writer(p)->options->is_vulkan)
+        buffer_format(out, "layout(constant_id = %u) ", global->constant_id.value);
+    buffer_format(out, "const %s = %s;\n", declaration, glsl_initializer(p, global->initializer));
+}
+
+void glsl_declare_globals(Printer *p)
+{
+    for (uint32_t i = 0; i < p->module->globals.count; i++) {
+        const IrGlobal *global = p->module->globals.items[i];
+        const Expr *name = text_global(p, global_ref(i));
+        p->loc = global->loc ? global->loc : glsl_writer(p)->entry->loc;
+        if (name && global->space == IR_SPACE_RESOURCE)
+            declare_resource(p, global_ref(i), layout_resource_of(p->module, global));
+        else if (name && (global->space == IR_SPACE_SHARED || global->space == IR_SPACE_CONSTANT))
+            declare_data(p, global, name->text);
+    }
+    if (glsl_writer(p)->opengl)
+        declare_units(p);
+}

@@ -1,0 +1,193 @@
+// Lowers the entry point, and puts the parts of the file together.
+#include "back/glsl/glsl.h"
+
+#include "back/glsl/writer.h"
+#include "ir/pass.h"
+#include "lower/buffers.h"
+#include "lower/lower.h"
+#include "lower/words.h"
+#include "opt/opt.h"
+
+static const char keywords[] =
+    "active asm atomic_uint attribute bool break buffer case cast centroid class coherent common "
+    "const "
+    "continue default demote discard do double else enum extern external false filter fixed flat "
+    "float "
+    "for goto half highp if in inline inout input int interface invariant layout long lowp mediump "
+    "namespace noinline noperspective nonuniformEXT out output packed partition patch precise "
+    "precision "
+    "public readonly resource restrict return row_major sample sampler samplerShadow shared short "
+    "sizeof "
+    "smooth static struct subroutine superp switch template this true typedef uint uniform union "
+    "unsigned using varying void volatile while writeonly "
+    "vec2 vec3 vec4 bvec2 bvec3 bvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 hvec2 hvec3 hvec4 "
+    "ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 mat2 mat3 mat4 dmat2 dmat3 dmat4 mat2x2 mat2x3 mat2x4 "
+    "mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 image1D image2D image3D imageCube imageBuffer "
+    "image1DArray image2DArray sampler1D sampler2D sampler3D samplerCube samplerBuffer sampler2DMS "
+    "sampler1DArray sampler2DArray samplerCubeArray sampler2DShadow texture1D texture2D texture3D "
+    "textureCube textureBuffer texture1DArray texture2DArray textureCubeArray texture2DMS "
+    "subpassInput";
+
+// ES forbids a global with the name of any built-in function, used or not.
+static const char functions[] =
+#define INTRINSIC(op, hlsl, glsl) glsl " "
+#include "back/text/intrinsics.def"
+#undef INTRINSIC
+    "main acosh asinh atanh atomicAdd atomicAnd atomicCompSwap atomicExchange atomicMax atomicMin "
+    "atomicOr atomicXor barrier bitCount degrees equal findLSB findMSB floatBitsToInt "
+    "floatBitsToUint "
+    "frexp greaterThan greaterThanEqual imageLoad imageSize imageStore intBitsToFloat inverse "
+    "ldexp "
+    "lessThan lessThanEqual mod modf noise1 noise2 noise3 noise4 not notEqual outerProduct "
+    "packHalf2x16 "
+    "radians round texelFetch texelFetchOffset texture textureGather textureGrad textureLod "
+    "textureOffset textureProj textureSamples textureSize uintBitsToFloat unpackHalf2x16";
+
+static Expr splat(Printer *p, IrType type, Expr scalar)
+{
+    return text_expr(PRECEDENCE_PRIMARY, TEXT(p, "%s(%s)", glsl_type_name(p, type), scalar.text));
+}
+
+static void lower_missing_ops(Printer *p, IrFunction *fn)
+{
+    // GLSL's `%` is undefined below zero, and `mod` has the divisor's sign.
+    static const IrOp always[] = {OP_REM, OP_RCP, OP_MAD, OP_SAMPLE_POSITION};
+    static const IrOp before_integers[] = {OP_TRUNC,  OP_SINH,   OP_COSH,       OP_TANH,
+                                           OP_IS_NAN, OP_IS_INF, OP_EXTRACT_AT, OP_INSERT_AT};
+    static const IrOp matrices[] = {OP_DETERMINANT, OP_TRANSPOSE, OP_VECTOR_TIMES_MATRIX,
+                                    OP_MATRIX_TIMES_VECTOR, OP_MATRIX_TIMES_MATRIX};
+    lower_ops(fn, always, COUNT_OF(always));
+    if (!glsl_has(p, FEATURE_INTEGERS))
+        lower_ops(fn, before_integers, COUNT_OF(before_integers));
+    // With no uniform blocks, matrices are loaded in vectors anyway.
+    if (!glsl_has(p, FEATURE_MATRIX_FUNCTIONS))
+        lower_ops(fn, matrices, glsl_has(p, FEATURE_UNIFORM_BLOCKS) ? 1 : COUNT_OF(matrices));
+}
+
+static void lower(Printer *p, IrFunction *fn, const bool *flat_buffers)
+{
+    const uint32_t varyings = 1 << IR_SPACE_INPUT | 1 << IR_SPACE_OUTPUT;
+    bool splits_matrices = !glsl_has(p, FEATURE_UNIFORM_BLOCKS);
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, p->layout, flat_buffers));
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_words(fn, p->layout));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, splits_matrices));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, varyings, true));
+    IR_PASS(fn, PASS_LOWER_OPS, lower_missing_ops(p, fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    IR_PASS(fn, PASS_LOWER_TARGET, glsl_lower_varyings(p, fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    text_lower_exits(fn);
+}
+
+static void lower_entry(Printer *p)
+{
+    GlslWriter *writer = glsl_writer(p);
+    bool *flat_buffers = ARENA_ARRAY(p->env->arena, bool, p->layout->global_count);
+    writer->resources = ARENA_ARRAY(p->env->arena, ResourceUse, p->layout->global_count);
+    for (uint32_t i = 0; i < p->layout->global_count; i++) {
+        const IrResourceType *resource = layout_resource_of(p->module, p->module->globals.items[i]);
+        bool is_buffer = resource && (layout_is_storage_block(resource) ||
+                                      resource->kind == IR_RESOURCE_CONSTANT_BUFFER);
+        if (is_buffer && p->layout->bindings[i].is_used)
+            flat_buffers[i] = !glsl_can_declare_block(p, ir_make_ref(IR_REF_GLOBAL, i));
+        writer->resources[i].is_flat = flat_buffers[i];
+    }
+    glsl_declare_all_outputs(p);
+    lower(p, writer->entry->function, flat_buffers);
+    if (writer->entry->patch_function)
+        lower(p, writer->entry->patch_function, flat_buffers);
+}
+
+static bool uses_ordered_views(const Printer *p)
+{
+    for (uint32_t i = 0; i < p->layout->global_count; i++) {
+        const IrResourceType *resource = layout_resource_of(p->module, p->module->globals.items[i]);
+        if (resource && p->layout->bindings[i].is_used &&
+            (resource->flags & IR_RESOURCE_RASTERIZER_ORDERED))
+            return true;
+    }
+    return false;
+}
+
+static void write_functions(Printer *p)
+{
+    GlslWriter *writer = glsl_writer(p);
+    const IrEntryPoint *entry = writer->entry;
+    const char *patch_name = entry->patch_function ? text_claim(p, "patch_constants") : NULL;
+    if (patch_name) {
+        buffer_format(p->out, "void %s()\n{\n", patch_name);
+        text_print_body(p, entry->patch_function);
+        buffer_append_text(p->out, "}\n\n");
+    }
+    buffer_format(p->out, "void main()\n{\n%s", buffer_text(&writer->prologue));
+    bool is_ordered = uses_ordered_views(p);
+    if (is_ordered) {
+        glsl_require(p, FEATURE_INTERLOCK);
+        buffer_append_text(p->out, "    beginInvocationInterlockARB();\n");
+    }
+    writer->writes_own_point = patch_name != NULL;
+    text_print_body(p, entry->function);
+    if (is_ordered)
+        text_line(p, "endInvocationInterlockARB();");
+    if (patch_name) {
+        text_line(p, "barrier();");
+        text_line(p, "if (gl_InvocationID == 0) %s();", patch_name);
+    } else if (entry->stage != STAGE_GEOMETRY) {
+        glsl_adjust_position(p);
+    }
+    buffer_append_text(p->out, "}\n");
+}
+
+static void write_header(Buffer *file, const GlslWriter *writer)
+{
+    const GlslOptions *options = writer->options;
+    bool is_first_es = options->is_es && options->version < 300;
+    buffer_format(file, "#version %u%s\n", options->version,
+                  options->is_es && !is_first_es ? " es" : "");
+    for (uint32_t i = 0; i < writer->extensions.count; i++)
+        buffer_format(file, "#extension %s : require\n", writer->extensions.items[i]);
+    if (options->is_es)
+        buffer_append_text(file, "precision highp float;\nprecision highp int;\n");
+    buffer_append_char(file, '\n');
+}
+
+Bytes glsl_compile(IrModule *module, const ProgramLayout *layout)
+{
+    Env *env = module->env;
+    if (env->options->profile.stage > STAGE_COMPUTE) {
+        diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED, "the GLSL targets do not write %s shaders",
+                   stage_name(env->options->profile.stage));
+    }
+    TextDialect dialect = {
+        .type_name = glsl_type_name,
+        .declaration = glsl_declaration,
+        .scalar_constant = glsl_scalar_constant,
+        .splat = splat,
+        .instruction = glsl_instruction,
+    };
+    GlslWriter writer = {.options = &env->options->glsl,
+                         .entry = module->entry_points.items[0],
+                         .declarations = {.arena = env->arena},
+                         .prologue = {.arena = env->arena}};
+    Printer *p = &writer.printer;
+    text_printer_init(p, module, layout, &dialect);
+    dialect.has_switch = dialect.has_do_while = glsl_has(p, FEATURE_INTEGERS);
+    text_add_keywords(p, keywords);
+    text_reserve(p, functions);
+
+    p->loc = writer.entry->loc;
+    glsl_declare_stage(p);
+    writer.opengl = writer.options->is_vulkan ? NULL : layout_opengl(layout);
+    lower_entry(p);
+    glsl_name_globals(p);
+    Buffer code = {.arena = env->arena};
+    p->out = &code;
+    write_functions(p);
+    glsl_declare_globals(p);
+
+    Buffer file = {.arena = env->arena};
+    write_header(&file, &writer);
+    buffer_format(&file, "%s%s\n%s", buffer_text(&p->types), buffer_text(&writer.declarations),
+                  buffer_text(&code));
+    return buffer_bytes(&file);
+}

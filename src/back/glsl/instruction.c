@@ -1,0 +1,268 @@
+// GLSL's arithmetic and conversions.
+#include "back/glsl/writer.h"
+
+static const char *function_of(IrOp op)
+{
+    switch (op) {
+#define INTRINSIC(id, hlsl, glsl)                                                                  \
+    case OP_##id:                                                                                  \
+        return glsl;
+#include "back/text/intrinsics.def"
+#undef INTRINSIC
+    default:
+        return "";
+    }
+}
+
+static IrType operand_type(const Printer *p, const IrInst *inst)
+{
+    return ir_type_of(p->fn, inst->args[0]);
+}
+
+static void require_waves(Printer *p, IrOp op)
+{
+    const char *kind = "ballot";
+    if (op == OP_WAVE_ANY || op == OP_WAVE_ALL || op == OP_WAVE_ALL_EQUAL)
+        kind = "vote";
+    else if (op == OP_WAVE_REDUCE || op == OP_WAVE_PREFIX)
+        kind = "arithmetic";
+    else if (op == OP_WAVE_READ_LANE || op == OP_QUAD_READ_LANE || op == OP_QUAD_SWAP)
+        kind = op == OP_WAVE_READ_LANE ? "shuffle" : "quad";
+    glsl_require(p, FEATURE_WAVES);
+    glsl_use_extension(p, TEXT(p, "GL_KHR_shader_subgroup_%s", kind));
+}
+
+static void require_op(Printer *p, const IrInst *inst)
+{
+    const IrOpInfo *info = &ir_op_info[inst->op];
+    if (info->effect == IR_EFFECT_WAVE && inst->op != OP_VARIABLE)
+        require_waves(p, inst->op);
+    bool is_derivative = info->effect == IR_EFFECT_QUAD && (info->traits & IR_TRAIT_PER_COMPONENT);
+    if (is_derivative && glsl_writer(p)->options->is_es && !glsl_has(p, FEATURE_INTEGERS))
+        glsl_use_extension(p, "GL_OES_standard_derivatives");
+    switch (inst->op) {
+    case OP_DDX_FINE:
+    case OP_DDY_FINE:
+        glsl_require(p, FEATURE_FINE_DERIVATIVES);
+        break;
+    case OP_REVERSE_BITS:
+    case OP_COUNT_BITS:
+    case OP_LOWEST_BIT:
+    case OP_HIGHEST_BIT:
+        glsl_require(p, FEATURE_BIT_SCANS);
+        if (ir_bit_size(operand_type(p, inst)) != 32)
+            text_unsupported(p, "GLSL counts and reverses the bits only of 32-bit integers");
+        break;
+    case OP_F32_TO_F16:
+    case OP_F16_TO_F32:
+        glsl_require(p, FEATURE_HALF_PACKING);
+        break;
+    case OP_FMA:
+        glsl_require(p, FEATURE_PRECISE);
+        break;
+    case OP_NOT:
+    case OP_AND:
+    case OP_OR:
+    case OP_XOR:
+    case OP_SHL:
+    case OP_SHR:
+        if (!ir_is_bool(inst->type))
+            glsl_require(p, FEATURE_INTEGERS);
+        break;
+    default:
+        break;
+    }
+}
+
+static Expr convert(Printer *p, const IrInst *inst)
+{
+    // GLSL leaves a negative float undefined as a uint.
+    if (ir_is_float(operand_type(p, inst)) && ir_scalar_is_one_of(inst->type, IR_UNSIGNED)) {
+        IrRef zero = ir_const_zero(p->module, ir_scalar_of(operand_type(p, inst)));
+        return text_call(p, inst, TEXT(p, "$T(max($0, %s))", text_of(p, zero)));
+    }
+    return text_call(p, inst, "$T($0)");
+}
+
+static Expr bitcast(Printer *p, const IrInst *inst)
+{
+    IrType from = operand_type(p, inst);
+    if (ir_is_float(from) == ir_is_float(inst->type))
+        return text_call(p, inst, "$T($0)");
+    // Without uniform blocks, the host passes integers as floats.
+    if (!glsl_has(p, FEATURE_UNIFORM_BLOCKS)) {
+        IrRef source = ir_trace_lane(p->fn, inst->args[0], 0).source;
+        if (ir_inst(p->fn, source)->op == OP_BUFFER_LOAD)
+            return text_call(p, inst, "$T($0)");
+    }
+    glsl_require(p, FEATURE_BIT_CASTS);
+    uint32_t size = ir_bit_size(from);
+    const char *bits = size == 32 ? "" : TEXT(p, "%u", size);
+    const char *floats = size == 64 ? "ouble" : TEXT(p, "loat%s", bits);
+    if (ir_is_float(from))
+        return text_call_function(p, inst,
+                                  TEXT(p, "%c%sBitsTo%s%s", size == 64 ? 'd' : 'f', floats,
+                                       ir_is_signed(inst->type) ? "Int" : "Uint", bits));
+    return text_call_function(p, inst,
+                              TEXT(p, "%s%sBitsTo%c%s", ir_is_signed(from) ? "int" : "uint", bits,
+                                   size == 64 ? 'D' : 'F', floats));
+}
+
+static Expr repack(Printer *p, const IrInst *inst)
+{
+    bool packs = inst->op == OP_PACK;
+    IrType whole = packs ? inst->type : operand_type(p, inst);
+    IrType parts = packs ? operand_type(p, inst) : inst->type;
+    if (parts != ir_integer_type(ir_vector_type(ir_scalar_of(parts), 2), false) || whole == IR_F32)
+        text_unsupported(p, "the GLSL targets cannot reinterpret these types");
+    if (whole == IR_F64)
+        return text_call_function(p, inst, packs ? "packDouble2x32" : "unpackDouble2x32");
+    const char *unsigned_whole = glsl_type_name(p, ir_integer_type(whole, false));
+    if (packs)
+        return text_call(p, inst, TEXT(p, "$T(packUint2x%u($0))", ir_bit_size(parts)));
+    return text_call(p, inst,
+                     TEXT(p, "unpackUint2x%u(%s($0))", ir_bit_size(parts), unsigned_whole));
+}
+
+// The operators take only scalars, and give one boolean.
+static Expr vector_logic(Printer *p, const IrInst *inst)
+{
+    static const char comparisons[][18] = {"equal",         "notEqual",    "lessThan",
+                                           "lessThanEqual", "greaterThan", "greaterThanEqual"};
+    const char *numbers = glsl_type_name(p, ir_with_scalar(inst->type, IR_I32));
+    switch (inst->op) {
+    case OP_NOT:
+        return text_call_function(p, inst, "not");
+    case OP_XOR:
+        return text_call_function(p, inst, "notEqual");
+    case OP_AND:
+    case OP_OR:
+        return text_call(
+            p, inst,
+            TEXT(p, "$T(%s($0) %c %s($1))", numbers, inst->op == OP_AND ? '*' : '+', numbers));
+    default:
+        return inst->op >= OP_EQ && inst->op <= OP_GE
+                   ? text_call_function(p, inst, comparisons[inst->op - OP_EQ])
+                   : (Expr){0};
+    }
+}
+
+static Expr shift(Printer *p, const IrInst *inst)
+{
+    if (ir_is_constant(inst->args[1]))
+        return (Expr){0};
+    const char *mask =
+        text_of(p, ir_const_int(p->module, ir_scalar_of(inst->type), ir_bit_size(inst->type) - 1));
+    return text_spell(p, inst, PRECEDENCE_BITWISE,
+                      TEXT(p, "^0 %s (^1 & %s)", inst->op == OP_SHL ? "<<" : ">>", mask));
+}
+
+// The first versions have few functions of integers and no bit operations, though the optimiser
+// makes some of the latter out of division.
+static Expr legacy_integer_op(Printer *p, const IrInst *inst)
+{
+    const char *floats = glsl_type_name(p, ir_with_scalar(inst->type, IR_F32));
+    int64_t constant = inst->count > 1 && ir_is_constant(inst->args[1]) && ir_is_scalar(inst->type)
+                           ? ir_const_as_int(p->module, inst->args[1], 0)
+                           : -1;
+    bool is_unsigned_by_constant =
+        constant > 0 && constant < UINT16_MAX && !ir_is_signed(inst->type);
+    switch (inst->op) {
+    case OP_ABS:
+    case OP_SIGN:
+        return text_call(p, inst, TEXT(p, "$T(%s(%s($0)))", function_of(inst->op), floats));
+    case OP_MIN:
+    case OP_MAX:
+        return text_call(p, inst,
+                         TEXT(p, "$T(%s(%s($0), %s($1)))", function_of(inst->op), floats, floats));
+    case OP_CLAMP:
+        return text_call(p, inst,
+                         TEXT(p, "$T(clamp(%s($0), %s($1), %s($2)))", floats, floats, floats));
+    case OP_REM:
+        return text_spell(p, inst, PRECEDENCE_ADDITIVE, "^0 - ^0 / ^1 * ^1");
+    case OP_SHR:
+        if (!is_unsigned_by_constant)
+            return (Expr){0};
+        return text_spell(p, inst, PRECEDENCE_MULTIPLICATIVE, TEXT(p, "^0 / %u", 1u << constant));
+    case OP_AND:
+        if (!is_unsigned_by_constant || (constant & (constant + 1)))
+            return (Expr){0};
+        return text_spell(p, inst, PRECEDENCE_ADDITIVE,
+                          TEXT(p, "^0 - ^0 / %d * %d", (int)constant + 1, (int)constant + 1));
+    default:
+        return (Expr){0};
+    }
+}
+
+// Returns no expression for an op that is a plain function, or is spelled as in C.
+static Expr special_arithmetic(Printer *p, const IrInst *inst)
+{
+    switch (inst->op) {
+    case OP_CONVERT:
+        return convert(p, inst);
+    case OP_BITCAST:
+        return bitcast(p, inst);
+    case OP_PACK:
+    case OP_UNPACK:
+        return repack(p, inst);
+    case OP_F32_TO_F16:
+        return text_spell_components(p, inst, PRECEDENCE_PRIMARY, "packHalf2x16(vec2($0, 0.0))");
+    case OP_F16_TO_F32:
+        return text_spell_components(p, inst, PRECEDENCE_PRIMARY, "unpackHalf2x16($0).x");
+    case OP_SATURATE: {
+        const char *zero = text_of(p, ir_const_zero(p->module, ir_scalar_of(inst->type)));
+        const char *one = text_of(p, ir_const_int(p->module, ir_scalar_of(inst->type), 1));
+        return text_call(p, inst, TEXT(p, "clamp($0, %s, %s)", zero, one));
+    }
+    case OP_SIGN:
+        return ir_scalar_is_one_of(inst->type, IR_UNSIGNED) ? text_call(p, inst, "min($0, $T(1))")
+                                                            : (Expr){0};
+    case OP_ROUND:
+        return glsl_has(p, FEATURE_INTEGERS) ? (Expr){0} : text_call(p, inst, "floor(^0 + 0.5)");
+    case OP_DDX_COARSE:
+    case OP_DDY_COARSE:
+        if (glsl_has(p, FEATURE_FINE_DERIVATIVES))
+            return (Expr){0};
+        return text_call_function(p, inst, inst->op == OP_DDX_COARSE ? "dFdx" : "dFdy");
+    case OP_SHL:
+    case OP_SHR:
+        return shift(p, inst);
+    case OP_COUNT_BITS:
+        return text_call(p, inst, "$T(bitCount($0))");
+    case OP_LOWEST_BIT:
+        return text_call(p, inst, "$T(findLSB($0))");
+    case OP_HIGHEST_BIT:
+        return text_call(p, inst, "$T(findMSB($0))");
+    case OP_SELECT:
+        if (text_splat_scalar(p, inst->args[0]).text ||
+            !glsl_has(p, ir_is_float(inst->type) ? FEATURE_INTEGERS : FEATURE_MIX_INTEGERS))
+            return (Expr){0};
+        return text_call(p, inst, "mix($2, $1, $0)");
+    case OP_VECTOR_TIMES_MATRIX:
+    case OP_MATRIX_TIMES_VECTOR:
+    case OP_MATRIX_TIMES_MATRIX:
+        return text_spell(p, inst, PRECEDENCE_MULTIPLICATIVE, "^1 * ^0");
+    default:
+        return ir_is_bool(inst->type) && ir_is_vector(inst->type) ? vector_logic(p, inst)
+                                                                  : (Expr){0};
+    }
+}
+
+Expr glsl_instruction(Printer *p, const IrInst *inst)
+{
+    Expr expr = {0};
+    if (ir_is_integer(inst->type) && !glsl_has(p, FEATURE_INTEGERS))
+        expr = legacy_integer_op(p, inst);
+    if (expr.text)
+        return expr;
+    require_op(p, inst);
+    expr = special_arithmetic(p, inst);
+    if (expr.text)
+        return expr;
+    if (*function_of(inst->op))
+        return text_call_function(p, inst, function_of(inst->op));
+    if (glsl_texture_op(p, inst, &expr) || glsl_memory_op(p, inst, &expr) ||
+        glsl_stage_op(p, inst, &expr))
+        return expr;
+    return text_spell_common(p, inst);
+}

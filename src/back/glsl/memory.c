@@ -1,0 +1,133 @@
+// Handles, buffers and atomics.
+#include "back/glsl/writer.h"
+
+static Expr primary(const char *text)
+{
+    return text_expr(PRECEDENCE_PRIMARY, text);
+}
+
+const char *glsl_element(Printer *p, IrRef handle, const char *name)
+{
+    const IrInst *inst = ir_inst(p->fn, handle);
+    if (!inst->args[1])
+        return name;
+    if (ir_is_inst(inst->args[1]))
+        glsl_require(p, FEATURE_RESOURCE_INDEXING);
+    if (!(inst->flags & IR_FLAG_NON_UNIFORM))
+        return TEXT(p, "%s[%s]", name, text_of(p, inst->args[1]));
+    glsl_require_vulkan(p, "NonUniformResourceIndex");
+    glsl_use_extension(p, "GL_EXT_nonuniform_qualifier");
+    return TEXT(p, "%s[nonuniformEXT(%s)]", name, text_of(p, inst->args[1]));
+}
+
+ResourceUse *glsl_use_of(Printer *p, IrRef handle)
+{
+    return &glsl_writer(p)->resources[ir_ref_index(ir_root_global(p->fn, handle))];
+}
+
+// Another block that goes with a buffer, declared when first used.
+static const char *companion(Printer *p, IrRef handle, const char **name, const char *suffix)
+{
+    if (!*name)
+        *name = text_claim(p, TEXT(p, "%s_%s", text_of(p, ir_root_global(p->fn, handle)), suffix));
+    return glsl_element(p, handle, *name);
+}
+
+static const char *word_of(Printer *p, const IrInst *inst, const char *block, IrType type)
+{
+    if (ir_bit_size(type) != 32)
+        text_unsupported(p, "the GLSL targets reach this buffer only in words of 32 bits");
+    const char *member = glsl_has(p, FEATURE_UNIFORM_BLOCKS) ? ".data" : "";
+    if (ir_is_constant(inst->args[1]))
+        return TEXT(p, "%s%s[%u]", block, member, ir_const_as_index(p->module, inst->args[1]));
+    return TEXT(p, "%s%s[%s]", block, member, text_of(p, inst->args[1]));
+}
+
+static Expr buffer_length(Printer *p, const IrInst *inst)
+{
+    const char *length = TEXT(p, "uint(%s.data.length())", text_of(p, inst->args[0]));
+    const Layout *layout = layout_binding(p->layout, ir_root_global(p->fn, inst->args[0]))->layout;
+    if (!glsl_use_of(p, inst->args[0])->is_flat)
+        return primary(length);
+    return text_expr(PRECEDENCE_MULTIPLICATIVE,
+                     layout ? TEXT(p, "%s * 4u / %uu", length, layout->stride)
+                            : TEXT(p, "%s * 4u", length));
+}
+
+// `operands` are the combining operation, the value and the comparand.
+static Expr atomic(Printer *p, const IrInst *inst, const char *prefix, const char *place,
+                   const IrRef *operands)
+{
+    static const char names[][10] = {"Add", "",    "Min",      "Max",     "And",
+                                     "Or",  "Xor", "Exchange", "CompSwap"};
+    if (inst->type != IR_I32 && inst->type != IR_U32)
+        text_unsupported(p, "the GLSL targets write atomics only on 32-bit integers");
+    const char *comparand = operands[2] ? TEXT(p, "%s, ", text_of(p, operands[2])) : "";
+    const char *call = TEXT(p, "%s%s(%s, %s%s)", prefix, names[ir_ref_index(operands[0])], place,
+                            comparand, text_of(p, operands[1]));
+    if (p->uses[inst - ir_inst(p->fn, IR_NONE)])
+        return primary(call);
+    text_line(p, "%s;", call);
+    return (Expr){.text = "", .is_repeatable = true};
+}
+
+static Expr buffer_atomic(Printer *p, const IrInst *inst)
+{
+    IrRef handle = inst->args[0];
+    const char *block = text_of(p, handle);
+    if (ir_is_signed(inst->type))
+        block = companion(p, handle, &glsl_use_of(p, handle)->signed_view, "signed");
+    return atomic(p, inst, "atomic", word_of(p, inst, block, inst->type), inst->args + 3);
+}
+
+static Expr texel_pointer(Printer *p, const IrInst *inst)
+{
+    glsl_require(p, FEATURE_IMAGE_ATOMICS);
+    ResourceUse *use = glsl_use_of(p, inst->args[0]);
+    use->is_read = use->is_written = true;
+    const char *coordinate = glsl_texel_coordinate(p, inst->args[0], inst->args[1], IR_NONE);
+    return primary(TEXT(p, "%s, %s", text_of(p, inst->args[0]), coordinate));
+}
+
+static Expr memory_op(Printer *p, const IrInst *inst)
+{
+    IrRef first = inst->count ? inst->args[0] : IR_NONE;
+    switch (inst->op) {
+    case OP_HANDLE:
+        return primary(glsl_element(p, (IrRef)(inst - ir_inst(p->fn, IR_NONE)), text_of(p, first)));
+    case OP_BUFFER_POINTER:
+        return text_call(p, inst, ir_space_of(inst->type) == IR_SPACE_UNIFORM ? "$0" : "$0.data");
+    case OP_TEXEL_POINTER:
+        return texel_pointer(p, inst);
+    case OP_BUFFER_LENGTH:
+        return buffer_length(p, inst);
+    case OP_COUNTER_INCREMENT:
+        return primary(TEXT(p, "atomicAdd(%s.count, 1u)",
+                            companion(p, first, &glsl_use_of(p, first)->counter, "counter")));
+    case OP_COUNTER_DECREMENT:
+        return text_expr(PRECEDENCE_ADDITIVE,
+                         TEXT(p, "atomicAdd(%s.count, 0xffffffffu) - 1u",
+                              companion(p, first, &glsl_use_of(p, first)->counter, "counter")));
+    case OP_BUFFER_LOAD:
+        return primary(word_of(p, inst, text_of(p, first), inst->type));
+    case OP_BUFFER_STORE:
+        return primary(TEXT(p, "%s = %s",
+                            word_of(p, inst, text_of(p, first), ir_type_of(p->fn, inst->args[3])),
+                            text_of(p, inst->args[3])));
+    case OP_BUFFER_ATOMIC:
+        return buffer_atomic(p, inst);
+    case OP_ATOMIC:
+        return atomic(p, inst,
+                      ir_space_of(ir_type_of(p->fn, first)) == IR_SPACE_TEXEL ? "imageAtomic"
+                                                                              : "atomic",
+                      text_of(p, first), inst->args + 1);
+    default:
+        return (Expr){0};
+    }
+}
+
+bool glsl_memory_op(Printer *p, const IrInst *inst, Expr *out)
+{
+    *out = memory_op(p, inst);
+    return out->text != NULL;
+}

@@ -1,0 +1,172 @@
+// What belongs to one stage: its layout declarations, and barriers, pixels, streams and waves.
+#include "back/glsl/writer.h"
+
+static void declare_geometry(Printer *p, Buffer *out, const IrEntryPoint *entry)
+{
+    static const char inputs[][20] = {"",          "points",          "lines",
+                                      "triangles", "lines_adjacency", "triangles_adjacency"};
+    static const char outputs[][16] = {"points", "points", "line_strip", "triangle_strip"};
+    glsl_require(p, FEATURE_GEOMETRY);
+    if (entry->input_primitive == IR_PRIMITIVE_PATCH)
+        text_unsupported(p, "in no version of GLSL does a geometry shader take a patch");
+    if (entry->stream_mask > 1)
+        glsl_require(p, FEATURE_STREAMS);
+    const char *instances = "";
+    if (entry->instance_count > 1) {
+        glsl_require(p, FEATURE_GEOMETRY_INSTANCES);
+        instances = TEXT(p, ", invocations = %u", entry->instance_count);
+    }
+    buffer_format(out, "layout(%s%s) in;\nlayout(%s, max_vertices = %u) out;\n",
+                  inputs[entry->input_primitive], instances, outputs[entry->output_primitive],
+                  entry->output_vertices);
+}
+
+// GLSL wants here what Direct3D has in the hull shader, so those attributes may be repeated on the
+// domain shader. Flipping y turns the winding round.
+static void declare_domain(Printer *p, Buffer *out, const IrEntryPoint *entry)
+{
+    static const char domains[][10] = {"", "isolines", "triangles", "quads"};
+    static const char spacings[][24] = {"equal_spacing", "equal_spacing", "equal_spacing",
+                                        "fractional_odd_spacing", "fractional_even_spacing"};
+    bool is_flipped = glsl_writer(p)->opengl && p->env->options->vulkan.invert_y;
+    bool is_clockwise = (entry->output_primitive != IR_PRIMITIVE_TRIANGLE_CCW) != is_flipped;
+    buffer_format(out, "layout(%s, %s, %s%s) in;\n", domains[entry->domain],
+                  spacings[entry->partitioning], is_clockwise ? "cw" : "ccw",
+                  entry->output_primitive == IR_PRIMITIVE_POINT ? ", point_mode" : "");
+}
+
+void glsl_declare_stage(Printer *p)
+{
+    const IrEntryPoint *entry = glsl_writer(p)->entry;
+    Buffer *out = &glsl_writer(p)->declarations;
+    if (entry->stage == STAGE_HULL || entry->stage == STAGE_DOMAIN)
+        glsl_require(p, FEATURE_TESSELLATION);
+    if (entry->stage == STAGE_HULL) {
+        buffer_format(out, "layout(vertices = %u) out;\n", max_u32(entry->output_vertices, 1));
+    } else if (entry->stage == STAGE_DOMAIN) {
+        declare_domain(p, out, entry);
+    } else if (entry->stage == STAGE_GEOMETRY) {
+        declare_geometry(p, out, entry);
+    } else if (entry->stage == STAGE_COMPUTE) {
+        glsl_require(p, FEATURE_COMPUTE);
+        buffer_format(out, "layout(local_size_x = %u, local_size_y = %u, local_size_z = %u) in;\n",
+                      entry->group_size[0], entry->group_size[1], entry->group_size[2]);
+    } else if (entry->early_depth_stencil) {
+        glsl_require(p, FEATURE_EARLY_TESTS);
+        buffer_append_text(out, "layout(early_fragment_tests) in;\n");
+    }
+}
+
+void glsl_adjust_position(Printer *p)
+{
+    if (!glsl_writer(p)->writes_position)
+        return;
+    if (p->env->options->vulkan.invert_y)
+        text_line(p, "gl_Position.y = -gl_Position.y;");
+    if (glsl_writer(p)->options->remap_depth)
+        text_line(p, "gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;");
+}
+
+static void print_barrier(Printer *p, uint32_t flags)
+{
+    glsl_require(p, FEATURE_IMAGES);
+    if (flags & IR_BARRIER_DEVICE)
+        text_line(p, "memoryBarrier();");
+    else if (flags & IR_BARRIER_SHARED)
+        text_line(p, "memoryBarrierShared();");
+    if (flags & IR_BARRIER_SYNC)
+        text_line(p, "barrier();");
+}
+
+static void print_stream_op(Printer *p, const IrInst *inst)
+{
+    bool emits = inst->op == OP_EMIT_VERTEX;
+    uint32_t stream = ir_ref_index(inst->args[0]);
+    if (emits)
+        glsl_adjust_position(p);
+    if (stream)
+        text_line(p, emits ? "EmitStreamVertex(%u);" : "EndStreamPrimitive(%u);", stream);
+    else
+        text_line(p, emits ? "EmitVertex();" : "EndPrimitive();");
+}
+
+static Expr evaluate(Printer *p, const IrInst *inst)
+{
+    static const char patterns[][48] = {"interpolateAtCentroid($0)",
+                                        "interpolateAtSample($0, int($2))",
+                                        "interpolateAtOffset($0, vec2($2) / 16.0)"};
+    uint32_t place = ir_ref_index(inst->args[1]);
+    if (place >= COUNT_OF(patterns))
+        text_unsupported(p, "the GLSL targets do not write GetAttributeAtVertex");
+    glsl_require(p, FEATURE_SAMPLE_INTERPOLATION);
+    return text_call(p, inst, patterns[place]);
+}
+
+static Expr system_value(Printer *p, const IrInst *inst)
+{
+    IrSystemValue value = ir_ref_index(inst->args[0]);
+    glsl_require(p, value == IR_SV_IS_HELPER_LANE ? FEATURE_HELPER_LANES : FEATURE_WAVES);
+    if (value == IR_SV_IS_HELPER_LANE)
+        return text_call(p, inst, "gl_HelperInvocation");
+    return text_call(p, inst,
+                     value == IR_SV_LANE_INDEX ? "gl_SubgroupInvocationID" : "gl_SubgroupSize");
+}
+
+static Expr wave_op(Printer *p, const IrInst *inst)
+{
+    static const char combines[][4] = {"Add", "Mul", "Min", "Max", "And", "Or", "Xor"};
+    static const char directions[][12] = {"Horizontal", "Vertical", "Diagonal"};
+    switch (inst->op) {
+    case OP_WAVE_ALL_EQUAL:
+        return text_spell_components(p, inst, PRECEDENCE_PRIMARY, "subgroupAllEqual($0)");
+    case OP_WAVE_COUNT:
+        return text_call(p, inst, "subgroupBallotBitCount(subgroupBallot($0))");
+    case OP_WAVE_PREFIX_COUNT:
+        return text_call(p, inst, "subgroupBallotExclusiveBitCount(subgroupBallot($0))");
+    case OP_WAVE_REDUCE:
+        return text_call(p, inst, TEXT(p, "subgroup%s($0)", combines[ir_ref_index(inst->args[1])]));
+    case OP_WAVE_PREFIX:
+        if (inst->args[2])
+            return (Expr){0};
+        return text_call(p, inst,
+                         TEXT(p, "subgroupExclusive%s($0)", combines[ir_ref_index(inst->args[1])]));
+    case OP_QUAD_SWAP:
+        return text_call(
+            p, inst, TEXT(p, "subgroupQuadSwap%s($0)", directions[ir_ref_index(inst->args[1])]));
+    default:
+        return (Expr){0};
+    }
+}
+
+bool glsl_stage_op(Printer *p, const IrInst *inst, Expr *out)
+{
+    switch (inst->op) {
+    case OP_BARRIER:
+        print_barrier(p, ir_ref_index(inst->args[0]));
+        return true;
+    case OP_EMIT_VERTEX:
+    case OP_END_STRIP:
+        print_stream_op(p, inst);
+        return true;
+    case OP_DISCARD:
+        *out = text_call(p, inst, ir_is_constant(inst->args[0]) ? "discard" : "if ($0) discard");
+        return true;
+    case OP_EVALUATE:
+        *out = evaluate(p, inst);
+        return true;
+    case OP_SYSTEM_VALUE:
+        *out = system_value(p, inst);
+        return true;
+    case OP_ACCESS:
+        if (!glsl_writer(p)->writes_own_point || !ir_is_global(inst->args[0]) ||
+            ir_space_of(inst->type) != IR_SPACE_OUTPUT)
+            return false;
+        *out = text_operand(p, inst->args[0]);
+        *out = text_expr(PRECEDENCE_PRIMARY, TEXT(p, "%s[gl_InvocationID]%s", out->text,
+                                                  out->after_index ? out->after_index : ""));
+        return true;
+    default:
+        *out = wave_op(p, inst);
+        return out->text != NULL;
+    }
+}

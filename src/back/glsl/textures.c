@@ -1,0 +1,283 @@
+// GLSL's texture and image functions.
+#include "back/glsl/writer.h"
+
+static const IrResourceType *texture_of(const Printer *p, IrRef handle)
+{
+    return ir_resource(p->module, ir_type_of(p->fn, handle));
+}
+
+static bool is_image(const IrResourceType *texture)
+{
+    return (texture->flags & IR_RESOURCE_WRITABLE) != 0;
+}
+
+// The first argument of the function.
+static const char *sampler_text(Printer *p, const IrInst *inst)
+{
+    GlslWriter *writer = glsl_writer(p);
+    IrRef handle = inst->args[0];
+    const IrResourceType *texture = texture_of(p, handle);
+    if (is_image(texture))
+        return text_of(p, handle);
+    if (writer->opengl)
+        return glsl_element(p, handle,
+                            writer->unit_names[layout_texture_unit(writer->opengl, p->fn, inst)]);
+
+    bool has_slots = ir_op_info[inst->op].operand_count == IR_SLOT_COUNT;
+    bool compares = has_slots && inst->args[IR_SLOT_COMPARE];
+    if (!has_slots || !inst->args[IR_SLOT_SAMPLER]) {
+        if (compares)
+            text_unsupported(p,
+                             "the GLSL targets do not write comparisons with a combined texture");
+        glsl_use_extension(p, "GL_EXT_samplerless_texture_functions");
+        return text_of(p, handle);
+    }
+    IrRef sampler = inst->args[IR_SLOT_SAMPLER];
+    const char *pair = TEXT(p, "%s(%s, %s)", glsl_texture_type(p, texture, "sampler", compares),
+                            text_of(p, handle), text_of(p, sampler));
+    bool is_non_uniform =
+        (ir_inst(p->fn, handle)->flags | ir_inst(p->fn, sampler)->flags) & IR_FLAG_NON_UNIFORM;
+    return is_non_uniform ? TEXT(p, "nonuniformEXT(%s)", pair) : pair;
+}
+
+// Puts `filler` in second place if the texture is a 2D one that stands for a 1D one.
+static const char *widened(Printer *p, IrRef handle, IrRef value, const char *filler)
+{
+    IrType type = ir_type_of(p->fn, value);
+    if (!glsl_widens_to_2d(p, texture_of(p, handle)))
+        return text_of(p, value);
+    const char *wider = glsl_type_name(p, ir_vector_type(ir_scalar_of(type), ir_width(type) + 1));
+    if (ir_is_scalar(type))
+        return TEXT(p, "%s(%s, %s)", wider, text_of(p, value), filler);
+    const char *x = text_component(p, value, 0).text;
+    return TEXT(p, "%s(%s, %s, %s)", wider, x, filler, text_component(p, value, 1).text);
+}
+
+static const char *as_int(Printer *p, IrRef value)
+{
+    if (ir_is_constant(value))
+        return TEXT(p, "%d", (int)ir_const_as_int(p->module, value, 0));
+    return ir_is_signed(ir_type_of(p->fn, value)) ? text_of(p, value)
+                                                  : TEXT(p, "int(%s)", text_of(p, value));
+}
+
+const char *glsl_texel_coordinate(Printer *p, IrRef handle, IrRef coordinate, IrRef sample)
+{
+    IrType type = ir_type_of(p->fn, coordinate);
+    const char *text = widened(p, handle, coordinate, "0");
+    if (!ir_is_signed(type)) {
+        uint32_t width = ir_width(type) + glsl_widens_to_2d(p, texture_of(p, handle));
+        text = TEXT(p, "%s(%s)", glsl_type_name(p, ir_vector_type(IR_I32, width)), text);
+    }
+    return sample ? TEXT(p, "%s, %s", text, as_int(p, sample)) : text;
+}
+
+// Textures give 32-bit components, whatever their elements are declared as.
+static Expr texel(Printer *p, const IrInst *inst, const char *call)
+{
+    if (inst->flags & IR_FLAG_SPARSE)
+        text_unsupported(p, "the GLSL targets do not write residency feedback");
+    if (ir_bit_size(inst->type) != 32)
+        call = TEXT(p, "%s(%s)", glsl_type_name(p, inst->type), call);
+    return text_expr(PRECEDENCE_PRIMARY, call);
+}
+
+// The value to compare with follows the coordinate, in the same vector if there is room.
+static const char *coordinate_text(Printer *p, const IrInst *inst)
+{
+    const IrResourceType *texture = texture_of(p, inst->args[IR_SLOT_TEXTURE]);
+    const char *text =
+        widened(p, inst->args[IR_SLOT_TEXTURE], inst->args[IR_SLOT_COORDINATE], "0.5");
+    if (!inst->args[IR_SLOT_COMPARE])
+        return text;
+    const char *reference = text_of(p, inst->args[IR_SLOT_COMPARE]);
+    uint32_t width = ir_coordinate_count(texture) + glsl_widens_to_2d(p, texture);
+    if (inst->op == OP_GATHER || width == 4)
+        return TEXT(p, "%s, %s", text, reference);
+    return TEXT(p, "vec%u(%s, %s%s)", max_u32(width + 1, 3), text, width == 1 ? "0.0, " : "",
+                reference);
+}
+
+static const char *legacy_function(Printer *p, const IrInst *inst, const char *variant)
+{
+    static const char dimensions[][5] = {"", "1D", "2D", "3D", "Cube"};
+    const IrResourceType *texture = texture_of(p, inst->args[IR_SLOT_TEXTURE]);
+    bool has_gradients = inst->args[IR_SLOT_DDX] != IR_NONE;
+    const char *vendor = "";
+    if (has_gradients || (*variant && glsl_writer(p)->entry->stage == STAGE_PIXEL)) {
+        glsl_require(p, FEATURE_LEGACY_LEVELS);
+        vendor = has_gradients ? "ARB" : "";
+        vendor = glsl_writer(p)->options->is_es ? "EXT" : vendor;
+    }
+    return TEXT(p, "texture%s%s%s",
+                glsl_widens_to_2d(p, texture) ? "2D" : dimensions[texture->dimension], variant,
+                vendor);
+}
+
+// Appends the level or the gradients, and returns what that adds to the function's name.
+static const char *append_level(Printer *p, Buffer *arguments, const IrInst *inst)
+{
+    const IrRef *slots = inst->args;
+    const IrResourceType *texture = texture_of(p, slots[IR_SLOT_TEXTURE]);
+    if (slots[IR_SLOT_DDX]) {
+        const char *across = widened(p, slots[IR_SLOT_TEXTURE], slots[IR_SLOT_DDX], "0.0");
+        buffer_format(arguments, ", %s, %s", across,
+                      widened(p, slots[IR_SLOT_TEXTURE], slots[IR_SLOT_DDY], "0.0"));
+        return "Grad";
+    }
+    if (!slots[IR_SLOT_LEVEL])
+        return "";
+    // Comparing in an array or a cube takes no level, but gradients of zero give the first.
+    uint32_t width = ir_coordinate_count(texture) + glsl_widens_to_2d(p, texture);
+    if (slots[IR_SLOT_COMPARE] && width == 3 &&
+        ir_const_equals(p->module, slots[IR_SLOT_LEVEL], 0)) {
+        const char *zero = texture->dimension == IR_DIMENSION_CUBE ? "vec3(0.0)" : "vec2(0.0)";
+        buffer_format(arguments, ", %s, %s", zero, zero);
+        return "Grad";
+    }
+    if (slots[IR_SLOT_COMPARE] && width >= 3)
+        glsl_require(p, FEATURE_SHADOW_LEVELS);
+    buffer_format(arguments, ", %s", text_of(p, slots[IR_SLOT_LEVEL]));
+    return "Lod";
+}
+
+static Expr sample(Printer *p, const IrInst *inst)
+{
+    const IrRef *slots = inst->args;
+    Buffer arguments = {.arena = p->env->arena};
+    buffer_append_text(&arguments, sampler_text(p, inst));
+    buffer_format(&arguments, ", %s", coordinate_text(p, inst));
+    const char *variant = append_level(p, &arguments, inst);
+    if (slots[IR_SLOT_OFFSET]) {
+        glsl_require(p, ir_is_constant(slots[IR_SLOT_OFFSET]) ? FEATURE_TEXTURE_FUNCTIONS
+                                                              : FEATURE_VARYING_OFFSETS);
+        buffer_format(&arguments, ", %s",
+                      widened(p, slots[IR_SLOT_TEXTURE], slots[IR_SLOT_OFFSET], "0"));
+    }
+    if (slots[IR_SLOT_MIN_LEVEL]) {
+        glsl_require(p, FEATURE_LEVEL_CLAMP);
+        buffer_format(&arguments, ", %s", text_of(p, slots[IR_SLOT_MIN_LEVEL]));
+    }
+    if (slots[IR_SLOT_BIAS])
+        buffer_format(&arguments, ", %s", text_of(p, slots[IR_SLOT_BIAS]));
+    if (inst->op == OP_GATHER) {
+        uint32_t component = ir_ref_index(slots[IR_SLOT_COMPONENT]);
+        glsl_require(p, FEATURE_GATHER);
+        if (component && slots[IR_SLOT_COMPARE])
+            text_unsupported(p, "no version of GLSL compares any channel but the first");
+        if (component)
+            buffer_format(&arguments, ", %u", component);
+        variant = "Gather";
+    }
+    const char *function = TEXT(p, "texture%s%s%s", variant, slots[IR_SLOT_OFFSET] ? "Offset" : "",
+                                slots[IR_SLOT_MIN_LEVEL] ? "ClampARB" : "");
+    if (!glsl_has(p, FEATURE_TEXTURE_FUNCTIONS))
+        function = legacy_function(p, inst, variant);
+    return texel(p, inst, TEXT(p, "%s(%s)", function, buffer_text(&arguments)));
+}
+
+static Expr load_texel(Printer *p, const IrInst *inst)
+{
+    const IrRef *slots = inst->args;
+    IrRef handle = slots[IR_SLOT_TEXTURE];
+    const IrResourceType *texture = texture_of(p, handle);
+    if (texture->dimension == IR_DIMENSION_SUBPASS) {
+        const char *index = slots[IR_SLOT_SAMPLE_INDEX]
+                                ? TEXT(p, ", %s", as_int(p, slots[IR_SLOT_SAMPLE_INDEX]))
+                                : "";
+        return texel(p, inst, TEXT(p, "subpassLoad(%s%s)", text_of(p, handle), index));
+    }
+    glsl_require(p, FEATURE_TEXTURE_FUNCTIONS);
+    glsl_use_of(p, handle)->is_read = true;
+    const char *coordinate = glsl_texel_coordinate(p, handle, slots[IR_SLOT_COORDINATE], IR_NONE);
+    if (slots[IR_SLOT_OFFSET]) {
+        const char *offset = widened(p, handle, slots[IR_SLOT_OFFSET], "0");
+        if (texture->flags & IR_RESOURCE_ARRAYED)
+            offset = TEXT(p, "ivec%u(%s, 0)",
+                          ir_coordinate_count(texture) + glsl_widens_to_2d(p, texture), offset);
+        coordinate = TEXT(p, "(%s) + %s", coordinate, offset);
+    }
+    IrRef last = slots[IR_SLOT_LEVEL] ? slots[IR_SLOT_LEVEL] : slots[IR_SLOT_SAMPLE_INDEX];
+    return texel(p, inst,
+                 TEXT(p, "%s(%s, %s%s%s)", is_image(texture) ? "imageLoad" : "texelFetch",
+                      sampler_text(p, inst), coordinate, last ? ", " : "",
+                      last ? as_int(p, last) : ""));
+}
+
+static Expr store_texel(Printer *p, const IrInst *inst)
+{
+    static const char fillers[][12] = {"", "", ", 0, 0", ", 0", ""};
+    const IrRef *slots = inst->args;
+    IrRef handle = slots[IR_SLOT_TEXTURE];
+    glsl_use_of(p, handle)->is_written = true;
+    IrType type = ir_type_of(p->fn, slots[IR_SLOT_VALUE]);
+    IrType scalar = ir_is_signed(type) ? IR_I32 : IR_U32;
+    IrType stored = ir_vector_type(ir_is_float(type) ? IR_F32 : scalar, 4);
+    const char *coordinate =
+        glsl_texel_coordinate(p, handle, slots[IR_SLOT_COORDINATE], slots[IR_SLOT_SAMPLE_INDEX]);
+    const char *value = text_of(p, slots[IR_SLOT_VALUE]);
+    if (type != stored)
+        value = TEXT(p, "%s(%s%s)", glsl_type_name(p, stored), value, fillers[ir_width(type)]);
+    return text_expr(PRECEDENCE_PRIMARY,
+                     TEXT(p, "imageStore(%s, %s, %s)", text_of(p, handle), coordinate, value));
+}
+
+static const char *size_text(Printer *p, const IrInst *inst)
+{
+    const IrResourceType *texture = texture_of(p, inst->args[0]);
+    glsl_require(p, is_image(texture) ? FEATURE_IMAGE_SIZE : FEATURE_TEXTURE_FUNCTIONS);
+    const char *level = inst->args[1] ? TEXT(p, ", %s", as_int(p, inst->args[1])) : "";
+    const char *components = texture->flags & IR_RESOURCE_ARRAYED ? ".xz" : ".x";
+    return TEXT(p, "%sSize(%s%s)%s", is_image(texture) ? "image" : "texture", sampler_text(p, inst),
+                level, glsl_widens_to_2d(p, texture) ? components : "");
+}
+
+static Expr query(Printer *p, const IrInst *inst)
+{
+    const char *text;
+    if (inst->op == OP_TEXTURE_SIZE) {
+        text = size_text(p, inst);
+    } else if (inst->op == OP_LEVEL_COUNT) {
+        glsl_require(p, FEATURE_LEVEL_COUNT);
+        text = TEXT(p, "textureQueryLevels(%s)", sampler_text(p, inst));
+    } else if (inst->args[0]) {
+        glsl_require(p, FEATURE_SAMPLE_COUNT);
+        text =
+            TEXT(p, "%sSamples(%s)", is_image(texture_of(p, inst->args[0])) ? "image" : "texture",
+                 sampler_text(p, inst));
+    } else {
+        if (!glsl_writer(p)->opengl)
+            text_unsupported(p, "Vulkan cannot tell the sample count of the render target");
+        glsl_require(p, FEATURE_SAMPLE_SHADING);
+        text = "gl_NumSamples";
+    }
+    return text_expr(PRECEDENCE_PRIMARY, TEXT(p, "%s(%s)", glsl_type_name(p, inst->type), text));
+}
+
+bool glsl_texture_op(Printer *p, const IrInst *inst, Expr *out)
+{
+    switch (inst->op) {
+    case OP_SAMPLE:
+    case OP_SAMPLE_LEVEL:
+    case OP_GATHER:
+        *out = sample(p, inst);
+        return true;
+    case OP_TEXEL_LOAD:
+        *out = load_texel(p, inst);
+        return true;
+    case OP_TEXEL_STORE:
+        *out = store_texel(p, inst);
+        return true;
+    case OP_QUERY_LEVEL:
+        glsl_require(p, FEATURE_LEVEL_QUERY);
+        *out = text_call(p, inst, TEXT(p, "textureQueryLod(%s, $2)", sampler_text(p, inst)));
+        return true;
+    case OP_TEXTURE_SIZE:
+    case OP_LEVEL_COUNT:
+    case OP_SAMPLE_COUNT:
+        *out = query(p, inst);
+        return true;
+    default:
+        return false;
+    }
+}

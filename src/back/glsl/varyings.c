@@ -1,0 +1,357 @@
+// Inputs and outputs: built-in variables, and the source's own, one for each semantic index.
+//
+// OpenGL links stages by name and exact type, Direct3D by semantic. So between stages each varying
+// is named by its semantic and has four components. Vulkan links by location.
+#include "lower/varyings.h"
+
+#include <string.h>
+
+#include "back/glsl/writer.h"
+
+enum {
+    MOST_DISTANCES = 8,
+    MOST_TARGETS = 8
+};
+
+typedef struct Builtin {
+    const char *name; // NULL if the varying is the source's own.
+    IrType type;
+    Feature feature;
+    uint32_t length; // Of an array.
+} Builtin;
+
+static bool is_input(const IrGlobal *global)
+{
+    return global->space == IR_SPACE_INPUT;
+}
+
+static Builtin layer_builtin(Printer *p, const IrGlobal *global, const char *name)
+{
+    Stage stage = glsl_writer(p)->entry->stage;
+    if (stage == STAGE_GEOMETRY)
+        return (Builtin){name, IR_I32, FEATURE_ALWAYS, 0};
+    return (Builtin){name, IR_I32, is_input(global) ? FEATURE_PIXEL_LAYER : FEATURE_EARLY_LAYER, 0};
+}
+
+static Builtin pixel_builtin(Printer *p, const IrGlobal *global)
+{
+    bool is_legacy = !glsl_has(p, FEATURE_INTEGERS);
+    switch (global->varying.system_value) {
+    case IR_SV_TARGET:
+        return (Builtin){is_legacy ? "gl_FragData" : NULL, ir_vector_type(IR_F32, 4),
+                         FEATURE_ALWAYS, MOST_TARGETS};
+    case IR_SV_DEPTH:
+    case IR_SV_DEPTH_GREATER_EQUAL:
+    case IR_SV_DEPTH_LESS_EQUAL:
+        if (!is_legacy || !glsl_writer(p)->options->is_es)
+            return (Builtin){"gl_FragDepth", IR_F32, FEATURE_ALWAYS, 0};
+        glsl_use_extension(p, "GL_EXT_frag_depth");
+        return (Builtin){"gl_FragDepthEXT", IR_F32, FEATURE_ALWAYS, 0};
+    case IR_SV_IS_FRONT_FACE:
+        return (Builtin){is_input(global) ? "gl_FrontFacing" : NULL, IR_BOOL, FEATURE_ALWAYS, 0};
+    case IR_SV_SAMPLE_INDEX:
+        return (Builtin){"gl_SampleID", IR_I32, FEATURE_SAMPLE_SHADING, 0};
+    case IR_SV_COVERAGE:
+        return (Builtin){is_input(global) ? "gl_SampleMaskIn[0]" : "gl_SampleMask[0]", IR_I32,
+                         FEATURE_SAMPLE_SHADING, 0};
+    case IR_SV_STENCIL_REF:
+        return (Builtin){"gl_FragStencilRefARB", IR_I32, FEATURE_STENCIL_EXPORT, 0};
+    case IR_SV_IS_HELPER_LANE:
+        return (Builtin){"gl_HelperInvocation", IR_BOOL, FEATURE_HELPER_LANES, 0};
+    default:
+        text_unsupported(p, "the GLSL targets do not write the semantic '%s'",
+                         atom_text(p->env, global->varying.semantic));
+    }
+}
+
+static Builtin builtin_of(Printer *p, const IrGlobal *global)
+{
+    const IrType ids = ir_vector_type(IR_U32, 3);
+    bool is_vulkan = glsl_writer(p)->options->is_vulkan;
+    Stage stage = glsl_writer(p)->entry->stage;
+    switch (global->varying.system_value) {
+    case IR_SV_NONE:
+        return (Builtin){0};
+    case IR_SV_POSITION:
+        return (Builtin){stage == STAGE_PIXEL ? "gl_FragCoord" : "gl_Position",
+                         ir_vector_type(IR_F32, 4), FEATURE_ALWAYS, 0};
+    case IR_SV_POINT_SIZE:
+        return (Builtin){"gl_PointSize", IR_F32, FEATURE_ALWAYS, 0};
+    case IR_SV_CLIP_DISTANCE:
+        return (Builtin){"gl_ClipDistance", IR_F32, FEATURE_CLIP_DISTANCE, MOST_DISTANCES};
+    case IR_SV_CULL_DISTANCE:
+        return (Builtin){"gl_CullDistance", IR_F32, FEATURE_CULL_DISTANCE, MOST_DISTANCES};
+    case IR_SV_VERTEX_ID:
+        return (Builtin){is_vulkan ? "gl_VertexIndex" : "gl_VertexID", IR_I32, FEATURE_VERTEX_ID,
+                         0};
+    case IR_SV_INSTANCE_ID:
+        return (Builtin){is_vulkan ? "gl_InstanceIndex" : "gl_InstanceID", IR_I32,
+                         FEATURE_INSTANCE_ID, 0};
+    case IR_SV_START_VERTEX:
+        return (Builtin){"gl_BaseVertexARB", IR_I32, FEATURE_DRAW_PARAMETERS, 0};
+    case IR_SV_START_INSTANCE:
+        return (Builtin){"gl_BaseInstanceARB", IR_I32, FEATURE_DRAW_PARAMETERS, 0};
+    case IR_SV_DRAW_INDEX:
+        return (Builtin){"gl_DrawIDARB", IR_I32, FEATURE_DRAW_PARAMETERS, 0};
+    case IR_SV_VIEW_ID:
+        glsl_require_vulkan(p, "SV_ViewID");
+        glsl_use_extension(p, "GL_EXT_multiview");
+        return (Builtin){"gl_ViewIndex", IR_I32, FEATURE_ALWAYS, 0};
+    case IR_SV_PRIMITIVE_ID:
+        return (Builtin){stage == STAGE_GEOMETRY && is_input(global) ? "gl_PrimitiveIDIn"
+                                                                     : "gl_PrimitiveID",
+                         IR_I32, FEATURE_GEOMETRY, 0};
+    case IR_SV_LAYER:
+        return layer_builtin(p, global, "gl_Layer");
+    case IR_SV_VIEWPORT:
+        glsl_require(p, FEATURE_VIEWPORTS);
+        return layer_builtin(p, global, "gl_ViewportIndex");
+    case IR_SV_GS_INSTANCE_ID:
+    case IR_SV_CONTROL_POINT_ID:
+        return (Builtin){"gl_InvocationID", IR_I32, FEATURE_GEOMETRY_INSTANCES, 0};
+    case IR_SV_TESS_FACTOR:
+        return (Builtin){"gl_TessLevelOuter", IR_F32, FEATURE_ALWAYS, 4};
+    case IR_SV_INSIDE_TESS_FACTOR:
+        return (Builtin){"gl_TessLevelInner", IR_F32, FEATURE_ALWAYS, 2};
+    case IR_SV_DOMAIN_LOCATION:
+        return (Builtin){"gl_TessCoord", ir_vector_type(IR_F32, 3), FEATURE_ALWAYS, 0};
+    case IR_SV_DISPATCH_THREAD_ID:
+        return (Builtin){"gl_GlobalInvocationID", ids, FEATURE_ALWAYS, 0};
+    case IR_SV_GROUP_ID:
+        return (Builtin){"gl_WorkGroupID", ids, FEATURE_ALWAYS, 0};
+    case IR_SV_GROUP_THREAD_ID:
+        return (Builtin){"gl_LocalInvocationID", ids, FEATURE_ALWAYS, 0};
+    case IR_SV_GROUP_INDEX:
+        return (Builtin){"gl_LocalInvocationIndex", IR_U32, FEATURE_ALWAYS, 0};
+    default:
+        return pixel_builtin(p, global);
+    }
+}
+
+static IrRef add_global(Printer *p, const IrGlobal *source, IrType type)
+{
+    IrGlobal global = {.space = source->space, .type = type, .loc = source->loc};
+    global.varying.is_arrayed = source->varying.is_arrayed;
+    if (global.varying.is_arrayed)
+        global.type = ir_array_type(p->module, type, ir_part_count(p->module, source->type));
+    return ir_add_global(p->module, &global);
+}
+
+// Direct3D's w is that of the clip space position, and OpenGL's its reciprocal.
+static const char *pixel_position(Printer *p)
+{
+    if (glsl_writer(p)->options->is_vulkan && !p->env->options->vulkan.dx_position_w)
+        return "gl_FragCoord";
+    const char *name = text_claim(p, "pixel_position");
+    buffer_format(&glsl_writer(p)->prologue,
+                  "    vec4 %s = vec4(gl_FragCoord.xyz, 1.0 / gl_FragCoord.w);\n", name);
+    return name;
+}
+
+static IrRef builtin_global(Printer *p, const IrGlobal *source, Builtin builtin)
+{
+    GlslWriter *writer = glsl_writer(p);
+    uint64_t key = map_pair_key(source->space, atom_from_text(p->env, builtin.name));
+    IrRef global = map_get(&writer->varyings, key);
+    if (global)
+        return global;
+    glsl_require(p, builtin.feature);
+    global = add_global(p, source,
+                        builtin.length ? ir_array_type(p->module, builtin.type, builtin.length)
+                                       : builtin.type);
+    map_put(p->env->arena, &writer->varyings, key, global);
+    bool is_position = source->varying.system_value == IR_SV_POSITION;
+    writer->writes_position |= is_position && !is_input(source);
+    if (source->varying.is_arrayed)
+        text_bind_global(p, global, is_input(source) ? "gl_in" : "gl_out",
+                         TEXT(p, ".%s", builtin.name));
+    else
+        text_bind_global(p, global,
+                         is_position && is_input(source) ? pixel_position(p) : builtin.name, NULL);
+    return global;
+}
+
+static const IrRefVec *siblings(Printer *p, const IrGlobal *global)
+{
+    return is_input(global) ? &glsl_writer(p)->entry->inputs : &glsl_writer(p)->entry->outputs;
+}
+
+static bool has_rows_as_elements(Printer *p)
+{
+    return glsl_writer(p)->options->is_vulkan;
+}
+
+// Distances are packed one after another, in order of their semantic indices.
+static uint32_t distances_before(Printer *p, const IrGlobal *global)
+{
+    uint32_t count = 0;
+    const IrRefVec *all = siblings(p, global);
+    for (uint32_t i = 0; i < all->count; i++) {
+        const IrGlobal *other = ir_global(p->module, all->items[i]);
+        if (other->varying.system_value == global->varying.system_value &&
+            other->varying.semantic_index < global->varying.semantic_index)
+            count += varying_element_count(p->module, other, true) *
+                     ir_width(varying_element_type(p->module, other, true));
+    }
+    return count;
+}
+
+// The source's own varyings
+
+static const char *semantic_name(Printer *p, const char *prefix, const IrVarying *varying,
+                                 uint32_t element)
+{
+    Buffer name = {.arena = p->env->arena};
+    buffer_append_text(&name, prefix);
+    for (const char *c = atom_text(p->env, varying->semantic); *c; c++)
+        buffer_append_char(&name, (char)(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c));
+    buffer_format(&name, "%u", varying->semantic_index + element);
+    return text_claim(p, buffer_text(&name));
+}
+
+static uint32_t attribute_location(Printer *p, IrRef source)
+{
+    const IrRefVec *inputs = &glsl_writer(p)->entry->inputs;
+    uint32_t location = 0;
+    for (uint32_t i = 0; inputs->items[i] != source; i++) {
+        const IrGlobal *earlier = ir_global(p->module, inputs->items[i]);
+        if (earlier->varying.system_value == IR_SV_NONE)
+            location += varying_element_count(p->module, earlier, false);
+    }
+    return location;
+}
+
+static const char *location_text(Printer *p, IrRef source, uint32_t element, bool is_between_stages)
+{
+    const IrGlobal *global = ir_global(p->module, source);
+    const IrVarying *varying = &global->varying;
+    uint32_t location;
+    if (glsl_writer(p)->options->is_vulkan)
+        location = layout_binding(p->layout, source)->location;
+    else if (is_between_stages || !glsl_has(p, FEATURE_LOCATIONS))
+        return varying->stream ? TEXT(p, "layout(stream = %u) ", varying->stream) : "";
+    else if (varying->location.is_given)
+        location = varying->location.value;
+    else
+        location = is_input(global) ? attribute_location(p, source) : varying->semantic_index;
+    if (!varying->blend_index.is_given)
+        return TEXT(p, "layout(location = %u) ", location + element);
+    glsl_require(p, FEATURE_DUAL_SOURCE);
+    return TEXT(p, "layout(location = %u, index = %u) ", location + element,
+                varying->blend_index.value);
+}
+
+static const char *interpolation_text(Printer *p, const IrVarying *varying, IrType type)
+{
+    uint32_t modes = varying->interpolation;
+    if (varying->is_per_patch)
+        return "";
+    if ((modes & IR_INTERPOLATE_FLAT) || ir_scalar_of(type) != IR_F32) {
+        glsl_require(p, FEATURE_INTEGERS);
+        return "flat ";
+    }
+    const char *place = "";
+    if (modes & (IR_INTERPOLATE_SAMPLE | IR_INTERPOLATE_CENTROID)) {
+        place = modes & IR_INTERPOLATE_SAMPLE ? "sample " : "centroid ";
+        glsl_require(p, modes & IR_INTERPOLATE_SAMPLE ? FEATURE_SAMPLE_INTERPOLATION
+                                                      : FEATURE_CENTROID);
+    }
+    if (!(modes & IR_INTERPOLATE_NO_PERSPECTIVE))
+        return place;
+    glsl_require(p, FEATURE_NO_PERSPECTIVE);
+    return TEXT(p, "noperspective %s", place);
+}
+
+static IrType passed_type(Printer *p, const IrGlobal *source, bool is_between_stages)
+{
+    IrType type = varying_element_type(p->module, source, has_rows_as_elements(p));
+    IrType scalar = ir_is_signed(type) ? IR_I32 : IR_U32;
+    if (ir_is_float(type) || (!is_between_stages && !glsl_has(p, FEATURE_INTEGERS)))
+        scalar = IR_F32;
+    bool is_widened = is_between_stages && glsl_writer(p)->opengl;
+    return ir_vector_type(ir_bit_size(type) == 64 ? ir_scalar_of(type) : scalar,
+                          is_widened ? 4 : ir_width(type));
+}
+
+static IrRef declare_own_varying(Printer *p, IrRef ref, uint32_t element)
+{
+    GlslWriter *writer = glsl_writer(p);
+    const IrGlobal *source = ir_global(p->module, ref);
+    const IrVarying *varying = &source->varying;
+    bool is_between_stages =
+        writer->entry->stage != (is_input(source) ? STAGE_VERTEX : STAGE_PIXEL);
+    IrType type = passed_type(p, source, is_between_stages);
+    IrRef global = add_global(p, source, type);
+    const char *location = location_text(p, ref, element, is_between_stages);
+    const char *modes = is_between_stages ? interpolation_text(p, varying, type) : "";
+    const char *direction =
+        TEXT(p, "%s%s", varying->is_per_patch ? "patch " : "", is_input(source) ? "in" : "out");
+    if (!glsl_has(p, FEATURE_INTEGERS))
+        direction = is_between_stages ? "varying" : "attribute";
+    const char *own_prefix = is_input(source) ? "in_" : "out_";
+    const char *size = varying->is_arrayed ? "[]" : "";
+
+    // A stage in the middle has each semantic on both sides, so only a block's name can match.
+    if (is_between_stages && writer->opengl && glsl_has(p, FEATURE_VARYING_BLOCKS)) {
+        Map scope = {0};
+        const char *name = semantic_name(p, own_prefix, varying, element);
+        const char *block =
+            text_claim_in(p, &scope,
+                          TEXT(p, "%s_%s", varying->is_per_patch ? "Patch" : "Varying",
+                               name + strlen(own_prefix)));
+        buffer_format(&writer->declarations, "%s%s %s { %s%s value; } %s%s;\n", location, direction,
+                      block, modes, glsl_type_name(p, type), name, size);
+        text_bind_global(p, global, varying->is_arrayed ? name : TEXT(p, "%s.value", name),
+                         varying->is_arrayed ? ".value" : NULL);
+        return global;
+    }
+    const char *name =
+        semantic_name(p, is_between_stages && writer->opengl ? "v_" : own_prefix, varying, element);
+    buffer_format(&writer->declarations, "%s%s%s %s %s%s;\n", location, modes, direction,
+                  glsl_type_name(p, type), name, size);
+    text_bind_global(p, global, name, NULL);
+    return global;
+}
+
+static VaryingPlace find_place(void *user, IrRef ref, uint32_t element, uint32_t component)
+{
+    Printer *p = user;
+    const IrGlobal *source = ir_global(p->module, ref);
+    p->loc = source->loc;
+    Builtin builtin = builtin_of(p, source);
+    if (!builtin.name) {
+        Map *varyings = &glsl_writer(p)->varyings;
+        if (!map_get(varyings, map_pair_key(ref, element)))
+            map_put(p->env->arena, varyings, map_pair_key(ref, element),
+                    declare_own_varying(p, ref, element));
+        return (VaryingPlace){map_get(varyings, map_pair_key(ref, element)), 0, component};
+    }
+    IrRef global = builtin_global(p, source, builtin);
+    uint32_t first = source->varying.semantic_index;
+    if (builtin.type != IR_F32) {
+        if (builtin.length && first + element > 0 && glsl_writer(p)->options->is_es)
+            glsl_use_extension(p, "GL_EXT_draw_buffers");
+        return (VaryingPlace){global, first + element, component};
+    }
+    if (builtin.length == MOST_DISTANCES)
+        first = distances_before(p, source);
+    uint32_t width = ir_width(varying_element_type(p->module, source, true));
+    return (VaryingPlace){global, first + element * width + component, 0};
+}
+
+void glsl_lower_varyings(Printer *p, IrFunction *fn)
+{
+    lower_varyings(fn, &(VaryingRules){find_place, p, has_rows_as_elements(p)});
+}
+
+void glsl_declare_all_outputs(Printer *p)
+{
+    const IrRefVec *outputs = &glsl_writer(p)->entry->outputs;
+    for (uint32_t i = 0; i < outputs->count; i++) {
+        const IrGlobal *global = ir_global(p->module, outputs->items[i]);
+        uint32_t count = varying_element_count(p->module, global, has_rows_as_elements(p));
+        for (uint32_t element = 0; element < count && global->varying.system_value == IR_SV_NONE;
+             element++)
+            find_place(p, outputs->items[i], element, 0);
+    }
+}

@@ -1,0 +1,93 @@
+// What the files of the GLSL target share.
+#ifndef REFRACT_BACK_GLSL_WRITER_H
+#define REFRACT_BACK_GLSL_WRITER_H
+
+#include "back/text/printer.h"
+#include "layout/opengl.h"
+
+typedef enum Feature {
+#define FEATURE(id, what, desktop, es, desktop_extension, es_extension) FEATURE_##id,
+#include "back/glsl/features.def"
+#undef FEATURE
+} Feature;
+
+// What the code does with a resource, which its declaration depends on.
+typedef struct ResourceUse {
+    bool is_flat; // Its layout cannot be declared, so it is an array of words.
+    bool is_read;
+    bool is_written;
+    const char *counter;
+    const char *signed_view; // The same words as ints, for atomic minimum and maximum.
+} ResourceUse;
+
+typedef struct GlslWriter {
+    Printer printer; // First, so that a Printer leads to its writer.
+    const GlslOptions *options;
+    const IrEntryPoint *entry;
+    const OpenGLBindings *opengl; // NULL for Vulkan.
+    const char **unit_names;
+    ResourceUse *resources; // By global.
+    Map varyings; // From a source's varying and element, or a built-in's name, to a global.
+    TextVec extensions;
+    Buffer declarations;
+    Buffer prologue; // Statements that main starts with.
+    bool writes_position;
+    bool writes_own_point; // In a hull shader: outputs are indexed by gl_InvocationID.
+} GlslWriter;
+
+static inline GlslWriter *glsl_writer(Printer *p)
+{
+    return (GlslWriter *)p;
+}
+
+// features.c
+bool glsl_has(Printer *p, Feature feature);
+// Reports the first version that has it, if this one does not.
+void glsl_require(Printer *p, Feature feature);
+void glsl_require_vulkan(Printer *p, const char *what);
+void glsl_use_extension(Printer *p, const char *name);
+
+// types.c
+const char *glsl_type_name(Printer *p, IrType type);
+const char *glsl_declaration(Printer *p, IrType type, const char *name, DeclarationKind kind);
+Expr glsl_scalar_constant(Printer *p, IrRef constant);
+const char *glsl_initializer(Printer *p, IrRef constant);
+// `kind` is "sampler", "texture" or "image".
+const char *glsl_texture_type(Printer *p, const IrResourceType *texture, const char *kind,
+                              bool compares);
+// ES has no 1D textures, so they are 2D ones that are one texel high.
+bool glsl_widens_to_2d(Printer *p, const IrResourceType *texture);
+
+// blocks.c
+bool glsl_can_declare_block(Printer *p, IrRef buffer);
+void glsl_declare_block_members(Printer *p, Buffer *out, IrRef buffer);
+
+// globals.c
+void glsl_name_globals(Printer *p);
+void glsl_declare_globals(Printer *p);
+
+// varyings.c
+void glsl_lower_varyings(Printer *p, IrFunction *fn);
+// Outputs that the code never writes, which a later stage may still name.
+void glsl_declare_all_outputs(Printer *p);
+
+// stages.c
+void glsl_declare_stage(Printer *p);
+// The statements that adapt gl_Position, before it is passed on.
+void glsl_adjust_position(Printer *p);
+
+// memory.c
+ResourceUse *glsl_use_of(Printer *p, IrRef handle);
+// `name` with the handle's index. It names the handle's global, or something that goes with that.
+const char *glsl_element(Printer *p, IrRef handle, const char *name);
+
+// textures.c. `sample` may be IR_NONE.
+const char *glsl_texel_coordinate(Printer *p, IrRef handle, IrRef coordinate, IrRef sample);
+
+Expr glsl_instruction(Printer *p, const IrInst *inst);
+// Each of these returns false for an op that is not its own.
+bool glsl_texture_op(Printer *p, const IrInst *inst, Expr *out);
+bool glsl_memory_op(Printer *p, const IrInst *inst, Expr *out);
+bool glsl_stage_op(Printer *p, const IrInst *inst, Expr *out);
+
+#endif

@@ -1,0 +1,172 @@
+// Declares the resources, buffers, tables and shared variables that the code uses.
+#include "back/hlsl/writer.h"
+
+static IrRef global_ref(uint32_t index)
+{
+    return ir_make_ref(IR_REF_GLOBAL, index);
+}
+
+// Below model 4 the uniforms lie in registers as no cbuffer can say, so they are one array.
+bool hlsl_is_flat_buffer(const Printer *p, IrRef global)
+{
+    return layout_resource_of(p->module, ir_global(p->module, global)) &&
+           layout_binding(p->layout, global)->rule == LAYOUT_D3D9_REGISTERS;
+}
+
+static bool is_block(const IrGlobal *global)
+{
+    IrResourceRole role = global->binding.role;
+    return global->space == IR_SPACE_RESOURCE &&
+           (role == IR_ROLE_CBUFFER_BLOCK || role == IR_ROLE_LOOSE_UNIFORMS ||
+            role == IR_ROLE_UNIFORM_PARAMETERS);
+}
+
+static bool is_heap(const IrGlobal *global)
+{
+    return global->binding.role == IR_ROLE_RESOURCE_HEAP ||
+           global->binding.role == IR_ROLE_SAMPLER_HEAP;
+}
+
+static bool is_declared_here(const IrGlobal *global)
+{
+    return global->space == IR_SPACE_RESOURCE || global->space == IR_SPACE_CONSTANT ||
+           global->space == IR_SPACE_SHARED;
+}
+
+void hlsl_name_globals(Printer *p)
+{
+    const IrModule *module = p->module;
+    bool *is_used = ARENA_ARRAY(p->env->arena, bool, module->globals.count);
+    bool is_amplification = p->env->options->profile.stage == STAGE_AMPLIFICATION;
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        ir_mark_used_globals(module->entry_points.items[i], is_used);
+    for (uint32_t i = 0; i < module->globals.count; i++) {
+        const IrGlobal *global = module->globals.items[i];
+        bool is_payload = is_amplification && global->space == IR_SPACE_TASK_PAYLOAD;
+        if (!is_used[i] || !(is_declared_here(global) || is_payload))
+            continue;
+        const char *name = "";
+        if (is_heap(global))
+            name = global->binding.role == IR_ROLE_SAMPLER_HEAP ? "SamplerDescriptorHeap"
+                                                                : "ResourceDescriptorHeap";
+        else if (is_block(global) && !hlsl_is_flat_buffer(p, global_ref(i)))
+            text_claim_members(p, layout_resource_of(module, global)->element);
+        else
+            name = text_claim(p, global->name ? atom_text(p->env, global->name) : "table");
+        text_bind_global(p, global_ref(i), name, NULL);
+    }
+}
+
+static void declare_vulkan_attributes(Printer *p, Buffer *out, const IrBindingRequest *request)
+{
+    if (request->binding.is_given)
+        buffer_format(out, "[[vk::binding(%u, %u)]] ", request->binding.value, request->set.value);
+    if (request->counter_binding.is_given)
+        buffer_format(out, "[[vk::counter_binding(%u)]] ", request->counter_binding.value);
+    if (request->attachment_index.is_given)
+        buffer_format(out, "[[vk::input_attachment_index(%u)]] ", request->attachment_index.value);
+    if (request->image_format)
+        buffer_format(out, "[[vk::image_format(\"%s\")]] ",
+                      atom_text(p->env, request->image_format));
+    if (request->is_combined)
+        buffer_append_text(out, "[[vk::combinedImageSampler]] ");
+    if (request->role == IR_ROLE_PUSH_CONSTANTS)
+        buffer_append_text(out, "[[vk::push_constant]] ");
+    if (request->role == IR_ROLE_SHADER_RECORD)
+        buffer_append_text(out, "[[vk::shader_record_ext]] ");
+}
+
+// Every register is spelled out, since leaving out what is unused must not move the rest.
+static const char *register_text(Printer *p, IrRef global)
+{
+    const Binding *binding = layout_binding(p->layout, global);
+    if (!binding->is_bound)
+        return "";
+    const char *space = binding->slot.space ? TEXT(p, ", space%u", binding->slot.space) : "";
+    return TEXT(p, " : register(%c%u%s)", binding->register_class, binding->slot.number, space);
+}
+
+static void declare_block_member(Printer *p, Buffer *out, IrRef block, uint32_t index,
+                                 bool is_placed)
+{
+    const IrGlobal *global = ir_global(p->module, block);
+    IrType type = layout_resource_of(p->module, global)->element;
+    const IrMember *member = &ir_compound(p->module, type)->members[index];
+    const char *name = text_member_name(p, type, index);
+    buffer_format(out, "    %s", hlsl_stored_declaration(p, member->type, name, member->row_major));
+    if (is_placed) {
+        static const char components[][3] = {"", ".y", ".z", ".w"};
+        uint32_t offset = layout_binding(p->layout, block)->layout->members[index].offset;
+        buffer_format(out, " : packoffset(c%u%s)", offset / LAYOUT_REGISTER_SIZE,
+                      components[offset % LAYOUT_REGISTER_SIZE / sizeof(uint32_t)]);
+    }
+    buffer_append_text(out, ";\n");
+}
+
+static void declare_block(Printer *p, Buffer *out, IrRef block)
+{
+    const IrGlobal *global = ir_global(p->module, block);
+    const IrResourceType *resource = layout_resource_of(p->module, global);
+    const IrCompoundType *members = ir_compound(p->module, resource->element);
+    const char *name = text_claim(p, atom_text(p->env, global->name));
+    buffer_format(out, "%s %s%s {\n",
+                  resource->kind == IR_RESOURCE_TEXTURE_BUFFER ? "tbuffer" : "cbuffer", name,
+                  register_text(p, block));
+    if (hlsl_is_flat_buffer(p, block)) {
+        uint32_t size = layout_binding(p->layout, block)->layout->size;
+        buffer_format(out, "    float4 %s[%u];\n};\n", text_of(p, block),
+                      round_up_u32(size, LAYOUT_REGISTER_SIZE) / LAYOUT_REGISTER_SIZE);
+        return;
+    }
+    bool is_placed = false;
+    for (uint32_t i = 0; i < members->count; i++)
+        is_placed |= members->members[i].placement != IR_PLACED_AUTOMATICALLY;
+    for (uint32_t i = 0; i < members->count; i++)
+        declare_block_member(p, out, block, i, is_placed);
+    buffer_append_text(out, "};\n");
+}
+
+static void declare_resource(Printer *p, Buffer *out, IrRef ref)
+{
+    const IrGlobal *global = ir_global(p->module, ref);
+    declare_vulkan_attributes(p, out, &global->binding);
+    if (is_block(global)) {
+        declare_block(p, out, ref);
+        return;
+    }
+    const char *sizes = "";
+    if (ir_type_kind(p->module, global->type) == IR_TYPE_ARRAY) {
+        uint32_t count = ir_flat_length(p->module, global->type);
+        sizes = count ? TEXT(p, "[%u]", count) : "[]";
+    }
+    buffer_format(out, "%s %s%s%s;\n", hlsl_resource_name(p, global), text_of(p, ref), sizes,
+                  register_text(p, ref));
+}
+
+void hlsl_declare_globals(Printer *p)
+{
+    Buffer *out = &hlsl_writer(p)->declarations;
+    for (uint32_t i = 0; i < p->module->globals.count; i++) {
+        const IrGlobal *global = p->module->globals.items[i];
+        const Expr *name = text_global(p, global_ref(i));
+        p->loc = global->loc;
+        if (!name || is_heap(global))
+            continue;
+        if (global->space == IR_SPACE_RESOURCE) {
+            declare_resource(p, out, global_ref(i));
+            continue;
+        }
+        const char *declaration = hlsl_declaration(p, global->type, name->text, DECLARE_VARIABLE);
+        if (global->space != IR_SPACE_CONSTANT) {
+            buffer_format(out, "groupshared %s;\n", declaration);
+            continue;
+        }
+        const char *storage = global->constant_id.is_given
+                                  ? TEXT(p, "[[vk::constant_id(%u)]]", global->constant_id.value)
+                                  : "static";
+        buffer_format(out, "%s const %s = %s;\n", storage, declaration,
+                      hlsl_initializer(p, global->initializer));
+    }
+    if (out->size)
+        buffer_append_char(out, '\n');
+}

@@ -1,0 +1,97 @@
+// Lowers the entry points, and puts the parts of the file together.
+#include "back/hlsl/hlsl.h"
+
+#include "back/hlsl/writer.h"
+#include "ir/pass.h"
+#include "lower/buffers.h"
+#include "lower/lower.h"
+#include "opt/opt.h"
+
+// Those that fxc lacks, and so lets a source use as names, and those that are the same for all.
+static const char keywords[] =
+    "and auto bool break case catch cbuffer centroid char class column_major const continue "
+    "default "
+    "delete discard do double else enum explicit export extern false float for friend goto "
+    "groupshared half if in indices inline inout int interface line lineadj linear long matrix "
+    "mutable namespace new nointerpolation noperspective operator or out packoffset pass payload "
+    "point precise primitives private protected public register return row_major sample sampler "
+    "select shared short signed sizeof snorm static string struct switch tbuffer technique "
+    "template "
+    "texture this throw triangle triangleadj true try typedef typename uint uniform union unorm "
+    "unsigned using vector vertices virtual vk void volatile while RayDesc RayQuery";
+
+// A global of the source may have one of these names, but no local of ours.
+static const char functions[] =
+#define INTRINSIC(op, hlsl, glsl) hlsl " "
+#include "back/text/intrinsics.def"
+#undef INTRINSIC
+    "asdouble asfloat asint asuint clip firstbithigh firstbitlow fmod rcp sign";
+
+static Expr splat(Printer *p, IrType type, Expr scalar)
+{
+    const char *operand = text_wrap(p, scalar, PRECEDENCE_UNARY);
+    return text_expr(PRECEDENCE_UNARY, TEXT(p, "(%s)%s", hlsl_type_name(p, type), operand));
+}
+
+// [unroll] is left out: a loop that remains could not be unrolled.
+static const char *attribute(Printer *p, const IrInst *opener)
+{
+    (void)p;
+    if (opener->flags & IR_FLAG_KEEP_LOOP)
+        return "[loop] ";
+    if (opener->flags & IR_FLAG_BRANCH)
+        return "[branch] ";
+    return opener->flags & IR_FLAG_FLATTEN ? "[flatten] " : "";
+}
+
+static void lower(IrFunction *fn, const ProgramLayout *layout, const bool *flat_buffers)
+{
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, layout, flat_buffers));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, false));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    text_lower_exits(fn);
+}
+
+Bytes hlsl_write(IrModule *module, const ProgramLayout *layout)
+{
+    const TextDialect dialect = {
+        .type_name = hlsl_type_name,
+        .declaration = hlsl_declaration,
+        .scalar_constant = hlsl_scalar_constant,
+        .splat = splat,
+        .instruction = hlsl_instruction,
+        .attribute = attribute,
+        .has_switch = true,
+        .has_do_while = true,
+    };
+    Arena *arena = module->env->arena;
+    HlslWriter writer = {.declarations = {.arena = arena}};
+    Printer *p = &writer.printer;
+    text_printer_init(p, module, layout, &dialect);
+
+    bool *flat_buffers = ARENA_ARRAY(arena, bool, layout->global_count);
+    for (uint32_t i = 0; i < layout->global_count; i++)
+        flat_buffers[i] = hlsl_is_flat_buffer(p, ir_make_ref(IR_REF_GLOBAL, i));
+    text_add_keywords(p, keywords);
+    const char **names = ARENA_ARRAY(arena, const char *, module->entry_points.count);
+    for (uint32_t i = 0; i < module->entry_points.count; i++) {
+        const IrEntryPoint *entry = module->entry_points.items[i];
+        lower(entry->function, layout, flat_buffers);
+        if (entry->patch_function)
+            lower(entry->patch_function, layout, flat_buffers);
+        names[i] = text_claim(p, atom_text(p->env, entry->name));
+    }
+    hlsl_name_globals(p);
+    text_reserve(p, functions);
+    hlsl_declare_globals(p);
+
+    Buffer code = {.arena = arena};
+    p->out = &code;
+    for (uint32_t i = 0; i < module->entry_points.count; i++)
+        hlsl_write_entry(p, module->entry_points.items[i], names[i]);
+
+    Buffer *file = &p->types;
+    buffer_append(file, buffer_text(&writer.declarations), writer.declarations.size);
+    buffer_append(file, buffer_text(&code), code.size);
+    return buffer_bytes(file);
+}

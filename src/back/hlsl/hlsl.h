@@ -1,0 +1,9 @@
+// The HLSL target: one flat file, which fxc and DXC both take if the profile is theirs.
+#ifndef REFRACT_BACK_HLSL_HLSL_H
+#define REFRACT_BACK_HLSL_HLSL_H
+
+#include "layout/program.h"
+
+Bytes hlsl_write(IrModule *module, const ProgramLayout *layout);
+
+#endif

@@ -1,0 +1,328 @@
+// The methods of HLSL's textures and buffers, and atomics.
+#include "back/hlsl/writer.h"
+
+static const IrResourceType *resource_of(const Printer *p, IrRef handle)
+{
+    return ir_resource(p->module, ir_type_of(p->fn, handle));
+}
+
+static Expr primary(const char *text)
+{
+    return text_expr(PRECEDENCE_PRIMARY, text);
+}
+
+static Expr handle(Printer *p, const IrInst *inst)
+{
+    if (!inst->args[1])
+        return text_operand(p, inst->args[0]);
+    Expr element = text_call(
+        p, inst, inst->flags & IR_FLAG_NON_UNIFORM ? "$0[NonUniformResourceIndex($1)]" : "$0[$1]");
+    const IrGlobal *global = ir_global(p->module, inst->args[0]);
+    if (global->binding.role != IR_ROLE_RESOURCE_HEAP &&
+        global->binding.role != IR_ROLE_SAMPLER_HEAP)
+        return element;
+    // A descriptor takes its type from the variable that receives it.
+    Expr name = primary(text_claim(p, "descriptor"));
+    text_line(p, "%s %s = %s;", hlsl_resource_name(p, global), name.text, element.text);
+    name.is_repeatable = true;
+    return name;
+}
+
+// Textures
+
+static void add_argument(Buffer *arguments, const char *text)
+{
+    buffer_format(arguments, "%s%s", arguments->size ? ", " : "", text);
+}
+
+static void add_slot(Printer *p, Buffer *arguments, const IrInst *inst, IrTextureSlot slot)
+{
+    if (inst->args[slot])
+        add_argument(arguments, text_of(p, inst->args[slot]));
+}
+
+// Later arguments need the earlier optional ones.
+static void add_optional_arguments(Printer *p, Buffer *arguments, const IrInst *inst,
+                                   bool takes_clamp)
+{
+    const IrResourceType *texture = resource_of(p, inst->args[IR_SLOT_TEXTURE]);
+    bool is_sparse = inst->flags & IR_FLAG_SPARSE;
+    bool takes_offset =
+        texture->dimension < IR_DIMENSION_CUBE && !(texture->flags & IR_RESOURCE_WRITABLE);
+    if (!inst->args[IR_SLOT_OFFSET] && takes_offset && (is_sparse || inst->args[IR_SLOT_MIN_LEVEL]))
+        add_argument(arguments, "0");
+    add_slot(p, arguments, inst, IR_SLOT_OFFSET);
+    if (!inst->args[IR_SLOT_MIN_LEVEL] && takes_clamp && is_sparse)
+        add_argument(arguments, "0.0f");
+    add_slot(p, arguments, inst, IR_SLOT_MIN_LEVEL);
+    if (is_sparse) {
+        const char *status =
+            text_declare(p, IR_U32, atom_from_text(p->env, "status"), DECLARE_VARIABLE, NULL).text;
+        hlsl_writer(p)->statuses[inst - ir_inst(p->fn, IR_NONE)] = status;
+        add_argument(arguments, status);
+    }
+}
+
+// The IR has four components where HLSL has only those of the element, and reads no others.
+static Expr texel_result(Printer *p, const IrInst *inst, const char *method, Buffer *arguments)
+{
+    IrType element = resource_of(p, inst->args[IR_SLOT_TEXTURE])->element;
+    IrType type = inst->type;
+    if (inst->op != OP_GATHER && ir_is_vector(type))
+        type = ir_vector_type(ir_scalar_of(type), ir_width(element));
+    const char *call = TEXT(p, "%s.%s(%s)", text_of(p, inst->args[IR_SLOT_TEXTURE]), method,
+                            buffer_text(arguments));
+    return text_declare(p, type, inst->name, DECLARE_VALUE, call);
+}
+
+static Expr sample(Printer *p, const IrInst *inst)
+{
+    static const char channels[][6] = {"", "Green", "Blue", "Alpha"};
+    const IrRef *slots = inst->args;
+    bool is_level_zero =
+        slots[IR_SLOT_COMPARE] && ir_const_equals(p->module, slots[IR_SLOT_LEVEL], 0);
+    const char *variant = slots[IR_SLOT_BIAS] ? "Bias" : "";
+    if (slots[IR_SLOT_LEVEL])
+        variant = is_level_zero ? "LevelZero" : "Level";
+    else if (slots[IR_SLOT_DDX])
+        variant = "Grad";
+    else if (inst->op == OP_GATHER)
+        variant = channels[ir_ref_index(slots[IR_SLOT_COMPONENT])];
+
+    Buffer arguments = {.arena = p->env->arena};
+    add_slot(p, &arguments, inst, IR_SLOT_SAMPLER);
+    add_slot(p, &arguments, inst, IR_SLOT_COORDINATE);
+    add_slot(p, &arguments, inst, IR_SLOT_COMPARE);
+    for (IrTextureSlot slot = IR_SLOT_LEVEL; slot <= IR_SLOT_DDY && !is_level_zero; slot++)
+        add_slot(p, &arguments, inst, slot);
+    add_optional_arguments(p, &arguments, inst, inst->op != OP_GATHER && !slots[IR_SLOT_LEVEL]);
+    const char *method = TEXT(p, "%s%s%s", inst->op == OP_GATHER ? "Gather" : "Sample",
+                              slots[IR_SLOT_COMPARE] ? "Cmp" : "", variant);
+    return texel_result(p, inst, method, &arguments);
+}
+
+static Expr load_texel(Printer *p, const IrInst *inst)
+{
+    const IrResourceType *texture = resource_of(p, inst->args[IR_SLOT_TEXTURE]);
+    Buffer arguments = {.arena = p->env->arena};
+    if (texture->dimension == IR_DIMENSION_SUBPASS) {
+        add_slot(p, &arguments, inst, IR_SLOT_SAMPLE_INDEX);
+        return texel_result(p, inst, "SubpassLoad", &arguments);
+    }
+    const char *coordinate = text_of(p, inst->args[IR_SLOT_COORDINATE]);
+    if (inst->args[IR_SLOT_LEVEL])
+        coordinate = TEXT(p, "int%u(%s, %s)", ir_coordinate_count(texture) + 1, coordinate,
+                          text_of(p, inst->args[IR_SLOT_LEVEL]));
+    add_argument(&arguments, coordinate);
+    add_slot(p, &arguments, inst, IR_SLOT_SAMPLE_INDEX);
+    add_optional_arguments(p, &arguments, inst, false);
+    return texel_result(p, inst, "Load", &arguments);
+}
+
+static Expr store_texel(Printer *p, const IrInst *inst)
+{
+    const char *target = text_of(p, inst->args[IR_SLOT_TEXTURE]);
+    if (inst->args[IR_SLOT_SAMPLE_INDEX])
+        target = TEXT(p, "%s.sample[%s]", target, text_of(p, inst->args[IR_SLOT_SAMPLE_INDEX]));
+    return primary(TEXT(p, "%s[%s] = %s", target, text_of(p, inst->args[IR_SLOT_COORDINATE]),
+                        text_of(p, inst->args[IR_SLOT_VALUE])));
+}
+
+// One call gives the size, and then the count of levels or of samples.
+static Expr texture_dimensions(Printer *p, const IrInst *inst)
+{
+    const IrResourceType *texture = resource_of(p, inst->args[0]);
+    uint32_t sizes = ir_coordinate_count(texture) - (texture->dimension == IR_DIMENSION_CUBE);
+    bool is_multisampled = texture->flags & IR_RESOURCE_MULTISAMPLED;
+    IrRef level = inst->op == OP_TEXTURE_SIZE ? inst->args[1] : IR_NONE;
+    bool has_level = level || inst->op == OP_LEVEL_COUNT;
+
+    Buffer arguments = {.arena = p->env->arena};
+    if (has_level)
+        add_argument(&arguments, level ? text_of(p, level) : "0u");
+    Atom wish = atom_from_text(p->env, "size");
+    const char *name =
+        text_declare(p, ir_vector_type(IR_U32, 4), wish, DECLARE_VARIABLE, NULL).text;
+    for (uint32_t i = 0; i < sizes + (has_level || is_multisampled); i++)
+        add_argument(&arguments, TEXT(p, "%s.%c", name, "xyzw"[i]));
+    text_line(p, "%s.GetDimensions(%s);", text_of(p, inst->args[0]), buffer_text(&arguments));
+    if (inst->op == OP_TEXTURE_SIZE)
+        return primary(TEXT(p, "%s.%.*s", name, (int)sizes, "xyzw"));
+    return primary(TEXT(p, "%s.%c", name, "xyzw"[sizes]));
+}
+
+// Buffers
+
+static Expr buffer_length(Printer *p, const IrInst *inst)
+{
+    Expr length = text_declare(p, IR_U32, atom_from_text(p->env, "count"), DECLARE_VARIABLE, NULL);
+    const char *stride = "";
+    if (resource_of(p, inst->args[0])->kind == IR_RESOURCE_STRUCTURED_BUFFER)
+        stride = TEXT(
+            p, ", %s",
+            text_declare(p, IR_U32, atom_from_text(p->env, "stride"), DECLARE_VARIABLE, NULL).text);
+    text_line(p, "%s.GetDimensions(%s%s);", text_of(p, inst->args[0]), length.text, stride);
+    return length;
+}
+
+static const char *width_suffix(IrType type)
+{
+    static const char suffixes[][2] = {"", "", "2", "3", "4"};
+    return suffixes[ir_width(type)];
+}
+
+static Expr load_registers(Printer *p, const IrInst *inst)
+{
+    uint32_t offset = ir_const_as_index(p->module, inst->args[2]);
+    const char *index = TEXT(p, "%u", offset / LAYOUT_REGISTER_SIZE);
+    if (inst->args[1])
+        index = TEXT(p, "%s + %s",
+                     text_wrap(p, text_operand(p, inst->args[1]), PRECEDENCE_ADDITIVE), index);
+    const char *components = &"xyzw"[offset % LAYOUT_REGISTER_SIZE / sizeof(float)];
+    return primary(TEXT(p, "%s[%s].%.*s", text_of(p, inst->args[0]), index,
+                        (int)ir_width(inst->type), components));
+}
+
+static Expr load_bytes(Printer *p, const IrInst *inst)
+{
+    if (resource_of(p, inst->args[0])->kind != IR_RESOURCE_RAW_BUFFER)
+        return load_registers(p, inst);
+    if (ir_bit_size(inst->type) != 32)
+        return text_call(p, inst, "$0.Load<$T>($2)");
+    const char *words = TEXT(p, "$0.Load%s($2)", width_suffix(inst->type));
+    if (ir_is_float(inst->type) || ir_is_signed(inst->type))
+        words = TEXT(p, "as%s(%s)", ir_is_float(inst->type) ? "float" : "int", words);
+    return text_call(p, inst, words);
+}
+
+static void store_value(Printer *p, const IrInst *inst, const char *offset, IrType type,
+                        const char *value)
+{
+    const char *buffer = text_of(p, inst->args[0]);
+    if (ir_bit_size(type) != 32) {
+        text_line(p, "%s.Store<%s>(%s, %s);", buffer, hlsl_type_name(p, type), offset, value);
+        return;
+    }
+    if (ir_scalar_of(type) != IR_U32)
+        value = TEXT(p, "asuint(%s)", value);
+    text_line(p, "%s.Store%s(%s, %s);", buffer, width_suffix(type), offset, value);
+}
+
+static void store_bytes(Printer *p, const IrInst *inst)
+{
+    IrRef value = inst->args[3];
+    IrType type = ir_type_of(p->fn, value);
+    uint32_t mask = ir_ref_index(inst->args[4]);
+    if (!mask) {
+        store_value(p, inst, text_of(p, inst->args[2]), type, text_of(p, value));
+        return;
+    }
+    const char *start = text_wrap(p, text_repeatable(p, inst->args[2]), PRECEDENCE_ADDITIVE);
+    for (uint32_t i = 0; i < ir_width(type); i++) {
+        const char *offset = TEXT(p, "%s + %uu", start, i * ir_bit_size(type) / 8);
+        if (mask >> i & 1)
+            store_value(p, inst, offset, ir_scalar_of(type), text_component(p, value, i).text);
+    }
+}
+
+// `operands` are the combining operation, the value and the comparand.
+static Expr atomic(Printer *p, const IrInst *inst, const char *object, const char *place,
+                   const IrRef *operands)
+{
+    static const char names[][16] = {
+        "Add", "", "Min", "Max", "And", "Or", "Xor", "Exchange", "CompareExchange"};
+    IrCombine combine = ir_ref_index(operands[0]);
+    const char *suffix = *object && ir_bit_size(inst->type) == 64 ? "64" : "";
+    if (ir_is_float(inst->type) && combine == IR_COMBINE_COMPARE_EXCHANGE)
+        suffix = "FloatBitwise";
+    else if (ir_is_float(inst->type) && *object)
+        suffix = "Float";
+    Buffer arguments = {.arena = p->env->arena};
+    add_argument(&arguments, place);
+    if (operands[2])
+        add_argument(&arguments, text_of(p, operands[2]));
+    add_argument(&arguments, text_of(p, operands[1]));
+    Expr old = {.text = "0", .is_repeatable = true};
+    if (combine >= IR_COMBINE_EXCHANGE || p->uses[inst - ir_inst(p->fn, IR_NONE)]) {
+        old = text_declare(p, inst->type, inst->name, DECLARE_VARIABLE, NULL);
+        add_argument(&arguments, old.text);
+    }
+    text_line(p, "%sInterlocked%s%s(%s);", object, names[combine], suffix, buffer_text(&arguments));
+    return old;
+}
+
+static Expr texture_op(Printer *p, const IrInst *inst)
+{
+    switch (inst->op) {
+    case OP_SAMPLE:
+    case OP_SAMPLE_LEVEL:
+    case OP_GATHER:
+        return sample(p, inst);
+    case OP_TEXEL_LOAD:
+        return load_texel(p, inst);
+    case OP_TEXEL_STORE:
+        return store_texel(p, inst);
+    case OP_QUERY_LEVEL:
+        if (!inst->args[IR_SLOT_SAMPLER])
+            return text_call(
+                p, inst,
+                "float2($0.CalculateLevelOfDetail($2), $0.CalculateLevelOfDetailUnclamped($2))");
+        return text_call(p, inst,
+                         "float2($0.CalculateLevelOfDetail($1, $2), "
+                         "$0.CalculateLevelOfDetailUnclamped($1, $2))");
+    case OP_SAMPLE_COUNT:
+        return inst->args[0] ? texture_dimensions(p, inst)
+                             : primary("GetRenderTargetSampleCount()");
+    case OP_TEXTURE_SIZE:
+    case OP_LEVEL_COUNT:
+        return texture_dimensions(p, inst);
+    case OP_SAMPLE_POSITION:
+        return text_call(p, inst,
+                         inst->args[0] ? "$0.GetSamplePosition($1)"
+                                       : "GetRenderTargetSamplePosition($1)");
+    case OP_RESIDENCY:
+        return primary(hlsl_writer(p)->statuses[inst->args[0]]);
+    default:
+        return (Expr){0};
+    }
+}
+
+bool hlsl_resource_op(Printer *p, const IrInst *inst, Expr *out)
+{
+    switch (inst->op) {
+    case OP_HANDLE:
+        *out = handle(p, inst);
+        return true;
+    case OP_BUFFER_POINTER:
+        *out = text_operand(p, inst->args[0]);
+        return true;
+    case OP_TEXEL_POINTER:
+        *out = text_call(p, inst, "$0[$1]");
+        return true;
+    case OP_BUFFER_LENGTH:
+        *out = buffer_length(p, inst);
+        return true;
+    case OP_COUNTER_INCREMENT:
+    case OP_COUNTER_DECREMENT:
+        *out = text_call(p, inst,
+                         inst->op == OP_COUNTER_INCREMENT ? "$0.IncrementCounter()"
+                                                          : "$0.DecrementCounter()");
+        return true;
+    case OP_BUFFER_LOAD:
+        *out = load_bytes(p, inst);
+        return true;
+    case OP_BUFFER_STORE:
+        store_bytes(p, inst);
+        return true;
+    case OP_BUFFER_ATOMIC:
+        *out = atomic(p, inst, TEXT(p, "%s.", text_of(p, inst->args[0])), text_of(p, inst->args[2]),
+                      inst->args + 3);
+        return true;
+    case OP_ATOMIC:
+        *out = atomic(p, inst, "", text_of(p, inst->args[0]), inst->args + 1);
+        return true;
+    default:
+        *out = texture_op(p, inst);
+        return out->text != NULL;
+    }
+}

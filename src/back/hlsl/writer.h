@@ -1,0 +1,48 @@
+// What the files of the HLSL target share.
+#ifndef REFRACT_BACK_HLSL_WRITER_H
+#define REFRACT_BACK_HLSL_WRITER_H
+
+#include "back/text/printer.h"
+
+enum {
+    HLSL_STREAMS = 4
+};
+
+typedef struct HlslWriter {
+    Printer printer; // First, so that a Printer leads to its writer.
+    Buffer declarations;
+    const char **statuses;              // For each instruction that has IR_FLAG_SPARSE.
+    const char *streams[HLSL_STREAMS];  // The parameters of a geometry shader.
+    const char *vertices[HLSL_STREAMS]; // The variable that each of them appends.
+    IrRef hit_attributes;
+    bool writes_own_point; // In a hull shader: an output is a member of the result, with no index.
+} HlslWriter;
+
+static inline HlslWriter *hlsl_writer(Printer *p)
+{
+    return (HlslWriter *)p;
+}
+
+// types.c
+const char *hlsl_type_name(Printer *p, IrType type);
+const char *hlsl_declaration(Printer *p, IrType type, const char *name, DeclarationKind kind);
+// With `row_major` or `column_major` if it holds matrices.
+const char *hlsl_stored_declaration(Printer *p, IrType type, const char *name, bool row_major);
+const char *hlsl_resource_name(Printer *p, const IrGlobal *global);
+Expr hlsl_scalar_constant(Printer *p, IrRef constant);
+const char *hlsl_initializer(Printer *p, IrRef constant);
+
+// globals.c
+void hlsl_name_globals(Printer *p);
+void hlsl_declare_globals(Printer *p);
+bool hlsl_is_flat_buffer(const Printer *p, IrRef global);
+
+// entry.c
+void hlsl_write_entry(Printer *p, const IrEntryPoint *entry, const char *name);
+
+Expr hlsl_instruction(Printer *p, const IrInst *inst);
+// Each of these returns false for an op that is not its own.
+bool hlsl_resource_op(Printer *p, const IrInst *inst, Expr *out);
+bool hlsl_stage_op(Printer *p, const IrInst *inst, Expr *out);
+
+#endif

@@ -1,0 +1,93 @@
+// Decides which values get a name.
+//
+// A value is nested in its user only within a stretch of code that has no effect and no structure.
+// So nothing moves past a store, into a branch or into a loop.
+#include "back/text/printer.h"
+
+static bool has_constant_path(const IrFunction *fn, IrRef pointer)
+{
+    for (; ir_is_inst(pointer); pointer = ir_inst(fn, pointer)->args[0]) {
+        const IrInst *step = ir_inst(fn, pointer);
+        if (step->count > 1 && ir_is_inst(step->args[1]))
+            return false;
+    }
+    return true;
+}
+
+static bool is_swizzle(const IrInst *vector)
+{
+    for (uint32_t i = 1; i < vector->count / 2; i++) {
+        if (vector->args[i] != vector->args[0])
+            return false;
+    }
+    return true;
+}
+
+static bool is_repeated(const IrFunction *fn, const IrInst *inst)
+{
+    switch (inst->op) {
+    case OP_EXTRACT:
+    case OP_HANDLE:
+        return true;
+    case OP_VECTOR:
+        return is_swizzle(inst);
+    case OP_LOAD:
+        return ir_effect(fn, inst) == IR_EFFECT_PURE && has_constant_path(fn, inst->args[0]);
+    default:
+        return ir_is_pointer(inst->type);
+    }
+}
+
+// A derivative gets a statement of its own, since `?:` and `&&` would make it conditional.
+static bool can_nest(const IrInst *inst, const IrInst *user)
+{
+    IrEffect effect = ir_op_info[inst->op].effect;
+    bool keeps_source_name = inst->name && user->op != OP_EXIT && user->op != OP_REPEAT &&
+                             user->op != OP_LOOP && user->op != OP_STORE;
+    return (effect == IR_EFFECT_PURE || effect == IR_EFFECT_READ) && !keeps_source_name &&
+           !(inst->flags & (IR_FLAG_PRECISE | IR_FLAG_SPARSE));
+}
+
+static bool ends_stretch(const IrInst *inst)
+{
+    if (inst->op == OP_PARAM || inst->op == OP_RESULT || inst->op == OP_VARIABLE)
+        return false;
+    return ir_op_info[inst->op].effect >= IR_EFFECT_WAVE;
+}
+
+// Neighbouring lanes of one source are one swizzle.
+static bool continues_swizzle(const IrInst *inst, uint32_t operand)
+{
+    return inst->op == OP_VECTOR && operand > 0 && inst->args[operand - 1] == inst->args[operand];
+}
+
+void text_plan(Printer *p)
+{
+    const IrFunction *fn = p->fn;
+    uint32_t count = ir_inst_count(fn);
+    p->placements = ARENA_ARRAY(p->env->scratch, Placement, count);
+    p->uses = ARENA_ARRAY(p->env->scratch, uint32_t, count);
+    // The instruction in whose text the last use stands.
+    IrRef *last_user = ARENA_ARRAY(p->env->scratch, IrRef, count);
+
+    IrRef stretch_end = count;
+    for (IrRef ref = count - 1; ref > IR_FUNCTION_REGION; ref--) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (is_repeated(fn, inst))
+            p->placements[ref] = PLACEMENT_REPEATED;
+        else if (p->uses[ref] == 1 && last_user[ref] <= stretch_end &&
+                 can_nest(inst, ir_inst(fn, last_user[ref])))
+            p->placements[ref] = PLACEMENT_NESTED;
+        if (ends_stretch(inst))
+            stretch_end = ref;
+
+        bool passes_uses_on = p->placements[ref] == PLACEMENT_REPEATED;
+        for (uint32_t i = 0; i < inst->count; i++) {
+            IrRef operand = inst->args[i];
+            if (!ir_is_inst(operand) || continues_swizzle(inst, i))
+                continue;
+            p->uses[operand] += passes_uses_on ? min_u32(p->uses[ref], 2) : 1;
+            last_user[operand] = max_u32(last_user[operand], passes_uses_on ? last_user[ref] : ref);
+        }
+    }
+}

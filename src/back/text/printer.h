@@ -1,0 +1,164 @@
+// The one printer behind every source language. It decides what is nested and what gets a name,
+// and writes the statements; a TextDialect spells types, constants, ops and the interface.
+//
+// Needs:  no array or struct values (lower_aggregates), and text_lower_exits last of all.
+#ifndef REFRACT_BACK_TEXT_PRINTER_H
+#define REFRACT_BACK_TEXT_PRINTER_H
+
+#include "ir/constant.h"
+#include "layout/program.h"
+
+// Coarser than C's, so that the output has the parentheses that readers and WGSL expect.
+typedef enum Precedence {
+    PRECEDENCE_CONDITIONAL,
+    PRECEDENCE_BITWISE, // Logic and shifts too.
+    PRECEDENCE_COMPARISON,
+    PRECEDENCE_ADDITIVE,
+    PRECEDENCE_MULTIPLICATIVE,
+    PRECEDENCE_UNARY,
+    PRECEDENCE_PRIMARY,
+} Precedence;
+
+typedef struct Expr {
+    const char *text; // NULL for no expression.
+    Precedence precedence;
+    bool is_repeatable; // It costs nothing to spell again.
+    // Of an arrayed input or output: what follows its first index, as in `input[i].color`.
+    const char *after_index;
+    uint64_t reads; // A bit for each variable that it reads. Variables may share a bit.
+} Expr;
+
+typedef enum DeclarationKind {
+    DECLARE_VALUE,
+    DECLARE_PRECISE_VALUE,
+    DECLARE_VARIABLE,
+} DeclarationKind;
+
+typedef struct Printer Printer;
+
+typedef struct TextDialect {
+    const char *(*type_name)(Printer *p, IrType type);
+    // As `float x[4]`, without an initialiser.
+    const char *(*declaration)(Printer *p, IrType type, const char *name, DeclarationKind kind);
+    Expr (*scalar_constant)(Printer *p, IrRef constant);
+    // Repeats a scalar in a vector type.
+    Expr (*splat)(Printer *p, IrType type, Expr scalar);
+    // Any instruction but those of structure. One without a value writes its own statements.
+    // Most end in text_spell_common.
+    Expr (*instruction)(Printer *p, const IrInst *inst);
+    // What stands before a loop, `if` or `switch`. May be NULL.
+    const char *(*attribute)(Printer *p, const IrInst *opener);
+    bool has_switch;
+    bool has_do_while;
+} TextDialect;
+
+typedef enum Placement {
+    PLACEMENT_NAMED,
+    PLACEMENT_NESTED,   // In its one user.
+    PLACEMENT_REPEATED, // In each of its users.
+} Placement;
+
+struct Printer {
+    Env *env;
+    IrModule *module;
+    const ProgramLayout *layout;
+    const TextDialect *dialect;
+
+    Buffer types; // Definitions of structs, each added when it is first named.
+    Buffer *out;  // Where statements go.
+    uint32_t depth;
+
+    Map keywords;
+    Map names;        // From an atom that is taken to the next number to try after it.
+    Map type_names;   // From a struct type.
+    Map member_names; // From a struct type and an index.
+    Map globals;      // From a global to its Expr.
+
+    const IrFunction *fn;
+    SourceLoc loc;
+    Expr *exprs;
+    Placement *placements;
+    uint32_t *uses;
+};
+
+void text_printer_init(Printer *p, IrModule *module, const ProgramLayout *layout,
+                       const TextDialect *dialect);
+
+// Reports that the target lacks something, at the instruction being printed.
+_Noreturn void text_unsupported(const Printer *p, const char *format, ...) PRINTF_LIKE(2, 3);
+
+// Names
+
+// Both take words that are separated by spaces. A reserved word may still name a member.
+void text_add_keywords(Printer *p, const char *words);
+void text_reserve(Printer *p, const char *words);
+// Returns a name that is legal in every dialect, free, and as close to `wish` as can be.
+const char *text_claim(Printer *p, const char *wish);
+// The same in a scope of its own, which starts empty.
+const char *text_claim_in(Printer *p, Map *scope, const char *wish);
+const char *text_member_name(Printer *p, IrType type, uint32_t index);
+// Lets a struct's members stand alone, as those of a cbuffer do.
+void text_claim_members(Printer *p, IrType type);
+// Defines the struct on first use. `member` spells one member's declaration.
+const char *text_struct_name(Printer *p, IrType type,
+                             const char *(*member)(Printer *p, IrType type, uint32_t index));
+
+void text_bind_global(Printer *p, IrRef global, const char *text, const char *after_index);
+// NULL if it has none.
+const Expr *text_global(const Printer *p, IrRef global);
+
+// Expressions
+
+#define TEXT(p, ...) ((const char *)arena_format((p)->env->arena, __VA_ARGS__))
+
+static inline Expr text_expr(Precedence precedence, const char *text)
+{
+    return (Expr){.text = text, .precedence = precedence};
+}
+
+Expr text_operand(Printer *p, IrRef value);
+// In parentheses if it binds less tightly than `least`.
+const char *text_wrap(Printer *p, Expr expr, Precedence least);
+const char *text_of(Printer *p, IrRef value);
+// Gives the value a name first, unless it is free to repeat.
+Expr text_repeatable(Printer *p, IrRef value);
+Expr text_component(Printer *p, IrRef value, uint32_t component);
+// The one scalar that a value repeats, or no expression.
+Expr text_splat_scalar(Printer *p, IrRef value);
+Expr text_operator(Printer *p, const IrInst *inst, const char *symbol, Precedence precedence);
+Expr text_negated(Printer *p, IrRef condition);
+
+// In a pattern, $0 to $9 are operands where any expression may stand, ^0 to ^9 those that must bind
+// as a unary operator does, and @0 to @9 those before `.` or `[`. $T is the result's type.
+Expr text_spell(Printer *p, const IrInst *inst, Precedence precedence, const char *pattern);
+Expr text_call(Printer *p, const IrInst *inst, const char *pattern);
+// Calls the function with all operands.
+Expr text_call_function(Printer *p, const IrInst *inst, const char *function);
+// Applies a pattern for scalars to each component, and gathers the results.
+Expr text_spell_components(Printer *p, const IrInst *inst, Precedence precedence,
+                           const char *pattern);
+// What C-like languages share: operators on scalars, parts of values, and memory.
+Expr text_spell_common(Printer *p, const IrInst *inst);
+
+// `[4][2]`, for the dialects that put an array's sizes after the name.
+const char *text_array_sizes(Printer *p, IrType type);
+
+void text_append_quoted(Buffer *out, const char *text);
+
+// Statements
+
+void text_line(Printer *p, const char *format, ...) PRINTF_LIKE(2, 3);
+// Declares a name made from `wish`, and returns it. `initializer` may be NULL.
+Expr text_declare(Printer *p, IrType type, Atom wish, DeclarationKind kind,
+                  const char *initializer);
+
+void text_lower_exits(IrFunction *fn);
+// Writes the function's statements to `p->out`, one level deep. None of them returns.
+void text_print_body(Printer *p, const IrFunction *fn);
+
+// Fills `placements` and `uses` for `p->fn`.
+void text_plan(Printer *p);
+// Spells an instruction that is not structure, and names its value if it must have a name.
+void text_print_instruction(Printer *p, IrRef ref);
+
+#endif
