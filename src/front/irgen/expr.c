@@ -2,13 +2,13 @@
 #include "front/irgen/generator.h"
 
 static const IrOp operators[] = {
-    [AST_OP_ADD] = OP_ADD,          [AST_OP_SUBTRACT] = OP_SUB,     [AST_OP_MULTIPLY] = OP_MUL,
-    [AST_OP_DIVIDE] = OP_DIV,       [AST_OP_REMAINDER] = OP_REM,    [AST_OP_SHIFT_LEFT] = OP_SHL,
-    [AST_OP_SHIFT_RIGHT] = OP_SHR,  [AST_OP_BIT_AND] = OP_AND,      [AST_OP_BIT_OR] = OP_OR,
-    [AST_OP_BIT_XOR] = OP_XOR,      [AST_OP_LESS] = OP_LT,          [AST_OP_GREATER] = OP_GT,
-    [AST_OP_LESS_EQUAL] = OP_LE,    [AST_OP_GREATER_EQUAL] = OP_GE, [AST_OP_EQUAL] = OP_EQ,
-    [AST_OP_NOT_EQUAL] = OP_NE,     [AST_OP_AND] = OP_AND,          [AST_OP_OR] = OP_OR,
-    [AST_OP_NEGATE] = OP_NEGATE,    [AST_OP_NOT] = OP_NOT,          [AST_OP_BIT_NOT] = OP_NOT,
+    [AST_OP_ADD] = OP_ADD,         [AST_OP_SUBTRACT] = OP_SUB,     [AST_OP_MULTIPLY] = OP_MUL,
+    [AST_OP_DIVIDE] = OP_DIV,      [AST_OP_REMAINDER] = OP_REM,    [AST_OP_SHIFT_LEFT] = OP_SHL,
+    [AST_OP_SHIFT_RIGHT] = OP_SHR, [AST_OP_BIT_AND] = OP_AND,      [AST_OP_BIT_OR] = OP_OR,
+    [AST_OP_BIT_XOR] = OP_XOR,     [AST_OP_LESS] = OP_LT,          [AST_OP_GREATER] = OP_GT,
+    [AST_OP_LESS_EQUAL] = OP_LE,   [AST_OP_GREATER_EQUAL] = OP_GE, [AST_OP_EQUAL] = OP_EQ,
+    [AST_OP_NOT_EQUAL] = OP_NE,    [AST_OP_AND] = OP_AND,          [AST_OP_OR] = OP_OR,
+    [AST_OP_NEGATE] = OP_NEGATE,   [AST_OP_NOT] = OP_NOT,          [AST_OP_BIT_NOT] = OP_NOT,
 };
 
 static IrRef not_constant(Emitter *e, const AstExpr *expr)
@@ -156,7 +156,8 @@ static IrRef chain_value(Emitter *e, const AstExpr *expr)
 // fxc turns !(a < b) into a >= b, which differs for a NaN, unless -Gis forbids it.
 static IrRef logical_not(Emitter *e, const AstExpr *operand, IrRef value)
 {
-    static const IrOp opposites[] = {[OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE, [OP_GE] = OP_LT};
+    static const IrOp opposites[] = {
+        [OP_LT] = OP_GE, [OP_LE] = OP_GT, [OP_GT] = OP_LE, [OP_GE] = OP_LT};
     const IrInst test = *ir_inst(e->b->fn, value);
     if (irgen_follows_fxc(e->gen) && !e->gen->env->options->ieee_strict &&
         operand->kind == EXPR_BINARY && test.op < COUNT_OF(opposites) && opposites[test.op])
@@ -240,6 +241,8 @@ static IrRef loaded_value(Emitter *e, const AstExpr *expr)
             diag_error(e->gen->env, expr->loc, DIAG_UNSUPPORTED, "a ray query cannot be copied");
         return not_constant(e, expr);
     }
+    if (expr->type->has_objects)
+        irgen_check_object_load(e, expr, &place);
     return place_load(e, &place);
 }
 

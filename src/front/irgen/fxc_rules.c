@@ -30,6 +30,25 @@ void irgen_check_component_store(Emitter *e, const AstExpr *destination, const P
                    "that is known when compiling");
 }
 
+// From model 5.1 an array of bindings can be indexed at run time, but a local array still cannot.
+void irgen_check_object_load(Emitter *e, const AstExpr *expr, const Place *place)
+{
+    if (!irgen_is_resource(expr->type) || place->kind != PLACE_POINTER ||
+        !irgen_follows_fxc(e->gen))
+        return;
+    const AstVariable *root = ast_expr_root_variable(expr);
+    if (!root || root->storage != AST_STORAGE_LOCAL)
+        return;
+    const IrFunction *fn = e->b->fn;
+    const IrInst *access = ir_inst(fn, place->ref);
+    while (access->op == OP_ACCESS && !comes_from_outside(fn, access->args[1]))
+        access = ir_inst(fn, access->args[0]);
+    if (access->op == OP_ACCESS)
+        diag_error(e->gen->env, expr->loc, DIAG_RESOURCE,
+                   "below shader model 6 a local array of resources needs an index that is known "
+                   "when compiling");
+}
+
 // Unlike an unbound texture, this is refused even if the result of the sampling is not used.
 void irgen_check_sampler(Emitter *e, const AstExpr *argument)
 {

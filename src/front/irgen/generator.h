@@ -18,14 +18,14 @@ typedef struct UniformNode {
 #define UNIFORM_IS_WHOLE_BUFFER UINT32_MAX
 
 typedef struct Uniform {
-    IrRef buffer; // The global of the buffer that holds its numbers, or IR_NONE.
+    IrRef buffer;    // The global of the buffer that holds its numbers, or IR_NONE.
     uint32_t member; // Or UNIFORM_IS_WHOLE_BUFFER.
     UniformNode objects;
 } Uniform;
 
 typedef struct StaticVariable {
     IrRef global;            // IR_NONE until the entry point's code uses it.
-    IrRef first_value; // If it is constant.
+    IrRef first_value;       // If it is constant.
     IrRef guard;             // Tells whether a static local has been initialised.
     IrFunction *initializer; // Computes a first value that is not constant.
 } StaticVariable;
@@ -43,11 +43,11 @@ typedef struct Generator {
     IrModule *module;
     bool is_unit_complete; // False while the checker asks for constants.
 
-    U32Vec types;          // By the id of a source type; zero until it is needed.
-    U32Vec type_names;     // Likewise.
-    Map constants;         // From a variable to its value, or to a mark that it has none.
-    Map heaps;             // From a resource type to the heap as an array of it.
-    Uniform *uniforms;     // By the index of a global.
+    U32Vec types;                // By the id of a source type; zero until it is needed.
+    U32Vec type_names;           // Likewise.
+    Map constants;               // From a variable to its value, or to a mark that it has none.
+    Map heaps;                   // From a resource type to the heap as an array of it.
+    Uniform *uniforms;           // By the index of a global.
     Uniform *uniform_parameters; // By the index of the entry point's parameter.
 
     // Stacks that nested expressions share.
@@ -157,6 +157,7 @@ IrRef irgen_builtin_call(Emitter *e, const AstExpr *call);
 // fxc_rules.c
 
 void irgen_check_component_store(Emitter *e, const AstExpr *destination, const Place *place);
+void irgen_check_object_load(Emitter *e, const AstExpr *expr, const Place *place);
 void irgen_check_sampler(Emitter *e, const AstExpr *argument);
 
 // stmt.c

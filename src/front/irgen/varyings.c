@@ -73,7 +73,7 @@ static bool overlap(const Generator *gen, const IrGlobal *first, const IrGlobal 
         return false;
     // Vulkan links by location, and there DXC lets an array run over later semantics.
     if (a->system_value == IR_SV_NONE && !irgen_follows_fxc(gen) &&
-        gen->env->options->target == TARGET_SPIRV)
+        target_has(gen->env->options, TARGET_IS_VULKAN))
         return a->semantic_index == b->semantic_index;
     return a->semantic_index < (uint64_t)b->semantic_index + index_count(gen, second) &&
            b->semantic_index < (uint64_t)a->semantic_index + index_count(gen, first);

@@ -9,5 +9,6 @@ float4 main(float4 colour : COLOR) : SV_Target
     for (int i = 0; i < 4; i++)
         colour[i] += 1;
     image.Sample(unbound, 0); // error: is never given a value
-    return colour;
+    Texture2D images[2] = {image, image};
+    return colour + images[index].Load(0); // error: a local array of resources
 }
