@@ -55,6 +55,10 @@ static const Module *load_spirv(Shader *shader)
         else if (instruction[1] == SpvExecutionModelGLCompute)
             shader->stage = SHADER_COMPUTE;
     }
+    // Bindless arrays of different types share a binding, but each needs resources of its own type.
+    FOR_EACH (Descriptor, descriptor, module->descriptors)
+        if (!descriptor->count)
+            descriptor->set = values_key(descriptor->set, g_str_hash(descriptor->name));
     return module;
 }
 
