@@ -125,9 +125,9 @@ IrRef irgen_call(Emitter *e, const AstExpr *call)
             irgen_push(e, irgen_value(e, argument_place(call->list.operands[i])));
     }
     e->b->loc = call->loc;
-    IrRef result = ir_call(e->b, irgen_function(gen, function),
-                           gen->operands.items + arguments.first,
-                           gen->operands.count - arguments.first);
+    IrRef result =
+        ir_call(e->b, irgen_function(gen, function), gen->operands.items + arguments.first,
+                gen->operands.count - arguments.first);
     copy_out(e, &arguments);
     return call->type->kind == AST_TYPE_VOID ? IR_NONE : result;
 }

@@ -60,9 +60,9 @@ static void write_clip_planes(Emitter *e, const AstAttribute *planes)
     }
     for (uint32_t done = 0; done < planes->argument_count; done += AST_MAX_DIMENSION) {
         uint32_t width = min_u32(planes->argument_count - done, AST_MAX_DIMENSION);
-        IrRef output = varying_declare_implicit(gen, IR_SPACE_OUTPUT, IR_SV_CLIP_DISTANCE,
-                                                done / AST_MAX_DIMENSION,
-                                                ir_vector_type(IR_F32, width));
+        IrRef output =
+            varying_declare_implicit(gen, IR_SPACE_OUTPUT, IR_SV_CLIP_DISTANCE,
+                                     done / AST_MAX_DIMENSION, ir_vector_type(IR_F32, width));
         ir_store(e->b, output, ir_concatenate(e->b, gen->operands.items + first + done, width));
     }
     gen->operands.count = first;

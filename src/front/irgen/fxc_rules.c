@@ -1,6 +1,6 @@
 // What fxc refuses although the language allows it, because its profiles' machines cannot do it.
-#include "front/irgen/generator.h"
 #include "front/irgen/irgen.h"
+#include "front/irgen/stage.h"
 
 #include <math.h>
 
@@ -62,22 +62,54 @@ void irgen_check_sampler(Emitter *e, const AstExpr *argument)
                    atom_text(e->gen->env, root->name));
 }
 
+// Whether the instruction picks a component after x and y from the input.
+static bool reads_depth(const IrFunction *fn, IrRef ref, IrRef input)
+{
+    const IrInst *inst = ir_inst(fn, ref);
+    if (inst->op != OP_VECTOR && (inst->op != OP_EXTRACT || !ir_is_scalar(inst->type)))
+        return false;
+    for (uint32_t i = 0; i < ir_width(inst->type); i++) {
+        IrLane lane = ir_trace_lane(fn, ref, i);
+        const IrInst *source = ir_inst(fn, lane.source);
+        if (source->op == OP_LOAD && source->args[0] == input &&
+            lane.component >= PIXEL_COORDINATES)
+            return true;
+    }
+    return false;
+}
+
+static void check_position_use(const IrEntryPoint *entry, IrRef position)
+{
+    const IrFunction *fn = entry->function;
+    Env *env = fn->module->env;
+    const IrGlobal *input = ir_global(fn->module, position);
+    const char *semantic = atom_text(env, input->varying.semantic);
+    if (env->options->profile.model < MODEL(3, 0) ||
+        text_equal_ignoring_case(semantic, "POSITION")) {
+        diag_error(env, input->loc, DIAG_SEMANTIC,
+                   "this profile's pixel shaders cannot read '%s'; model 3 has 'VPOS'", semantic);
+        return;
+    }
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        if (reads_depth(fn, ref, position)) {
+            diag_error(env, input->loc, DIAG_SEMANTIC, "below model 4, '%s' has only x and y",
+                       semantic);
+            return;
+        }
+    }
+}
+
 // A pixel shader may share its input struct with a vertex shader, position and all.
-static void check_position_is_unread(const IrEntryPoint *entry)
+static void check_positions(const IrEntryPoint *entry)
 {
     const IrModule *module = entry->function->module;
-    Env *env = module->env;
-    bool *used = ARENA_ARRAY(env->arena, bool, module->globals.count);
+    bool *used = ARENA_ARRAY(module->env->arena, bool, module->globals.count);
     ir_mark_used_globals(entry, used);
     for (uint32_t i = 0; i < entry->inputs.count; i++) {
-        const IrGlobal *input = ir_global(module, entry->inputs.items[i]);
-        const char *semantic = atom_text(env, input->varying.semantic);
-        if (used[ir_ref_index(entry->inputs.items[i])] &&
-            input->varying.system_value == IR_SV_POSITION &&
-            !text_equal_ignoring_case(semantic, "VPOS"))
-            diag_error(env, input->loc, DIAG_SEMANTIC,
-                       "a pixel shader below model 4 cannot read '%s'; model 3 has 'VPOS'",
-                       semantic);
+        IrRef input = entry->inputs.items[i];
+        if (used[ir_ref_index(input)] &&
+            ir_global(module, input)->varying.system_value == IR_SV_POSITION)
+            check_position_use(entry, input);
     }
 }
 
@@ -114,6 +146,6 @@ void irgen_check_optimized(const IrEntryPoint *entry)
     if (entry->function->module->env->options->profile.model >= MODEL(4, 0))
         return;
     if (entry->stage == STAGE_PIXEL)
-        check_position_is_unread(entry);
+        check_positions(entry);
     check_constants_are_finite(entry->function);
 }

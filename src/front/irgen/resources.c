@@ -133,8 +133,7 @@ static IrGlobal resource_global(Generator *gen, const AstType *type, Atom name, 
     return global;
 }
 
-static IrRef declare_resource(Declaration *all, const AstType *type, Atom name,
-                              uint32_t qualifiers)
+static IrRef declare_resource(Declaration *all, const AstType *type, Atom name, uint32_t qualifiers)
 {
     Generator *gen = all->gen;
     IrGlobal global = resource_global(gen, type, name, all->variable->loc);
@@ -143,8 +142,8 @@ static IrRef declare_resource(Declaration *all, const AstType *type, Atom name,
     IrBindingRequest *request = &global.binding;
     request->is_coherent = (qualifiers & AST_GLOBALLY_COHERENT) != 0;
 
-    uint32_t *used = &all->registers_used[strchr(register_classes, register_class) -
-                                          register_classes];
+    uint32_t *used =
+        &all->registers_used[strchr(register_classes, register_class) - register_classes];
     if (request->register_number.is_given)
         request->register_number.value += *used;
     if (request->binding.is_given)

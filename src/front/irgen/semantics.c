@@ -168,7 +168,8 @@ static bool resolve_direct3d9(Generator *gen, const NamedValue *named, const Ast
     return check_value(gen, rule ? rule : &point_size, type, global);
 }
 
-static bool resolve_system_value(Generator *gen, Port port, const AstType *type, IrGlobal *global)
+static bool resolve_system_value(Generator *gen, Port port, const AstType *type, IrGlobal *global,
+                                 VaryingForm *form)
 {
     const char *name = atom_text(gen->env, global->varying.semantic);
     const SemanticRule *rule = find_rule(name);
@@ -186,6 +187,8 @@ static bool resolve_system_value(Generator *gen, Port port, const AstType *type,
     if (!(rule->ports >> port & 1))
         return refuse_at_port(gen, port, global, name);
     global->varying.system_value = rule->value;
+    if (rule->value == IR_SV_POSITION && port == PORT_PIXEL_IN && irgen_is_direct3d9(gen))
+        *form = VARYING_PIXEL_CORNER;
     return check_value(gen, rule, type, global);
 }
 
@@ -199,7 +202,7 @@ bool semantic_resolve(Generator *gen, Port port, const AstType *type, IrGlobal *
         *form = VARYING_ALL_ONES;
     }
     if (names_system_value(name))
-        return resolve_system_value(gen, port, type, global);
+        return resolve_system_value(gen, port, type, global, form);
     const NamedValue *named = find_direct3d9_semantic(gen, port, global);
     if (named && (irgen_is_direct3d9(gen) || gen->env->options->backward_compatible))
         return resolve_direct3d9(gen, named, type, global, form);

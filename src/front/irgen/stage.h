@@ -5,7 +5,8 @@
 #include "front/irgen/generator.h"
 
 enum {
-    MAX_CONTROL_POINTS = 32
+    MAX_CONTROL_POINTS = 32,
+    PIXEL_COORDINATES = 2, // All that Direct3D 9 gives of a pixel's position.
 };
 
 // The ways in and out of each stage. What a semantic means depends on where it stands.
@@ -43,7 +44,7 @@ typedef enum VaryingForm {
     VARYING_PLAIN,
     VARYING_FACE_SIGN,    // VFACE is 1 or -1.
     VARYING_PIXEL_CORNER, // VPOS has whole numbers.
-    VARYING_ALL_ONES, // fxc writes `true` to a render target with every bit set.
+    VARYING_ALL_ONES,     // fxc writes `true` to a render target with every bit set.
     VARYING_RESOURCE,     // Not a varying: a resource in a parameter's struct.
 } VaryingForm;
 

@@ -12,7 +12,8 @@ IrRef irgen_payload(Generator *gen, IrSpace space, const AstType *type, Atom nam
 {
     IrGlobal global = {.name = name, .loc = loc, .type = irgen_type(gen, type), .space = space};
     if (type->has_objects)
-        diag_error(gen->env, loc, DIAG_TYPE, "'%s' holds objects, so it cannot go to another shader",
+        diag_error(gen->env, loc, DIAG_TYPE,
+                   "'%s' holds objects, so it cannot go to another shader",
                    ast_type_name(gen->unit, type));
     IrType key = ir_pointer_type(space, global.type);
     IrRef payload = map_get(&gen->stage->payloads, key);

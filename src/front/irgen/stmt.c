@@ -233,7 +233,8 @@ static IrRef matches_label(Emitter *e, const AstCase *next, const AstCase *end, 
     IrRef matches = ir_const_bool(e->gen->module, false);
     uint32_t first = push_labels(e, next, end, selector);
     for (uint32_t i = first; i < labels->count; i++)
-        matches = ir_binary(e->b, OP_OR, matches, ir_binary(e->b, OP_EQ, selector, labels->items[i]));
+        matches =
+            ir_binary(e->b, OP_OR, matches, ir_binary(e->b, OP_EQ, selector, labels->items[i]));
     labels->count = first;
     return matches;
 }
@@ -253,7 +254,8 @@ static void case_arm(Emitter *e, CaseRun run, IrRef selector)
         if (source->is_default)
             is_reached = ir_unary(e->b, OP_NOT, matches_label(e, source->next, run.end, selector));
         else
-            is_reached = ir_binary(e->b, OP_OR, is_reached, matches_label(e, source, source->next, selector));
+            is_reached = ir_binary(e->b, OP_OR, is_reached,
+                                   matches_label(e, source, source->next, selector));
         ir_if(e->b, is_reached, 0);
         statement_list(e, source->first);
         ir_end(e->b);

@@ -14,6 +14,17 @@ IrRef varying_pointer(Emitter *e, const Varying *varying, const AstType *type, I
     return ir_pointee(ir_value_type(e->b, pointer)) == irgen_type(e->gen, type) ? pointer : IR_NONE;
 }
 
+static IrRef pixel_corner(Emitter *e, IrRef position)
+{
+    IrType type = ir_value_type(e->b, position);
+    IrLane lanes[IR_MAX_WIDTH];
+    uint32_t count = min_u32(irgen_lanes(e, position, lanes), PIXEL_COORDINATES);
+    IrRef corner = ir_unary(e->b, OP_FLOOR, ir_vector(e->b, lanes, count));
+    for (uint32_t i = 0; i < count; i++)
+        lanes[i] = (IrLane){corner, i};
+    return irgen_from_lanes(e, type, lanes);
+}
+
 static IrRef load_leaf(Emitter *e, const Varying *varying, IrType type, IrRef vertex)
 {
     IrModule *module = e->gen->module;
@@ -25,7 +36,7 @@ static IrRef load_leaf(Emitter *e, const Varying *varying, IrType type, IrRef ve
         IrRef back = ir_const_float(module, IR_F32, -1);
         value = ir_select(e->b, value, front, back);
     } else if (varying->form == VARYING_PIXEL_CORNER) {
-        value = ir_unary(e->b, OP_FLOOR, value);
+        value = pixel_corner(e, value);
     }
     return ir_is_numeric(type) ? irgen_convert_numeric(e, value, type) : value;
 }
