@@ -24,6 +24,22 @@ static AstCost cost_of(Flaw flaw)
     return (AstCost)1 << (flaw * BITS_PER_FLAW);
 }
 
+AstScalar ast_scalar_unsigned(AstScalar scalar)
+{
+    switch (scalar) {
+    case AST_MIN16INT:
+        return AST_MIN16UINT;
+    case AST_INT16:
+        return AST_UINT16;
+    case AST_INT:
+        return AST_UINT;
+    case AST_INT64:
+        return AST_UINT64;
+    default:
+        return scalar;
+    }
+}
+
 AstScalar ast_common_scalar(AstScalar a, AstScalar b)
 {
     AstScalar low = a < b ? a : b;
@@ -33,7 +49,8 @@ AstScalar ast_common_scalar(AstScalar a, AstScalar b)
         return AST_INT;
     if (high == AST_LITERAL_FLOAT && !ast_scalar_is_literal(low))
         return AST_FLOAT;
-    return high;
+    // Unlike in C, an unsigned operand makes even a wider one unsigned.
+    return ast_scalar_class(low) == AST_CLASS_UNSIGNED ? ast_scalar_unsigned(high) : high;
 }
 
 static bool is_line(const AstType *type)
@@ -151,6 +168,9 @@ static bool objects_convert(const AstType *from, const AstType *to)
 {
     if (from->object.kind == AST_OBJECT_UNRESOLVED)
         return true;
+    // unorm and snorm belong to the resource, so a name for it need not repeat them.
+    if (from->object.kind == AST_OBJECT_TEXTURE && ast_same_object(from->object, to->object))
+        return from->element->plain == to->element->plain && from->count == to->count;
     if (from->object.kind != AST_OBJECT_SAMPLER || to->object.kind != AST_OBJECT_SAMPLER)
         return false;
     return from->object.dimension == AST_DIM_NONE || to->object.dimension == AST_DIM_NONE;
@@ -180,10 +200,14 @@ static bool is_flattenable(const AstType *type)
     return type->kind <= AST_TYPE_STRUCT;
 }
 
-// fxc looks at the components of an aggregate, and not at its name or structure.
+// fxc looks at the components of an aggregate, and not at its name or structure. So does DXC,
+// between arrays of numbers.
 static bool flattens_implicitly(const AstUnit *unit, const AstType *from, const AstType *to)
 {
-    if (unit->env->options->dialect != DIALECT_FXC)
+    bool are_arrays = from->kind == AST_TYPE_ARRAY && to->kind == AST_TYPE_ARRAY &&
+                      ast_type_is_numeric(ast_type_innermost(from)) &&
+                      ast_type_is_numeric(ast_type_innermost(to));
+    if (unit->env->options->dialect != DIALECT_FXC && !are_arrays)
         return false;
     if (to->kind == AST_TYPE_STRUCT && to->record->is_interface)
         return false;

@@ -4,6 +4,9 @@
 
 #include "front/ast/type.h"
 
+// The unsigned type of the same size, if there is one.
+AstScalar ast_scalar_unsigned(AstScalar scalar);
+
 // The usual arithmetic conversions. Two bools give bool, and two literals give a literal.
 AstScalar ast_common_scalar(AstScalar a, AstScalar b);
 

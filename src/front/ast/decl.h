@@ -157,8 +157,10 @@ struct AstStruct {
     Atom name; // ATOM_NONE if anonymous.
     SourceLoc loc;
     bool is_complete;
-    bool is_interface;     // A value of such a type that is really used needs dynamic linkage.
-    AstVariableVec fields; // The base comes first. Static members are globals.
+    bool is_interface;      // A value of such a type that is really used needs dynamic linkage.
+    AstVariableVec fields;  // The base comes first. Static members are globals.
+    uint32_t *first_leaves; // For each field, how many leaves come before it.
+    uint32_t field_total;   // With the fields of its fields. Bounded, so that a walk ends soon.
     VEC(const AstType *) interfaces;
     void *front_end; // The checker's own data.
 };

@@ -36,7 +36,8 @@ typedef enum AstExprKind {
     // - matrix to matrix keeps the top left corner;
     // - otherwise the first components are kept, those of a matrix counted row by row.
     // A cast that is flagged as assignable stands for those components of its operand.
-    // Also from anything to void, and between samplers of different dimensions (a no-op).
+    // Also from anything to void, and between objects that differ only in a sampler's dimension
+    // or an element's norm (a no-op).
     EXPR_CONVERT,
     // `list`. For a vector or matrix, the operands are numeric, of the same scalar type, and hold
     // exactly its components, row by row. For an array, or a struct without bit-fields, there is

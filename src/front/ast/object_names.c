@@ -128,17 +128,10 @@ const AstObjectName *ast_find_object_name(const char *name)
     return bsearch(name, names, COUNT_OF(names), sizeof(names[0]), compare_name);
 }
 
-static bool same_object(AstObject a, AstObject b)
-{
-    return a.kind == b.kind && a.dimension == b.dimension && a.is_arrayed == b.is_arrayed &&
-           a.is_multisampled == b.is_multisampled && a.is_writable == b.is_writable &&
-           a.is_ordered == b.is_ordered && a.is_combined == b.is_combined;
-}
-
 const char *ast_object_name(const AstType *type)
 {
     for (size_t i = 0; i < COUNT_OF(names); i++) {
-        if (same_object(names[i].object, type->object) &&
+        if (ast_same_object(names[i].object, type->object) &&
             (type->object.kind != AST_OBJECT_EFFECT || names[i].effect_object == type->count))
             return names[i].name;
     }

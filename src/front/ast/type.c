@@ -7,6 +7,10 @@ const AstScalarInfo ast_scalars[AST_SCALAR_COUNT] = {
 #undef SCALAR
 };
 
+enum {
+    MAX_FIELD_TOTAL = 1 << 18
+};
+
 static uint32_t saturated(uint64_t value)
 {
     return value > UINT32_MAX ? UINT32_MAX : (uint32_t)value;
@@ -214,15 +218,24 @@ AstType *ast_type_new_struct(AstUnit *unit, Atom name, SourceLoc loc)
 void ast_type_complete_struct(AstUnit *unit, AstType *type)
 {
     AstStruct *record = type->record;
+    uint64_t field_total = record->fields.count;
+    record->first_leaves = arena_alloc_array(unit->arena, record->fields.count, sizeof(uint32_t));
     for (uint32_t i = 0; i < record->fields.count; i++) {
         AstVariable *field = record->fields.items[i];
+        const AstStruct *inner = ast_type_innermost(field->type)->record;
         field->index = i;
+        field_total += inner ? inner->field_total : 0;
+        record->first_leaves[i] = type->leaf_count;
         type->has_objects |= field->type->has_objects;
         type->has_numbers |= field->type->has_numbers;
         type->leaf_count = saturated((uint64_t)type->leaf_count + field->type->leaf_count);
         type->depth = max_u32(type->depth, field->type->depth + 1);
     }
     check_depth(unit, type->depth, record->loc);
+    if (field_total > MAX_FIELD_TOTAL)
+        diag_limit(unit->env, record->loc,
+                   "a struct has more than %u fields, with those of its fields", MAX_FIELD_TOTAL);
+    record->field_total = (uint32_t)field_total;
     record->is_complete = true;
 }
 
@@ -275,6 +288,20 @@ const AstType *ast_type_innermost(const AstType *type)
     return type;
 }
 
+static uint32_t field_with_leaf(const AstStruct *record, uint32_t position)
+{
+    uint32_t low = 0;
+    uint32_t high = record->fields.count;
+    while (high - low > 1) {
+        uint32_t middle = low + (high - low) / 2;
+        if (record->first_leaves[middle] <= position)
+            low = middle;
+        else
+            high = middle;
+    }
+    return low;
+}
+
 const AstType *ast_type_leaf(const AstType *type, uint32_t position)
 {
     while (type->kind == AST_TYPE_ARRAY || type->kind == AST_TYPE_STRUCT) {
@@ -283,10 +310,9 @@ const AstType *ast_type_leaf(const AstType *type, uint32_t position)
             position %= type->leaf_count;
             continue;
         }
-        AstVariable *const *field = type->record->fields.items;
-        for (; position >= (*field)->type->leaf_count; field++)
-            position -= (*field)->type->leaf_count;
-        type = (*field)->type;
+        uint32_t field = field_with_leaf(type->record, position);
+        position -= type->record->first_leaves[field];
+        type = type->record->fields.items[field]->type;
     }
     return type;
 }

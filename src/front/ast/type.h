@@ -202,6 +202,13 @@ static inline bool ast_type_is_numeric(const AstType *type)
     return type->kind <= AST_TYPE_MATRIX;
 }
 
+static inline bool ast_same_object(AstObject a, AstObject b)
+{
+    return a.kind == b.kind && a.dimension == b.dimension && a.is_arrayed == b.is_arrayed &&
+           a.is_multisampled == b.is_multisampled && a.is_writable == b.is_writable &&
+           a.is_ordered == b.is_ordered && a.is_combined == b.is_combined;
+}
+
 static inline bool ast_type_is_error(const AstType *type)
 {
     return type->kind == AST_TYPE_ERROR;

@@ -130,12 +130,6 @@ static AstExpr *subscript(Parser *p, SourceLoc loc, AstExpr *object, AstExpr *in
         level = hlsl_convert(p, level, scalar_type(p, AST_UINT));
     if (is_poison(index) || (level && is_poison(level)))
         return hlsl_poison(p, loc);
-    if (type->object.kind == AST_OBJECT_TEXTURE && type->element->kind > AST_TYPE_VECTOR) {
-        diag_error(p->env, loc, DIAG_UNSUPPORTED,
-                   "only typed resources of scalars and vectors can be used, not '%s'",
-                   type_text(p, type));
-        return hlsl_poison(p, loc);
-    }
     AstExpr *expr = ast_expr_new(p->unit, EXPR_SUBSCRIPT, loc, type->element->plain);
     expr->op = (uint8_t)op;
     expr->flags = EXPR_IS_PLACE | (type->object.is_writable ? EXPR_IS_ASSIGNABLE : 0);

@@ -127,6 +127,7 @@ void hlsl_note_call(Parser *p, Function *callee, SourceLoc loc)
 
 void hlsl_check_queued_bodies(Parser *p)
 {
+    hlsl_define_outside_members(p);
     for (uint32_t i = 0; i < p->queue.count; i++) {
         Function *function = p->queue.items[i];
         if (!function->body)
@@ -140,6 +141,7 @@ void hlsl_check_queued_bodies(Parser *p)
         if (function->is_checked_when_used && diag_error_count(p->env) != errors)
             diag_note(p->env, function->first_use, "in the instance of '%s' that is used here",
                       text_of(p, function->ast.name));
+        hlsl_define_outside_members(p);
     }
     p->queue.count = 0;
 }

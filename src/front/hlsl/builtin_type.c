@@ -150,6 +150,10 @@ static const AstType *object_type(Parser *p, const TypeRequest *request, const A
 {
     AstObject object = name->object;
     ObjectForm form = object_form(object);
+    // fxc has a default element only for textures and buffers that are sampled.
+    if (p->is_fxc && object.kind == AST_OBJECT_TEXTURE &&
+        (object.is_writable || object.is_multisampled))
+        form.least = 1;
     // To DXC `texture2D` is a leftover of effects, and no template.
     bool is_leftover = !p->is_fxc && request->name[0] == 't';
     if (!check_form(p, request, is_leftover ? "" : form.form, form.least))

@@ -68,8 +68,10 @@ static AstExpr *pass_argument(Parser *p, AstExpr *argument, const AstType *type,
     // Shaders pass global resources as `inout` to say that their contents are written.
     bool is_fixed_object = ast_type_innermost(type)->kind == AST_TYPE_OBJECT &&
                            (!(argument->flags & EXPR_IS_ASSIGNABLE) || is_uniform(argument));
-    if (is_fixed_object && argument->type == type)
-        return reference_argument(p, argument);
+    if (is_fixed_object && argument->type->kind == type->kind) {
+        argument = hlsl_convert(p, argument, type);
+        return is_poison(argument) ? argument : reference_argument(p, argument);
+    }
 
     hlsl_allow_output_cast(p, argument);
     if (!hlsl_check_assignable(p, argument))
@@ -152,8 +154,12 @@ static AstExpr *call_function(Parser *p, Function *function, const Call *call)
     AstFunction *callee = &function->ast;
     uint32_t first = callee->has_this;
     AstExpr **operands = call->arguments - first;
-    if (callee->parameter_count > first + call->count)
+    if (callee->parameter_count > first + call->count) {
         operands = ARENA_ARRAY(p->arena, AstExpr *, callee->parameter_count);
+        p->default_depth = max_u32(p->default_depth, p->depth + function->default_depth);
+        if (p->default_depth > p->options->limits.nesting_depth)
+            hlsl_too_deep(p);
+    }
 
     bool is_valid = !ast_type_is_error(callee->result);
     for (uint32_t i = 0; i < callee->parameter_count; i++) {

@@ -45,7 +45,9 @@ static Scope *parse_namespace_name(Parser *p)
     Resolved name = hlsl_parse_name(p);
     if (name.symbol && name.symbol->kind == SYMBOL_NAMESPACE)
         return name.symbol->scope;
-    diag_error(p->env, name.loc, DIAG_UNDECLARED, "'%s' is not a namespace", text_of(p, name.name));
+    if (!hlsl_report_unsupported(p, &name))
+        diag_error(p->env, name.loc, DIAG_UNDECLARED, "'%s' is not a namespace",
+                   text_of(p, name.name));
     return NULL;
 }
 
@@ -280,10 +282,16 @@ void hlsl_parse_declaration(Parser *p, const AstAttribute *attributes, StmtList 
         return;
     }
     Declarator name = hlsl_parse_declarator(p);
-    if (at(p, TOKEN_LEFT_PAREN) && !p->context.in_block)
-        hlsl_parse_function(p, &specifiers, &name);
-    else
+    if (!at(p, TOKEN_LEFT_PAREN)) {
         hlsl_parse_variables(p, &specifiers, name, list, are_loop_counters);
+    } else if (!p->context.in_block) {
+        hlsl_parse_function(p, &specifiers, &name);
+    } else {
+        diag_error(
+            p->env, name.loc, DIAG_SYNTAX,
+            "a function cannot be declared inside another, and a variable's value needs '='");
+        hlsl_abandon(p);
+    }
 }
 
 void hlsl_parse_declarations(Parser *p)

@@ -39,7 +39,10 @@ static void parse_annotation(Parser *p, const AstType *base, Map *names,
     if (at(p, TOKEN_COLON))
         hlsl_parse_decorations(p, &ignored);
     expect(p, TOKEN_ASSIGN);
+    uint32_t runtime_reads = p->runtime_reads;
     AstExpr *value = hlsl_parse_initializer(p, &type);
+    if (p->runtime_reads != runtime_reads && !type->has_objects)
+        diag_error(p->env, loc, DIAG_NOT_CONSTANT, "an annotation's value must be constant");
     AstVariable *annotation = ast_variable_new(p->unit, name, loc, type, AST_STORAGE_UNIFORM);
     annotation->initializer = value;
     if (map_get(names, name))
@@ -54,20 +57,26 @@ void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations)
         return;
     descend(p);
     Map names = {0};
-    while (before(p, TOKEN_GREATER)) {
+    while (before(p, TOKEN_GREATER) && !at(p, TOKEN_GREATER_EQUAL)) {
         if (!p->is_fxc) {
             p->at++;
             continue;
         }
         if (accept(p, TOKEN_SEMICOLON))
             continue;
+        if (at(p, TOKEN_IDENTIFIER) && hlsl_name(p, p->at->atom)->qualifier)
+            diag_error(p->env, p->at->loc, DIAG_MODIFIER, "an annotation cannot have modifiers");
         const AstType *base = hlsl_parse_type(p);
         do
             parse_annotation(p, base, &names, annotations);
         while (accept(p, TOKEN_COMMA));
         expect(p, TOKEN_SEMICOLON);
     }
-    expect(p, TOKEN_GREATER);
+    // In `>=`, the rest starts the initializer.
+    if (at(p, TOKEN_GREATER_EQUAL))
+        p->half_taken = p->at;
+    else
+        expect(p, TOKEN_GREATER);
     ascend(p);
 }
 

@@ -44,7 +44,7 @@ static bool type_has_semantics(const AstType *type)
     type = ast_type_innermost(type);
     if (type->kind == AST_TYPE_OBJECT)
         return !type->element || !type->element->record || type_has_semantics(type->element);
-    if (type->kind != AST_TYPE_STRUCT || type->leaf_count == 0 || type->leaf_count > AST_MAX_LEAVES)
+    if (type->kind != AST_TYPE_STRUCT || type->leaf_count == 0)
         return false;
     for (uint32_t i = 0; i < type->record->fields.count; i++) {
         const AstVariable *field = type->record->fields.items[i];

@@ -14,7 +14,11 @@ static void parse_default_argument(Parser *p, AstVariable *parameter)
         diag_error(p->env, p->at->loc, DIAG_INITIALIZER,
                    "from shader model 6 a default value cannot be a list");
     const AstType *type = parameter->type;
+    uint32_t runtime_reads = p->runtime_reads;
     parameter->initializer = hlsl_parse_initializer(p, &type);
+    if (p->is_fxc && p->runtime_reads != runtime_reads && !type->has_objects)
+        diag_error(p->env, parameter->loc, DIAG_NOT_CONSTANT,
+                   "below shader model 6 a default value must be constant");
     if (parameter->direction != AST_DIRECTION_IN)
         diag_error(p->env, parameter->loc, DIAG_INITIALIZER,
                    "an output parameter cannot have a default value");
@@ -132,8 +136,12 @@ Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const De
     ast->result = check_result_type(p, specifiers, name->loc);
 
     const Scope *record = hlsl_record_scope(p->context.scope);
+    uint32_t outer_depth = p->default_depth;
+    p->default_depth = 0;
     parse_parameters(p, ast,
                      record && !(specifiers->qualifiers & AST_STATIC) ? record->type : NULL);
+    function->default_depth = p->default_depth;
+    p->default_depth = outer_depth;
     ast->result = hlsl_parse_array_suffix(p, ast->result);
     if (ast->has_this && accept_keyword(p, KEYWORD_CONST))
         ast->parameters[0]->qualifiers |= AST_CONST;
@@ -185,6 +193,7 @@ void hlsl_define_function(Parser *p, Function *declared, const Function *definit
     ast->decorations = hlsl_keep_decorations(p, &decorations);
     ast->qualifiers |= given->qualifiers;
     ast->loc = given->loc;
+    declared->default_depth = max_u32(declared->default_depth, definition->default_depth);
     declared->scope = definition->scope;
     declared->body = definition->body;
     declared->body_sequence = definition->body_sequence;
@@ -203,7 +212,7 @@ static void check_default_arguments(Parser *p, const AstFunction *function)
     }
 }
 
-// Returns the function that the name stands for from now on.
+// Returns the function that the name stands for from now on, or NULL to ignore this declaration.
 static Function *redeclare(Parser *p, Function *earlier, Function *function)
 {
     const AstFunction *ast = &function->ast;
@@ -213,6 +222,9 @@ static Function *redeclare(Parser *p, Function *earlier, Function *function)
         diag_note(p->env, earlier->ast.loc, "the previous declaration is here");
         return function;
     }
+    // An explicit specialisation of a method stands in place of the general definition.
+    if (earlier->body && function->is_checked_when_used && !earlier->is_checked_when_used)
+        return NULL;
     if (function->body && earlier->body) {
         hlsl_report_redefinition(p, ast->name, ast->loc, earlier->ast.loc);
         return function;
@@ -246,8 +258,7 @@ static Function *declare_function(Parser *p, Function *function, const Declarato
     return function;
 }
 
-// The scope in which a definition such as `T S<T>::get() { ... }` is read.
-static Scope *definition_scope(Parser *p, Scope *qualifier)
+Scope *hlsl_definition_scope(Parser *p, Scope *qualifier)
 {
     Scope *bindings = p->context.scope;
     if (bindings->kind != SCOPE_TEMPLATE)
@@ -261,12 +272,14 @@ void hlsl_parse_function(Parser *p, const Specifiers *specifiers, const Declarat
 {
     Scope *outer = p->context.scope;
     if (name->qualifier)
-        p->context.scope = definition_scope(p, name->qualifier);
+        p->context.scope = hlsl_definition_scope(p, name->qualifier);
     Function *parsed = hlsl_parse_signature(p, specifiers, name);
     p->context.scope = outer;
     if (p->error_at)
         return;
     Function *function = declare_function(p, parsed, name);
+    if (!function)
+        return;
     check_default_arguments(p, &function->ast);
     if (parsed->body)
         hlsl_meet_body(p, function);

@@ -203,13 +203,10 @@ static Atom instance_name(Parser *p, const Instance *instance)
 
 static void instantiate_record(Parser *p, Instance *instance, SourceLoc loc)
 {
-    if (!instance->type) {
-        instance->type = hlsl_new_record(p, instance_name(p, instance), instance->generic->loc);
-        hlsl_type_scope(p, instance->type)->instance = instance;
-    }
     instance->is_started = true;
     Deduction chosen = choose_definition(p, instance, loc);
     const Template *generic = chosen.generic;
+    instance->is_specialized = generic != instance->generic;
     instance->is_started = generic->tokens != NULL;
     if (!generic->tokens)
         return;
@@ -224,6 +221,23 @@ static void instantiate_record(Parser *p, Instance *instance, SourceLoc loc)
     if (diag_error_count(p->env) != errors)
         diag_note(p->env, loc, "in the instance '%s' that is used here",
                   type_text(p, instance->type));
+}
+
+void hlsl_complete_instance(Parser *p, const AstType *type, SourceLoc loc)
+{
+    Instance *instance = type->kind == AST_TYPE_STRUCT ? hlsl_type_scope(p, type)->instance : NULL;
+    if (instance && !instance->is_started)
+        instantiate_record(p, instance, loc);
+}
+
+static Scope *find_unfinished_argument(Parser *p, const Instance *instance)
+{
+    for (uint32_t i = 0; i < instance->arguments.count; i++) {
+        const AstType *type = instance->arguments.items[i].type;
+        if (type->record && !type->record->is_complete)
+            return hlsl_type_scope(p, type);
+    }
+    return NULL;
 }
 
 const AstType *hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
@@ -248,8 +262,16 @@ const AstType *hlsl_instantiate_type(Parser *p, Template *generic, TemplateArgum
     }
     Instance *instance = intern_instance(p, generic->id, arguments, loc);
     instance->generic = generic;
-    if (!instance->is_started)
-        instantiate_record(p, instance, loc);
+    if (!instance->type) {
+        instance->type = hlsl_new_record(p, instance_name(p, instance), generic->loc);
+        hlsl_type_scope(p, instance->type)->instance = instance;
+    }
+    // A struct may name Box<Self> in its own body, so such an instance waits for it.
+    Scope *unfinished = find_unfinished_argument(p, instance);
+    if (unfinished && !instance->is_started)
+        VEC_PUSH(p->arena, &unfinished->waiting, instance->type);
+    else
+        hlsl_complete_instance(p, instance->type, loc);
     return instance->type;
 }
 
@@ -307,9 +329,10 @@ Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *ca
     return instance->function;
 }
 
-// A function template that was only declared when it was called may have been defined since.
-static void define_from_later_template(Parser *p, Function *function)
+void hlsl_find_definition(Parser *p, Function *function)
 {
+    if (!function->instance)
+        return;
     const Symbol *symbol = hlsl_declared_in(p, function->scope->parent, function->ast.name);
     const Instance *instance = function->instance;
     for (uint32_t i = 0;
@@ -327,22 +350,26 @@ static void define_from_later_template(Parser *p, Function *function)
     }
 }
 
-void hlsl_find_definition(Parser *p, Function *function)
+// Replays what was defined outside a struct template, for one instance.
+static void define_members(Parser *p, Instance *instance, SourceLoc loc)
 {
-    if (function->instance) {
-        define_from_later_template(p, function);
-        return;
-    }
-    Instance *instance = function->scope->instance;
-    while (instance && instance->defined_members < instance->generic->member_definitions.count) {
-        const Template *generic =
-            instance->generic->member_definitions.items[instance->defined_members++];
+    for (uint32_t i = 0; i < instance->generic->member_definitions.count; i++) {
+        const Template *generic = instance->generic->member_definitions.items[i];
         if (generic->parameters.count != instance->arguments.count)
             continue;
         Replay replay = begin_instance(p, generic, generic->tokens, instance->arguments.items,
-                                       instance->arguments.count, function->first_use);
+                                       instance->arguments.count, loc);
         hlsl_parse_declaration(p, hlsl_parse_attributes(p, NULL), NULL, false);
         end_instance(p, &replay);
+    }
+}
+
+void hlsl_define_outside_members(Parser *p)
+{
+    for (; p->defined_instances < p->instances.count; p->defined_instances++) {
+        Instance *instance = p->instances.items[p->defined_instances];
+        if (instance->type && instance->type->record->is_complete && !instance->is_specialized)
+            define_members(p, instance, instance->generic->loc);
     }
 }
 

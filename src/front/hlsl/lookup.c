@@ -67,8 +67,10 @@ static Resolved parse_component(Parser *p, Scope *qualifier)
 
 static Scope *scope_named(Parser *p, const Resolved *name)
 {
-    if (name->type)
+    if (name->type) {
+        hlsl_complete_instance(p, name->type, name->loc);
         return hlsl_type_scope(p, name->type);
+    }
     return name->symbol && name->symbol->kind == SYMBOL_NAMESPACE ? name->symbol->scope : NULL;
 }
 
@@ -167,6 +169,9 @@ Atom hlsl_parse_operator_name(Parser *p)
             diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED, "'operator%s' cannot be overloaded",
                        spelling);
         p->at++;
+    } else if (kind == TOKEN_IDENTIFIER) {
+        diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED, "conversion operators are not supported");
+        hlsl_abandon(p);
     } else {
         hlsl_syntax_error(p, "an operator that can be overloaded");
     }
@@ -204,9 +209,36 @@ Declarator hlsl_parse_declarator(Parser *p)
     return declarator;
 }
 
+bool hlsl_report_unsupported(Parser *p, const Resolved *name)
+{
+    static const struct {
+        const char *prefix;
+        const char *feature;
+    } features[] = {
+        {"dx::", "shader execution reordering (dx::HitObject)"},
+        {"vk::Spirv", "inline SPIR-V types"},
+        {"vk::BufferPointer", "typed buffer pointers"},
+        {"vk::khr::", "cooperative matrices"},
+        {"DispatchNodeInputRecord", "work graphs"},
+        {"GroupNodeInputRecords", "work graphs"},
+        {"ThreadNodeInputRecord", "work graphs"},
+        {"NodeOutput", "work graphs"},
+    };
+    const char *text = text_of(p, name->name);
+    const char *as_scope = arena_format(p->arena, "%s::", text);
+    for (size_t i = 0; i < COUNT_OF(features); i++) {
+        if (strncmp(as_scope, features[i].prefix, strlen(features[i].prefix)) == 0) {
+            diag_error(p->env, name->loc, DIAG_UNSUPPORTED,
+                       "'%s' needs %s, which Refract does not support", text, features[i].feature);
+            return true;
+        }
+    }
+    return false;
+}
+
 void hlsl_report_undeclared(Parser *p, const Resolved *name, Wanted wanted)
 {
-    if (p->error_at)
+    if (p->error_at || hlsl_report_unsupported(p, name))
         return;
     const char *text = text_of(p, name->name);
     const char *what = wanted == WANT_TYPE ? "unknown type name" : "use of undeclared identifier";

@@ -78,16 +78,20 @@ AstExpr *hlsl_unary(Parser *p, const Token *op, AstExpr *operand)
     return expr;
 }
 
-// A literal that is shifted by a variable gets the narrowest type that holds it.
+// A literal that is shifted by a variable gets a type: from its value with fxc, and with DXC from
+// the sign of the variable.
 static AstScalar shifted_scalar(Parser *p, AstExpr *left, const AstExpr *right)
 {
     AstScalar scalar = promoted(left->type->scalar);
     if (scalar != AST_LITERAL_INT || right->type->scalar == AST_LITERAL_INT)
         return scalar;
-    int64_t value;
-    if (!hlsl_evaluate_integer(p, left, &value) || (value >= INT32_MIN && value <= INT32_MAX))
-        return AST_INT;
-    return p->is_fxc || (value > 0 && value <= UINT32_MAX) ? AST_UINT : AST_INT64;
+    int64_t value = 0;
+    hlsl_evaluate_integer(p, left, &value);
+    if (p->is_fxc)
+        return value > INT32_MAX ? AST_UINT : AST_INT;
+    if (value < INT32_MIN || value > UINT32_MAX)
+        return right->type->scalar == AST_UINT ? AST_UINT64 : AST_INT64;
+    return right->type->scalar == AST_UINT ? AST_UINT : AST_INT;
 }
 
 static AstScalar operation_scalar(Parser *p, AstOperator op, AstExpr *left, AstExpr *right)
@@ -165,6 +169,17 @@ static AstExpr *short_circuit(Parser *p, SourceLoc loc, AstOperator op, AstExpr 
     return expr;
 }
 
+// The same value as on ints, for less work.
+static AstExpr *bitwise_on_bools(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left,
+                                 AstExpr *right)
+{
+    AstExpr *expr = new_pair(p, EXPR_BINARY, loc, left->type, left, right);
+    expr->op = op == AST_OP_BIT_AND  ? AST_OP_AND
+               : op == AST_OP_BIT_OR ? AST_OP_OR
+                                     : AST_OP_NOT_EQUAL;
+    return hlsl_convert_numeric(p, expr, ast_type_with_scalar(p->unit, left->type, AST_INT));
+}
+
 AstExpr *hlsl_binary(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left, AstExpr *right)
 {
     if (is_poison(left) || is_poison(right))
@@ -180,6 +195,9 @@ AstExpr *hlsl_binary(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left, As
     const AstType *type = operation_type(p, loc, op, left, right);
     if (!type)
         return hlsl_poison(p, loc);
+    if (op >= AST_OP_BIT_AND && op <= AST_OP_BIT_XOR && left->type->scalar == AST_BOOL &&
+        right->type == left->type)
+        return bitwise_on_bools(p, loc, op, left, right);
     left = hlsl_convert_numeric(p, left, type);
     right = hlsl_convert_numeric(p, right, type);
     if (is_comparison(op))

@@ -88,7 +88,7 @@ typedef struct Parser {
 
     const Token *first;
     const Token *end;
-    const Token *half_taken; // A `>>` whose first half has closed an argument list.
+    const Token *half_taken; // A `>>` or `>=` whose first half has closed a list.
     const Token *error_at;   // Not NULL between a syntax error and recovery.
     uint32_t error_mute;
     VEC(MajornessPragma) pragmas;
@@ -107,10 +107,12 @@ typedef struct Parser {
     Map enum_scopes; // Type id to Scope.
     WordMap instance_numbers;
     VEC(Instance *) instances;
+    uint32_t defined_instances;
     uint32_t sequence;
     uint32_t next_id;
     uint32_t search_mark;
     uint32_t template_depth;
+    uint32_t default_depth; // For the signature being parsed.
     uint32_t open_records;
     bool has_using_directive;
 
@@ -230,6 +232,8 @@ const Token *hlsl_peek_type_name(Parser *p);
 // A name being declared, with its `Scope::` prefix. It may be an operator's.
 Declarator hlsl_parse_declarator(Parser *p);
 Atom hlsl_parse_operator_name(Parser *p);
+// Reports a name that belongs to a known feature that is not implemented.
+bool hlsl_report_unsupported(Parser *p, const Resolved *name);
 void hlsl_report_undeclared(Parser *p, const Resolved *name, Wanted wanted);
 
 // specifier.c
@@ -402,6 +406,8 @@ void hlsl_parse_variables(Parser *p, const Specifiers *specifiers, Declarator fi
 // The cursor is at `(`. The function is not yet declared.
 Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const Declarator *name);
 void hlsl_parse_function(Parser *p, const Specifiers *specifiers, const Declarator *name);
+// The scope in which a definition such as `T S<T>::get() { ... }` is read.
+Scope *hlsl_definition_scope(Parser *p, Scope *qualifier);
 void hlsl_register_function(Parser *p, Function *function);
 // Gives an earlier declaration the body, names and semantics of its definition.
 void hlsl_define_function(Parser *p, Function *declared, const Function *definition);
@@ -447,10 +453,14 @@ bool hlsl_parse_template_arguments(Parser *p, TemplateArguments *arguments);
 _Noreturn void hlsl_too_many_instances(Parser *p, SourceLoc loc);
 const AstType *hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
                                      SourceLoc loc);
+// Gives a struct its members if it is an instance that has been put off.
+void hlsl_complete_instance(Parser *p, const AstType *type, SourceLoc loc);
 // NULL if the template does not fit the arguments.
 Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *call,
                                     uint32_t *specificity);
-// Looks for the body of a template's method among the definitions outside the template.
+// Gives new instances of struct templates the members that are defined outside them.
+void hlsl_define_outside_members(Parser *p);
+// A function template that was only declared when it was called may have been defined since.
 void hlsl_find_definition(Parser *p, Function *method);
 // If a function takes interfaces or arrays without a size, its copy for the types of the call.
 Function *hlsl_bind_open_types(Parser *p, Function *function, const Call *call);

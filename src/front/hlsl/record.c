@@ -17,6 +17,17 @@ static void declare_tag(Parser *p, Atom name, SourceLoc loc, const AstType *type
     symbol->is_tag = true;
 }
 
+static void add_interface(Parser *p, AstStruct *record, const AstType *interface)
+{
+    for (uint32_t i = 0; i < record->interfaces.count; i++) {
+        if (record->interfaces.items[i] == interface)
+            return;
+    }
+    if (record->interfaces.count == p->options->limits.nesting_depth)
+        hlsl_too_deep(p);
+    VEC_PUSH(p->arena, &record->interfaces, interface);
+}
+
 static void add_base(Parser *p, AstStruct *record, const AstType *base, SourceLoc loc)
 {
     if (ast_type_is_error(base))
@@ -25,9 +36,9 @@ static void add_base(Parser *p, AstStruct *record, const AstType *base, SourceLo
         diag_error(p->env, loc, DIAG_TYPE, "a base must be a struct, class or interface, not '%s'",
                    type_text(p, base));
     } else if (base->record->is_interface) {
-        VEC_PUSH(p->arena, &record->interfaces, base);
+        add_interface(p, record, base);
         for (uint32_t i = 0; i < base->record->interfaces.count; i++)
-            VEC_PUSH(p->arena, &record->interfaces, base->record->interfaces.items[i]);
+            add_interface(p, record, base->record->interfaces.items[i]);
     } else if (record->fields.count || record->is_interface) {
         diag_error(p->env, loc, DIAG_TYPE, "only interfaces can be further bases here");
     } else {
@@ -81,6 +92,9 @@ void hlsl_parse_record_body(Parser *p, AstType *type)
                    "an interface cannot hold data");
     for (uint32_t i = 0; i < record->interfaces.count && !record->is_interface; i++)
         check_implements(p, type, record->interfaces.items[i]);
+    const Scope *scope = record->front_end;
+    for (uint32_t i = 0; i < scope->waiting.count; i++)
+        hlsl_complete_instance(p, scope->waiting.items[i], record->loc);
     if (p->open_records == 0)
         hlsl_check_methods(p, first_method);
 }

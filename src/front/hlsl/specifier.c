@@ -59,6 +59,8 @@ static void parse_qualifiers(Parser *p, Specifiers *specifiers)
 
 static const AstType *parse_type_name(Parser *p, uint32_t *qualifiers)
 {
+    if (accept_keyword(p, KEYWORD_OPERATOR))
+        hlsl_parse_operator_name(p);
     bool is_keyword = keyword_of(p, p->at) && !hlsl_lookup(p, p->at->atom, WANT_TYPE);
     if (is_keyword || (!at(p, TOKEN_IDENTIFIER) && !at(p, TOKEN_COLON_COLON))) {
         hlsl_syntax_error(p, "a type");
@@ -77,22 +79,6 @@ static const AstType *parse_type_name(Parser *p, uint32_t *qualifiers)
     return error_type(p);
 }
 
-static AstScalar unsigned_scalar(AstScalar scalar)
-{
-    switch (scalar) {
-    case AST_MIN16INT:
-        return AST_MIN16UINT;
-    case AST_INT16:
-        return AST_UINT16;
-    case AST_INT:
-        return AST_UINT;
-    case AST_INT64:
-        return AST_UINT64;
-    default:
-        return scalar;
-    }
-}
-
 static const AstType *parse_unsigned(Parser *p, uint32_t *qualifiers)
 {
     SourceLoc loc = (p->at++)->loc;
@@ -100,8 +86,8 @@ static const AstType *parse_unsigned(Parser *p, uint32_t *qualifiers)
         return scalar_type(p, AST_UINT);
     const AstType *type = parse_type_name(p, qualifiers);
     if (ast_type_is_numeric(type)) {
-        if (unsigned_scalar(type->scalar) != type->scalar)
-            return ast_type_with_scalar(p->unit, type, unsigned_scalar(type->scalar));
+        if (ast_scalar_unsigned(type->scalar) != type->scalar)
+            return ast_type_with_scalar(p->unit, type, ast_scalar_unsigned(type->scalar));
         if (!p->is_fxc && ast_scalar_class(type->scalar) == AST_CLASS_UNSIGNED)
             return type;
     }
@@ -309,6 +295,8 @@ bool hlsl_at_type(Parser *p)
 
 const AstType *hlsl_require_complete(Parser *p, const AstType *type, SourceLoc loc)
 {
+    if (type->record && !type->record->is_complete)
+        hlsl_complete_instance(p, type, loc);
     if (type->kind == AST_TYPE_VOID)
         diag_error(p->env, loc, DIAG_TYPE, "nothing can have the type 'void'");
     else if (type->kind == AST_TYPE_STRUCT && !type->record->is_complete)

@@ -127,13 +127,14 @@ struct Scope {
     uint32_t id;
     uint32_t search_mark; // Stops a search from going round in circles.
     Scope *parent;
-    AstType *type;           // Of a record.
-    Instance *instance;      // Of a record that came from a template.
-    bool is_defined;         // The body of the record or enum has begun.
-    uint32_t bits_taken;     // Of the word that holds a record's last bit-field.
-    uint32_t value_count;    // The distinct values of an enum.
-    VEC(Function *) methods; // Of an interface.
-    VEC(Scope *) used;       // using namespace
+    AstType *type;                // Of a record.
+    Instance *instance;           // Of a record that came from a template.
+    bool is_defined;              // The body of the record or enum has begun.
+    uint32_t bits_taken;          // Of the word that holds a record's last bit-field.
+    uint32_t value_count;         // The distinct values of an enum.
+    VEC(Function *) methods;      // Of an interface.
+    VEC(const AstType *) waiting; // Instances that are made once this record is complete.
+    VEC(Scope *) used;            // using namespace
 };
 
 typedef enum BodyState {
@@ -156,6 +157,7 @@ struct Function {
     uint32_t sequence;       // Of its first declaration.
     uint32_t body_sequence;  // The last declaration that its body can see.
     uint32_t instance_depth; // How many instantiations led to this one.
+    uint32_t default_depth;  // How deeply the default arguments of others nest in its own.
     SourceLoc first_use;
     uint8_t state;             // BodyState
     uint8_t visit;             // For the walk over the call graph.
@@ -210,7 +212,7 @@ struct Instance {
     const AstType *type; // Of a record or alias.
     Function *function;  // NULL if substitution failed.
     bool is_started;
-    uint32_t defined_members; // How many of the template's member definitions it has got.
+    bool is_specialized;
 };
 
 #endif

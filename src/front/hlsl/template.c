@@ -155,9 +155,24 @@ static Template *record_template(const Symbol *symbol)
                : NULL;
 }
 
+static const Symbol *lookup_from(Parser *p, Scope *scope, Atom name)
+{
+    const Symbol *symbol = NULL;
+    for (; scope && !symbol; scope = scope->parent)
+        symbol = hlsl_lookup_in(p, scope, name, WANT_TYPE);
+    return symbol;
+}
+
 static void parse_record_template(Parser *p, Template *generic)
 {
     generic->kind = TEMPLATE_RECORD;
+    while (next_kind(p) == TOKEN_COLON_COLON && at(p, TOKEN_IDENTIFIER)) {
+        const Symbol *outer = lookup_from(p, generic->scope, p->at->atom);
+        if (!outer || outer->kind != SYMBOL_NAMESPACE)
+            break;
+        generic->scope = outer->scope;
+        p->at += 2;
+    }
     generic->loc = p->at->loc;
     generic->name = hlsl_expect_identifier(p);
     if (at(p, TOKEN_LESS)) {
@@ -169,8 +184,9 @@ static void parse_record_template(Parser *p, Template *generic)
         generic->tokens = tokens;
         expect(p, TOKEN_SEMICOLON);
     }
-    Template *earlier = record_template(generic->pattern ? hlsl_lookup(p, generic->name, WANT_TYPE)
-                                                         : hlsl_declared_here(p, generic->name));
+    Template *earlier =
+        record_template(generic->pattern ? lookup_from(p, generic->scope, generic->name)
+                                         : hlsl_declared_in(p, generic->scope, generic->name));
     if (generic->pattern && !earlier)
         diag_error(p->env, generic->loc, DIAG_TEMPLATE, "'%s' is not a struct template",
                    text_of(p, generic->name));
@@ -215,6 +231,8 @@ static const Token *find_function_name(Parser *p, Template *generic)
             skip_arguments(p);
         } else if (at(p, TOKEN_LEFT_BRACKET) || at(p, TOKEN_LEFT_PAREN)) {
             hlsl_skip_brackets(p);
+        } else if (owner && (at(p, TOKEN_ASSIGN) || at(p, TOKEN_SEMICOLON))) {
+            break; // A static member.
         } else if (at(p, TOKEN_ASSIGN)) {
             diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED,
                        "variable templates are not supported");
@@ -236,6 +254,7 @@ static void parse_function_template(Parser *p, Template *generic)
     generic->tokens = p->at;
     const Token *owner = find_function_name(p, generic);
     generic->has_body = skip_definition(p);
+    accept(p, TOKEN_SEMICOLON);
     if (p->error_at)
         return;
     if (!owner) {
@@ -243,23 +262,21 @@ static void parse_function_template(Parser *p, Template *generic)
         VEC_PUSH(p->arena, &overloads->templates, generic);
         return;
     }
-    const Symbol *symbol = hlsl_lookup(p, owner->atom, WANT_TYPE);
-    Template *record = record_template(symbol);
-    if (record) {
+    Template *record = record_template(hlsl_lookup(p, owner->atom, WANT_TYPE));
+    if (record && !p->context.in_template) {
         VEC_PUSH(p->arena, &record->member_definitions, generic);
         return;
     }
-    Scope *scope = !symbol                            ? NULL
-                   : symbol->kind == SYMBOL_NAMESPACE ? symbol->scope
-                   : symbol->kind == SYMBOL_TYPE      ? hlsl_type_scope(p, symbol->type)
-                                                      : NULL;
-    symbol = scope ? hlsl_declared_in(p, scope, generic->name) : NULL;
-    if (!symbol || symbol->kind != SYMBOL_FUNCTIONS) {
+    Replay replay = hlsl_begin_replay(p, owner, p->context.scope);
+    Scope *scope = hlsl_parse_declarator(p).qualifier;
+    hlsl_end_replay(p, &replay);
+    const Symbol *symbol = scope ? hlsl_declared_in(p, scope, generic->name) : NULL;
+    if (!symbol || symbol->kind != SYMBOL_FUNCTIONS || generic->pattern->kind != TOKEN_LEFT_PAREN) {
         diag_error(p->env, generic->loc, DIAG_UNDECLARED,
                    "this definition of '%s' matches no declaration", text_of(p, generic->name));
         return;
     }
-    generic->scope = scope;
+    generic->scope = hlsl_definition_scope(p, scope);
     VEC_PUSH(p->arena, &symbol->overloads->templates, generic);
 }
 

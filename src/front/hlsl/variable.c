@@ -59,14 +59,20 @@ static void parse_bit_field(Parser *p, AstVariable *field)
     record->bits_taken = width ? field->bit_offset + field->bit_width : UINT8_MAX;
 }
 
-static bool at_bit_field(Parser *p)
+// A name after the colon is a semantic, unless it is a constant and the field an integer.
+static bool at_bit_field(Parser *p, const AstType *type)
 {
     if (!at(p, TOKEN_COLON))
         return false;
     if (next_kind(p) != TOKEN_IDENTIFIER)
         return true;
-    const Symbol *symbol = p->version >= HLSL_2021 ? hlsl_lookup(p, p->at[1].atom, WANT_ANY) : NULL;
-    return symbol && (symbol->kind == SYMBOL_CONSTANT || symbol->is_constant);
+    if (p->version < HLSL_2021 || !type || type->kind != AST_TYPE_SCALAR ||
+        ast_scalar_is_float(type->scalar))
+        return false;
+    const Symbol *symbol = hlsl_lookup(p, p->at[1].atom, WANT_ANY);
+    // As in DXC, a lone enumerator or template parameter is a semantic too.
+    bool is_alone = p->at[2].kind == TOKEN_SEMICOLON || p->at[2].kind == TOKEN_COMMA;
+    return symbol && (symbol->is_constant || (symbol->kind >= SYMBOL_CONSTANT && !is_alone));
 }
 
 static void check_decorations(Parser *p, const AstVariable *variable,
@@ -103,7 +109,7 @@ static bool is_string(const AstType *type)
 static bool holds(const AstType *type, bool (*test)(const AstType *))
 {
     type = ast_type_innermost(type);
-    if (type->kind != AST_TYPE_STRUCT || !type->has_objects || type->leaf_count > AST_MAX_LEAVES)
+    if (type->kind != AST_TYPE_STRUCT || !type->has_objects)
         return test(type);
     for (uint32_t i = 0; i < type->record->fields.count; i++) {
         if (holds(type->record->fields.items[i]->type, test))
@@ -257,7 +263,7 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
 {
     AstVariable *variable = new_variable(p, specifiers, name);
     AstDecorations decorations = {.attributes = specifiers->attributes};
-    if (variable->storage == AST_STORAGE_FIELD && at_bit_field(p))
+    if (variable->storage == AST_STORAGE_FIELD && at_bit_field(p, variable->type))
         parse_bit_field(p, variable);
     // Padding needs a field only where it starts a word.
     if (!name->name && (variable->bit_offset || !variable->bit_width))
@@ -272,7 +278,7 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
     bool is_visible_early = !p->is_fxc && variable->type && !is_unsized(variable->type) &&
                             !(variable->qualifiers & AST_CONST);
     Symbol *symbol = is_visible_early ? declare(p, variable, is_loop_counter) : NULL;
-    bool has_initializer = accept(p, TOKEN_ASSIGN);
+    bool has_initializer = accept(p, p->half_taken == p->at ? TOKEN_GREATER_EQUAL : TOKEN_ASSIGN);
     bool is_constant = has_initializer && parse_initializer(p, variable, &decorations);
     if (!has_initializer && at(p, TOKEN_LEFT_BRACE))
         decorations.states = hlsl_parse_state_blocks(p, variable->type);
@@ -312,7 +318,7 @@ static void define_static_member(Parser *p, const Specifiers *specifiers, const 
     if (variable->initializer)
         hlsl_report_redefinition(p, name->name, name->loc, variable->loc);
     Scope *outer = p->context.scope;
-    p->context.scope = name->qualifier;
+    p->context.scope = hlsl_definition_scope(p, name->qualifier);
     AstDecorations decorations = {0};
     symbol->is_constant = parse_initializer(p, variable, &decorations);
     p->context.scope = outer;

@@ -9,6 +9,7 @@ struct Flags { float a : 3; }; // error: a bit-field must be an integer
 struct Wide { uint a : 33; }; // error: must be 1 to 32 bits wide
 struct Number { void operator+=(Number other) {} }; // error: cannot be overloaded
 enum class Side { Left };
+using namespace dx; // error: shader execution reordering
 _Static_assert(sizeof(Box<float>) == 4, "two floats"); // error: static assertion failed: two floats
 
 float4 main(float4 v : V) : SV_Target
