@@ -213,6 +213,10 @@ static AstStateValue *parse_shader(Parser *p)
         return parse_compile(p);
     case KEYWORD_CONSTRUCT_GS_WITH_SO:
         return parse_stream_output(p);
+    case KEYWORD_BIND_INTERFACES: {
+        uint32_t count;
+        return next_kind(p) == TOKEN_LEFT_PAREN ? parse_state_call(p, &count) : NULL;
+    }
     case KEYWORD_ASM: {
         AstStateValue *value = new_value(p, AST_STATE_ASSEMBLY, (p->at++)->loc);
         if (at(p, TOKEN_LEFT_BRACE))

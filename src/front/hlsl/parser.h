@@ -205,7 +205,7 @@ Scope *hlsl_new_scope(Parser *p, ScopeKind kind, Scope *parent);
 Scope *hlsl_type_scope(Parser *p, const AstType *type);
 // The struct that the current scope is, template scopes aside, or NULL.
 Scope *hlsl_record_scope(Scope *scope);
-Symbol *hlsl_lookup(Parser *p, Atom name, Wanted wanted);
+Symbol *hlsl_lookup(Parser *p, Atom atom, Wanted wanted);
 // Also searches bases and used namespaces.
 Symbol *hlsl_lookup_in(Parser *p, Scope *scope, Atom name, Wanted wanted);
 Symbol *hlsl_declared_in(Parser *p, const Scope *scope, Atom name);
@@ -213,8 +213,8 @@ Symbol *hlsl_declared_in(Parser *p, const Scope *scope, Atom name);
 Symbol *hlsl_declared_here(Parser *p, Atom name);
 // Reports a clash, and then still returns a symbol to fill.
 Symbol *hlsl_declare(Parser *p, SymbolKind kind, Atom name, SourceLoc loc);
-Symbol *hlsl_add_member(Parser *p, Scope *scope, SymbolKind kind, Atom name, SourceLoc loc);
-Symbol *hlsl_add_local(Parser *p, SymbolKind kind, Atom name, SourceLoc loc);
+Symbol *hlsl_add_member(Parser *p, Scope *scope, SymbolKind kind, Atom atom, SourceLoc loc);
+Symbol *hlsl_add_local(Parser *p, SymbolKind kind, Atom atom, SourceLoc loc);
 uint32_t hlsl_open_block(Parser *p);
 void hlsl_close_block(Parser *p, uint32_t outer_start);
 void hlsl_report_redefinition(Parser *p, Atom name, SourceLoc loc, SourceLoc previous);
@@ -461,7 +461,7 @@ Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *ca
 // Gives new instances of struct templates the members that are defined outside them.
 void hlsl_define_outside_members(Parser *p);
 // A function template that was only declared when it was called may have been defined since.
-void hlsl_find_definition(Parser *p, Function *method);
+void hlsl_find_definition(Parser *p, Function *function);
 // If a function takes interfaces or arrays without a size, its copy for the types of the call.
 Function *hlsl_bind_open_types(Parser *p, Function *function, const Call *call);
 

@@ -23,6 +23,7 @@ fxgroup Group
         pass One
         {
             SetBlendState(Additive, float4(0, 0, 0, 0), 0xffffffff);
+            SetVertexShader(BindInterfaces(Shaders[0], Gain));
             SetPixelShader(CompileShader(ps_5_0, Shade()));
         }
     }
