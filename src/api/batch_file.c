@@ -28,6 +28,7 @@ typedef struct Line {
     uint32_t number;
     TextVec words;
     VEC(Axis) axes;
+    bool has_brace; // Most lines have none, and their flags need not be looked up here.
     bool names_output;
 } Line;
 
@@ -126,7 +127,8 @@ static bool check_axes(const Line *line, uint32_t jobs_so_far)
 static void add_jobs(Line *line, const TextVec *common, BatchLineJobVec *jobs)
 {
     Arena *arena = line->env->arena;
-    find_axes(line);
+    if (line->has_brace)
+        find_axes(line);
     if (!check_axes(line, jobs->count))
         return;
     do {
@@ -162,6 +164,7 @@ BatchLineJobVec batch_file_parse(Env *env, const SourceFile *file, const TextVec
         at += strspn(at, " \t");
         size_t length = strcspn(at, "\r\n");
         Line line = {.env = env, .loc = start + (SourceLoc)(at - file->text), .number = ++number};
+        line.has_brace = memchr(at, '{', length) != NULL;
         bool is_closed = request_split_words(env->arena, at, length, &line.words);
         if (*at == '#' && number == 1)
             check_version(&line);

@@ -133,6 +133,7 @@ static TokenVec *read_operand(Preprocessor *pp, Token keyword)
     }
     if (depth)
         diag_error(pp->env, keyword.loc, DIAG_DIRECTIVE, "the operand has no closing ')'");
+    pp_count_work(pp, raw->count, keyword.loc);
     TokenVec *operand = pp_take_buffer(pp);
     pp_expand_span(pp, span_of(raw), operand);
     pp_give_back_buffer(pp, raw);
