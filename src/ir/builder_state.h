@@ -60,6 +60,8 @@ IrRef ir_append(IrFunction *fn, const IrInst *inst);
 
 // Gives the function empty storage, with only the NOP at index 0.
 void ir_acquire_code(IrFunction *fn);
+// Makes room for a copy of `model` at once, since each step of growing leaves its memory behind.
+void ir_reserve_like(IrFunction *fn, const IrFunction *model);
 void ir_release_code(IrModule *module, const IrCode *code);
 
 // Returns an equal instruction that is in sight, or else stores this one and remembers it.

@@ -33,6 +33,23 @@ static void grow_operands(IrFunction *fn, uint32_t needed)
     code->operands_used = 0;
 }
 
+void ir_reserve_like(IrFunction *fn, const IrFunction *model)
+{
+    enum {
+        SPARE_SHARE = 8,
+        OPERANDS_PER_INSTRUCTION = 3
+    };
+    Env *env = fn->module->env;
+    uint32_t count = ir_inst_count(model);
+    if (fn->code.insts.capacity >= count)
+        return;
+    count = min_u32(count + count / SPARE_SHARE, env->options->limits.instructions);
+    VEC_RESERVE(env->arena, &fn->code.insts, count);
+    fn->code.insts.capacity = min_u32(fn->code.insts.capacity, env->options->limits.instructions);
+    if (fn->code.operands_capacity < count * OPERANDS_PER_INSTRUCTION)
+        grow_operands(fn, count * OPERANDS_PER_INSTRUCTION);
+}
+
 static void grow_instructions(IrFunction *fn, SourceLoc loc)
 {
     Env *env = fn->module->env;

@@ -121,6 +121,7 @@ IrBuilder *ir_rewrite_begin(IrRewrite *rw, IrFunction *fn)
     rw->scratch = arena_mark(scratch);
     rw->old = *fn;
     ir_builder_begin(&rw->builder, fn);
+    ir_reserve_like(fn, &rw->old);
     ir_reader_init(&rw->reader, &rw->old, &rw->builder, scratch);
     return &rw->builder;
 }
