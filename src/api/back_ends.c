@@ -1,11 +1,21 @@
 // The one place that knows which back end serves a target.
 #include "api/compile.h"
 #include "back/container/listing.h"
+#include "back/d3d9/d3d9.h"
 #include "back/dxbc/dxbc.h"
 #include "back/dxbc/listing.h"
 #include "back/glsl/glsl.h"
 #include "back/hlsl/hlsl.h"
 #include "back/spirv/spirv.h"
+
+// The Direct3D 9 copy of a level 9 shader comes first, because it leaves the module as it is.
+static Bytes emit_container(IrModule *module, const ProgramLayout *layout)
+{
+    ProfileVariant variant = module->env->options->profile.variant;
+    bool is_level_9 = variant == PROFILE_LEVEL_9_1 || variant == PROFILE_LEVEL_9_3;
+    Bytes level_9 = is_level_9 ? d3d9_compile_level_9(module, layout) : (Bytes){0};
+    return is_level_9 && !level_9.data ? level_9 : dxbc_compile(module, layout, level_9);
+}
 
 Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
 {
@@ -14,7 +24,9 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
     case TARGET_SPIRV:
         return spirv_compile(module, layout);
     case TARGET_DXBC:
-        return dxbc_compile(module, layout);
+        return emit_container(module, layout);
+    case TARGET_D3D9:
+        return d3d9_compile(module, layout);
     case TARGET_GLSL:
         return glsl_compile(module, layout);
     case TARGET_HLSL:
@@ -35,7 +47,10 @@ static const char *list_container(Buffer *out, Bytes object)
     Bytes code = container_find_code(&container);
     if (!code.data)
         return NULL;
+    Bytes level_9 = container_find(&container, TAG_LEVEL_9_CODE);
     fault = container_list_header(out, &container);
+    if (!fault && level_9.data)
+        fault = d3d9_list_level_9(out, level_9);
     if (!fault)
         fault = dxbc_list_code(out, code);
     if (!fault)
@@ -49,7 +64,9 @@ Bytes compile_list(Env *env, const Request *request, Bytes object)
         return object;
     Buffer listing = {.arena = env->arena};
     const char *fault = NULL;
-    if (target_has(env->options, TARGET_IS_CONTAINER))
+    if (d3d9_is_code(object))
+        fault = d3d9_list_code(&listing, object);
+    else if (target_has(env->options, TARGET_IS_CONTAINER))
         fault = list_container(&listing, object);
     else
         spirv_print_listing(&listing, env, object);

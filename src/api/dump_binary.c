@@ -1,6 +1,7 @@
 // -dumpbin: the object comes from a container instead of from source.
 #include "api/compile.h"
 #include "back/container/container.h"
+#include "back/d3d9/d3d9.h"
 #include "back/dxbc/check.h"
 #include "base/system.h"
 
@@ -19,12 +20,25 @@ static const char *validate(Env *env, const Container *container, Bytes bytes)
     if (!container_checksum_is_right(bytes))
         return "the checksum is wrong";
     Bytes code = container_find_code(container);
-    return code.data ? dxbc_check(env->arena, code) : NULL;
+    Bytes level_9 = container_find(container, TAG_LEVEL_9_CODE);
+    const char *fault = level_9.data ? d3d9_check_level_9(env->arena, level_9) : NULL;
+    return code.data && !fault ? dxbc_check(env->arena, code) : fault;
+}
+
+static Bytes load_direct3d9(Env *env, const Compile *compile, Bytes bytes)
+{
+    const char *fault = env->options->validate ? d3d9_check(env->arena, bytes) : NULL;
+    if (fault)
+        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is no valid Direct3D 9 shader: %s",
+                   compile->request.input, fault);
+    return bytes;
 }
 
 Bytes compile_load_object(Env *env, const Compile *compile)
 {
     Bytes bytes = read_input(env, compile);
+    if (d3d9_is_code(bytes))
+        return load_direct3d9(env, compile, bytes);
     Container container = {0};
     const char *fault = container_parse(env->arena, bytes, &container);
     if (!fault && env->options->validate)

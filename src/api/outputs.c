@@ -20,6 +20,11 @@ static void append_variable_name(Buffer *out, const Request *request)
     if (options->profile.stage == STAGE_ROOT_SIGNATURE && options->direct3d.root_signature_macro)
         name = options->direct3d.root_signature_macro;
     buffer_append_text(out, "g_");
+    // As in g_ps20_main.
+    if (options->target == TARGET_D3D9)
+        buffer_format(
+            out, "%.2s%u%u_", options->profile.name, options->profile.model / MODEL(1, 0),
+            options->profile.variant == PROFILE_PLAIN ? options->profile.model % MODEL(1, 0) : 1);
     // An entry point may be qualified with its namespace.
     for (; *name; name++)
         buffer_append(out, *name == ':' ? "_" : name, 1);
@@ -53,7 +58,7 @@ static void append_like_dxc(Buffer *out, Bytes object)
 Bytes compile_write_header(Env *env, const Request *request, Bytes object, Bytes listing)
 {
     const Options *options = &request->options;
-    bool is_like_fxc = options->dialect == DIALECT_FXC && target_has(options, TARGET_IS_CONTAINER);
+    bool is_like_fxc = options->dialect == DIALECT_FXC && target_has(options, TARGET_IS_DIRECT3D);
     Buffer out = {.arena = env->arena};
     if (listing.size) {
         buffer_append_text(&out, "#if 0\n");

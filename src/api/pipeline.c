@@ -191,7 +191,7 @@ void compile_run_pipeline(Env *env, Compile *compile)
     outputs[REFRACT_OUTPUT_OBJECT] = object;
     // As fxc's does, a header of DXBC starts with the listing.
     bool header_lists =
-        request->wants[REFRACT_OUTPUT_HEADER] && target_has(env->options, TARGET_IS_CONTAINER);
+        request->wants[REFRACT_OUTPUT_HEADER] && target_has(env->options, TARGET_IS_DIRECT3D);
     Bytes listing = {0};
     if (header_lists || request->wants[REFRACT_OUTPUT_LISTING])
         listing = compile_list(env, request, object);

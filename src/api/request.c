@@ -198,8 +198,11 @@ static const char *list_targets(Env *env)
 static void choose_target(Env *env, Request *request)
 {
     Options *options = &request->options;
-    const char *name =
-        request->target_name && !request->dumps_binary ? request->target_name : "dxbc";
+    bool is_direct3d9 =
+        options->profile.model < MODEL(4, 0) && options->profile.stage <= STAGE_PIXEL;
+    const char *name = request->dumps_binary ? "dxbc" : request->target_name;
+    if (!name)
+        name = is_direct3d9 && options->profile.name ? "d3d9" : "dxbc";
     if (!options_set_target(options, name))
         diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "unknown target '%s'; the targets are %s", name,
                    list_targets(env));
@@ -216,8 +219,9 @@ static void choose_target(Env *env, Request *request)
         return;
     if (profile->model >= MODEL(6, 0) || profile->model < MODEL(4, 0)) {
         diag_error(env, LOC_NONE, DIAG_ARGUMENT,
-                   "%s is not supported, so the profile '%s' needs -spirv or another --target",
-                   profile->model < MODEL(4, 0) ? "Direct3D 9 bytecode" : "DXIL", profile->name);
+                   "%s, so the profile '%s' needs -spirv or another --target",
+                   is_direct3d9 ? "DXBC begins at model 4" : "DXIL is not supported",
+                   profile->name);
         diag_note(env, LOC_NONE, "the targets are %s; dxbc is for models 4_0 to 5_1",
                   list_targets(env));
     } else if (options->native_16bit_types) {

@@ -51,6 +51,7 @@ bool profile_parse(const char *name, Profile *profile);
 typedef enum Target {
     TARGET_SPIRV,
     TARGET_DXBC,
+    TARGET_D3D9,
     TARGET_GLSL,
     TARGET_HLSL,
 } Target;
@@ -61,6 +62,7 @@ typedef enum TargetTrait {
     TARGET_IS_VULKAN = 1 << 1,    // It has Vulkan's bindings, locations, layouts and attributes.
     TARGET_IS_CONTAINER = 1 << 2, // The object is a DXBC container.
     TARGET_IS_ES = 1 << 3,
+    TARGET_IS_DIRECT3D = 1 << 7, // The object is bytecode that fxc makes too.
 } TargetTrait;
 
 typedef struct GlslOptions {

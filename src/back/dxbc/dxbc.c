@@ -71,19 +71,20 @@ static void compile_phase(DxbcShader *shader, const IrFunction *fn)
     if (diag_error_count(env) > 0)
         return;
     begin = phase_begin(env);
-    vec4_finish(code, env->options->optimization_level > 0);
+    vec4_finish(code, &(Vec4Rules){.optimizes = env->options->optimization_level > 0});
     phase_end(env, "allocate", begin);
     begin = phase_begin(env);
     dxbc_emit(shader, phase, code);
     phase_end(env, "encode", begin);
 }
 
-static Bytes write_container(DxbcShader *shader)
+static Bytes write_container(DxbcShader *shader, Bytes level_9_part)
 {
     Env *env = shader->env;
     ContainerShader parts = {
         .entry = shader->entry, .layout = shader->layout, .signatures = shader->signatures};
     parts.code = dxbc_assemble(shader);
+    parts.level_9_code = level_9_part;
     parts.features = shader->features;
     const char *broken_rule = env->options->validate ? dxbc_check(shader->arena, parts.code) : NULL;
     if (broken_rule)
@@ -103,7 +104,7 @@ static bool has_profile(const IrModule *module)
     return false;
 }
 
-Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout)
+Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout, Bytes level_9_part)
 {
     Env *env = module->env;
     if (!has_profile(module))
@@ -131,7 +132,7 @@ Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout)
     if (diag_error_count(env) > 0)
         return (Bytes){0};
     uint64_t begin = phase_begin(env);
-    Bytes container = write_container(&shader);
+    Bytes container = write_container(&shader, level_9_part);
     phase_end(env, "container", begin);
     return container;
 }

@@ -6,6 +6,7 @@
 
 // Lowers the optimised module in place and writes its entry point as a DXBC container, in
 // env->arena. What the profile cannot do is reported as an error, and there are then no bytes.
-Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout);
+// `level_9_part` is for the level 9 profiles, and otherwise has no data.
+Bytes dxbc_compile(IrModule *module, const ProgramLayout *layout, Bytes level_9_part);
 
 #endif

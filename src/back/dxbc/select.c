@@ -195,7 +195,7 @@ static Vec4Lane index_step(DxbcSelector *selector, DxbcOpcode opcode, Vec4Lane a
     Vec4Code *code = selector->code;
     const uint32_t key[] = {opcode, a, b};
     uint32_t *known = word_map_slot(code->arena, &selector->index_arithmetic, key, COUNT_OF(key));
-    if (!*known || code->arms.items[vec4_lane(code, *known)->definition->arm].end) {
+    if (!*known || !vec4_is_in_scope(code, *known)) {
         const Vec4Value sources[] = {dxbc_scalar(a), dxbc_scalar(b)};
         *known = dxbc_compute(selector, opcode, sources, b ? 2 : 1).lanes[0];
     }
@@ -350,8 +350,10 @@ Vec4Code *dxbc_select(DxbcShader *shader, DxbcPhase *phase, const IrFunction *fn
 {
     Arena *arena = shader->arena;
     DxbcSelector *selector = ARENA_NEW(arena, DxbcSelector);
-    selector->base.target =
-        (Vec4Target){select_instruction, select_condition, constant_bits, precision_of};
+    selector->base.target = (Vec4Target){.select = select_instruction,
+                                         .condition = select_condition,
+                                         .constant_bits = constant_bits,
+                                         .precision = precision_of};
     selector->code = &selector->base.code;
     selector->shader = shader;
     selector->phase = phase;

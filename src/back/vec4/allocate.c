@@ -1,102 +1,213 @@
 // Gives each virtual register components of a register of the machine, by linear scan.
 //
-// Swizzles and write masks make all components alike, so scalars and short vectors fill the gaps
-// that others leave.
+// Where swizzles and write masks make all components alike, the first that are free will do, so
+// scalars and short vectors fill the gaps that others leave. Where they do not, the machine's
+// penalty chooses among all the ways to place the lanes.
 #include "back/vec4/passes.h"
+
+enum {
+    MOST_WEIGHED = 32 // Instructions of one register, and registers of the machine.
+};
 
 typedef struct MachineRegister {
     uint32_t free_from[4]; // A time, by component.
     uint8_t precision;
 } MachineRegister;
 
+typedef VEC(const Vec4Inst *) InstList;
+
 typedef struct RegisterFile {
     Vec4Code *code;
     Vec4Lifetime *lifetimes;
     VEC(MachineRegister) registers;
-    uint32_t *assigned; // By virtual register: the machine's number plus one.
+    InstList *users; // By virtual register, if there is a penalty.
 } RegisterFile;
 
-// Returns false if the lanes do not fit.
-static bool find_components(const RegisterFile *file, const Vec4Register *group,
-                            const MachineRegister *machine, uint8_t *components)
+typedef struct Placement {
+    uint32_t number;
+    uint8_t components[4];
+    uint32_t penalty;
+} Placement;
+
+// The search for the place of one virtual register.
+typedef struct Search {
+    RegisterFile *file;
+    const Vec4Register *group;
+    const InstList *users; // NULL if any placement will do.
+    Placement trial;
+    Placement best;
+} Search;
+
+static const Vec4Ranges *ranges_of(const RegisterFile *file, Vec4Lane lane)
 {
-    if (machine->precision != group->precision)
-        return false;
-    uint32_t taken = 0;
-    for (uint8_t i = 0; i < 4; i++) {
-        const Vec4Ranges *ranges = &file->lifetimes[group->lanes[i]].ranges;
-        if (ranges->count == 0)
-            continue;
-        uint8_t component = group->is_pinned ? i : 0;
-        while (taken >> component & 1 || machine->free_from[component] > ranges->items[0].start) {
-            if (group->is_pinned || ++component == 4)
-                return false;
-        }
-        components[i] = component;
-        taken |= 1u << component;
-    }
-    return true;
+    return &file->lifetimes[lane].ranges;
 }
 
-static void allocate_register(RegisterFile *file, uint32_t group_number)
+static void put_lanes(const Search *search, const Placement *placement)
 {
-    Vec4Code *code = file->code;
-    const Vec4Register *group = &code->registers.items[group_number];
-    uint8_t components[4] = {0};
-    uint32_t number = 0;
-    for (;; number++) {
-        if (number == file->registers.count)
-            VEC_PUSH(code->arena, &file->registers,
-                     (MachineRegister){.precision = group->precision});
-        if (find_components(file, group, &file->registers.items[number], components))
-            break;
-    }
-    file->assigned[group_number] = number + 1;
     for (uint32_t i = 0; i < 4; i++) {
-        const Vec4Ranges *ranges = &file->lifetimes[group->lanes[i]].ranges;
-        if (ranges->count == 0)
+        if (ranges_of(search->file, search->group->lanes[i])->count == 0)
             continue;
-        file->registers.items[number].free_from[components[i]] = VEC_LAST(ranges).end;
-        vec4_lane(code, group->lanes[i])->component = components[i];
+        Vec4LaneInfo *info = vec4_lane(search->file->code, search->group->lanes[i]);
+        info->home = placement->number;
+        info->component = placement->components[i];
+        info->is_placed = true;
     }
 }
 
-static void allocate_for(RegisterFile *file, Vec4Lane lane)
+static void weigh_trial(Search *search)
 {
-    if (!vec4_is_temp(file->code, lane))
-        return;
-    uint32_t number = vec4_lane(file->code, vec4_representative(file->lifetimes, lane))->home;
-    if (!file->assigned[number])
-        allocate_register(file, number);
+    const Vec4Code *code = search->file->code;
+    search->trial.penalty = 0;
+    if (search->users) {
+        put_lanes(search, &search->trial);
+        for (uint32_t i = 0; i < search->users->count; i++)
+            search->trial.penalty += code->rules.penalty(code, search->users->items[i]);
+    }
+    if (search->trial.penalty < search->best.penalty)
+        search->best = search->trial;
 }
 
-static void rename_lanes(const RegisterFile *file)
+// Tries each way to put the lanes from `first` on into the free components of the trial register.
+static void try_components(Search *search, uint32_t first, uint32_t taken)
+{
+    while (first < 4 && ranges_of(search->file, search->group->lanes[first])->count == 0)
+        first++;
+    if (first == 4) {
+        weigh_trial(search);
+        return;
+    }
+    const MachineRegister *machine = &search->file->registers.items[search->trial.number];
+    uint32_t start = ranges_of(search->file, search->group->lanes[first])->items[0].start;
+    for (uint8_t component = 0; component < 4 && search->best.penalty > 0; component++) {
+        if (taken >> component & 1 || machine->free_from[component] > start ||
+            (search->group->is_pinned && component != first))
+            continue;
+        search->trial.components[first] = component;
+        try_components(search, first + 1, taken | 1u << component);
+    }
+}
+
+static uint32_t free_count(const MachineRegister *machine, uint32_t time)
+{
+    const uint32_t *from = machine->free_from;
+    return (from[0] <= time) + (from[1] <= time) + (from[2] <= time) + (from[3] <= time);
+}
+
+static void try_register(Search *search, uint32_t number)
+{
+    RegisterFile *file = search->file;
+    if (number == file->registers.count)
+        VEC_PUSH(file->code->arena, &file->registers,
+                 (MachineRegister){.precision = search->group->precision});
+    search->trial.number = number;
+    if (file->registers.items[number].precision == search->group->precision)
+        try_components(search, 0, 0);
+}
+
+static uint32_t last_use(const MachineRegister *machine)
+{
+    const uint32_t *from = machine->free_from;
+    return max_u32(max_u32(from[0], from[1]), max_u32(from[2], from[3]));
+}
+
+static uint32_t least_recently_used(const RegisterFile *file)
+{
+    if (file->registers.count < file->code->rules.temp_limit)
+        return file->registers.count;
+    uint32_t oldest = 0;
+    for (uint32_t number = 1; number < file->registers.count; number++) {
+        if (last_use(&file->registers.items[number]) < last_use(&file->registers.items[oldest]))
+            oldest = number;
+    }
+    return oldest;
+}
+
+// A register that is not yet in use is taken only if it is better, and within the machine's limit.
+static void find_placement(Search *search, const Vec4Inst *definition)
+{
+    RegisterFile *file = search->file;
+    uint32_t size = 0;
+    uint32_t latest_start = 0;
+    for (uint32_t i = 0; i < 4; i++) {
+        const Vec4Ranges *ranges = ranges_of(file, search->group->lanes[i]);
+        size += ranges->count > 0;
+        latest_start =
+            ranges->count > 0 ? max_u32(latest_start, ranges->items[0].start) : latest_start;
+    }
+    if (definition->flags & VEC4_WANTS_FRESH_REGISTER)
+        try_register(search, least_recently_used(file));
+    uint32_t in_use = file->registers.count;
+    for (uint32_t number = 0; number < in_use && search->best.penalty > 0; number++) {
+        if (free_count(&file->registers.items[number], latest_start) >= size)
+            try_register(search, number);
+    }
+    if (search->best.penalty == UINT32_MAX ||
+        (search->best.penalty > 0 && in_use < file->code->rules.temp_limit))
+        try_register(search, in_use);
+    file->registers.count = max_u32(in_use, search->best.number + 1);
+}
+
+static void allocate_for(RegisterFile *file, const Vec4Inst *definition, Vec4Lane lane)
 {
     Vec4Code *code = file->code;
-    for (Vec4Lane lane = 0; lane < code->lanes.count; lane++) {
-        const Vec4Lifetime *lifetime = &file->lifetimes[lane];
-        if (lifetime->ranges.count > 0 && !lifetime->joined_to)
-            vec4_lane(code, lane)->home = file->assigned[vec4_lane(code, lane)->home] - 1;
+    const Vec4LaneInfo *info = vec4_lane(code, vec4_representative(file->lifetimes, lane));
+    if (info->kind != VEC4_LANE_TEMP || info->is_placed)
+        return;
+    bool weighs = file->users && file->registers.count <= MOST_WEIGHED;
+    Search search = {.file = file,
+                     .group = &code->registers.items[info->home],
+                     .users = weighs ? &file->users[info->home] : NULL,
+                     .best.penalty = UINT32_MAX};
+    find_placement(&search, definition);
+    put_lanes(&search, &search.best);
+    for (uint32_t i = 0; i < 4; i++) {
+        const Vec4Ranges *ranges = ranges_of(file, search.group->lanes[i]);
+        if (ranges->count > 0)
+            file->registers.items[search.best.number].free_from[search.best.components[i]] =
+                VEC_LAST(ranges).end;
     }
-    for (Vec4Lane lane = 0; lane < code->lanes.count; lane++) {
-        const Vec4LaneInfo *representative =
-            vec4_lane(code, vec4_representative(file->lifetimes, lane));
-        vec4_lane(code, lane)->home = representative->home;
-        vec4_lane(code, lane)->component = representative->component;
+}
+
+// Renames the lanes to their representatives, so that the penalty sees each trial.
+static void note_user(RegisterFile *file, const Vec4Inst *inst, Vec4Lane *lanes, uint32_t count)
+{
+    for (uint32_t k = 0; k < count; k++)
+        lanes[k] = vec4_representative(file->lifetimes, lanes[k]);
+    if (!vec4_is_temp(file->code, lanes[0]))
+        return;
+    InstList *users = &file->users[vec4_lane(file->code, lanes[0])->home];
+    if (users->count == 0 || (VEC_LAST(users) != inst && users->count < MOST_WEIGHED))
+        VEC_PUSH(file->code->arena, users, inst);
+}
+
+static void find_users(RegisterFile *file)
+{
+    file->users = ARENA_ARRAY(file->code->arena, InstList, file->code->registers.count);
+    for (Vec4Inst *inst = file->code->first; inst; inst = inst->next) {
+        note_user(file, inst, inst->results, inst->result_count);
+        for (uint32_t i = 0; i < inst->source_count; i++)
+            note_user(file, inst, inst->sources[i].lanes, inst->sources[i].count);
     }
 }
 
 void vec4_allocate(Vec4Code *code, Vec4Lifetime *lifetimes)
 {
-    RegisterFile file = {.code = code,
-                         .lifetimes = lifetimes,
-                         .assigned = ARENA_ARRAY(code->arena, uint32_t, code->registers.count)};
+    RegisterFile file = {.code = code, .lifetimes = lifetimes};
+    if (code->rules.penalty)
+        find_users(&file);
     for (const Vec4Inst *inst = code->first; inst; inst = inst->next) {
         if (inst->kind == VEC4_COPY)
             continue;
-        allocate_for(&file, vec4_first_result(inst));
-        allocate_for(&file, inst->second_result);
+        allocate_for(&file, inst, vec4_first_result(inst));
+        allocate_for(&file, inst, inst->second_result);
     }
-    rename_lanes(&file);
+    for (Vec4Lane lane = 0; lane < code->lanes.count; lane++) {
+        Vec4LaneInfo *info = vec4_lane(code, lane);
+        const Vec4LaneInfo *representative = vec4_lane(code, vec4_representative(lifetimes, lane));
+        info->home = representative->home;
+        info->component = representative->component;
+        info->is_placed = true;
+    }
     code->temp_count = file.registers.count;
 }

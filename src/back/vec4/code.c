@@ -226,8 +226,30 @@ void vec4_join_registers(Vec4Code *code, uint32_t into, uint32_t from)
     }
 }
 
-void vec4_finish(Vec4Code *code, bool optimizes)
+void vec4_copy_source(Vec4Code *code, Vec4Inst *reader, Vec4Source *source)
 {
+    uint32_t number = vec4_new_register(code, 0);
+    Vec4Inst *move = vec4_new(code, VEC4_MOVE, 1);
+    Vec4Source *original = &move->sources[0];
+    for (uint32_t k = 0; k < source->count; k++) {
+        uint32_t at = 0;
+        while (at < original->count && original->lanes[at] != source->lanes[k])
+            at++;
+        if (at == original->count) {
+            original->lanes[original->count++] = source->lanes[k];
+            move->results[move->result_count++] = vec4_temp(code, 0);
+            vec4_add_to_register(code, number, move->results[at]);
+        }
+        source->lanes[k] = move->results[at];
+    }
+    move->loc = reader->loc;
+    vec4_insert_before(code, reader, move);
+}
+
+void vec4_finish(Vec4Code *code, const Vec4Rules *rules)
+{
+    bool optimizes = rules->optimizes;
+    code->rules = *rules;
     vec4_remove_dead_lanes(code);
     vec4_combine(code);
     if (optimizes) {
@@ -243,11 +265,14 @@ void vec4_finish(Vec4Code *code, bool optimizes)
         vec4_merge(code);
         vec4_forward_loads(code);
     }
+    if (rules->legalize)
+        rules->legalize(code, rules->user);
     vec4_remove_dead_lanes(code);
     Vec4Lifetime *lifetimes = vec4_liveness(code);
     vec4_coalesce(code, lifetimes);
     vec4_allocate(code, lifetimes);
     vec4_sequence_copies(code);
-    vec4_merge_neighbours(code);
+    if (!rules->legalize)
+        vec4_merge_neighbours(code);
     vec4_tidy_jumps(code);
 }

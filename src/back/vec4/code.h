@@ -32,7 +32,8 @@ typedef struct Vec4LaneInfo {
     uint8_t kind;
     uint8_t precision; // The target's number for it. Only lanes that agree share a register.
     uint8_t component;
-    bool is_read_elsewhere; // By something other than a store to a place.
+    bool is_read_elsewhere : 1; // By something other than a store to a place.
+    bool is_placed : 1;         // A temporary has its register of the machine.
     // The bits of an immediate, the place of a fixed lane, or the register of a temporary: a
     // virtual one from grouping on, and the machine's from allocation on.
     uint32_t home;
@@ -100,12 +101,13 @@ enum {
     VEC4_CAN_SATURATE = 1 << 2,
     VEC4_SATURATE = 1 << 3,
     VEC4_PRECISE = 1 << 4,
-    VEC4_EFFECT = 1 << 5,      // It stays even if nothing reads its result.
-    VEC4_PINNED = 1 << 6,      // Lane i of the result must be component i.
-    VEC4_IF_ZERO = 1 << 7,     // The condition is inverted.
-    VEC4_LOOP_EDGE = 1 << 8,   // A copy to a loop's parameters.
-    VEC4_FENCE = 1 << 9,       // It reads the outputs, so no store to a place moves across it.
-    VEC4_TARGET_FLAG = 1 << 10 // This and the higher bits are the target's.
+    VEC4_EFFECT = 1 << 5,    // It stays even if nothing reads its result.
+    VEC4_PINNED = 1 << 6,    // Lane i of the result must be component i.
+    VEC4_IF_ZERO = 1 << 7,   // The condition is inverted.
+    VEC4_LOOP_EDGE = 1 << 8, // A copy to a loop's parameters.
+    VEC4_FENCE = 1 << 9,     // It reads the outputs, so no store to a place moves across it.
+    VEC4_WANTS_FRESH_REGISTER = 1 << 10, // The one that has been free the longest.
+    VEC4_TARGET_FLAG = 1 << 11           // This and the higher bits are the target's.
 };
 
 enum {
@@ -119,6 +121,7 @@ typedef enum Vec4Form {
     VEC4_FLOATS,   // May have both modifiers.
     VEC4_INTEGERS, // May be negated.
     VEC4_DOUBLES,  // Pairs of lanes, each in components xy or zw.
+    VEC4_IN_ORDER, // Lane i should be component i. The target mends it if it is not.
 } Vec4Form;
 
 typedef struct Vec4Source {
@@ -162,7 +165,22 @@ typedef struct Vec4Register {
     bool is_pinned; // Its lanes keep their components.
 } Vec4Register;
 
-typedef struct Vec4Code {
+typedef struct Vec4Code Vec4Code;
+
+// Where machines differ. A zeroed one takes any operands, with any swizzles.
+typedef struct Vec4Rules {
+    bool optimizes;
+    bool lacks_dot2;
+    // Runs when every operand lies in one virtual register, to mend what else the machine forbids.
+    void (*legalize)(Vec4Code *code, void *user);
+    void *user;
+    // The instructions that it would take to mend this one, judged by the lanes that are placed.
+    uint32_t (*penalty)(const Vec4Code *code, const Vec4Inst *inst);
+    uint32_t temp_limit; // More registers than these are never taken just to avoid a penalty.
+} Vec4Rules;
+
+struct Vec4Code {
+    Vec4Rules rules;
     Env *env;
     Arena *arena;
     Vec4Inst *first;
@@ -177,13 +195,16 @@ typedef struct Vec4Code {
     uint32_t arm;        // Where new instructions go.
     SourceLoc loc;       // Given to new instructions.
     uint32_t temp_count; // Of the machine's registers, once allocated.
-} Vec4Code;
+};
 
 void vec4_init(Vec4Code *code, Env *env, Arena *arena);
 
 // Turns selected code into code that the machine can run: every operand lies in one register,
 // temporaries have their registers and components, and no phi or copy is left.
-void vec4_finish(Vec4Code *code, bool optimizes);
+void vec4_finish(Vec4Code *code, const Vec4Rules *rules);
+
+// For `legalize`: makes a source read a copy of itself, which is taken just before the reader.
+void vec4_copy_source(Vec4Code *code, Vec4Inst *reader, Vec4Source *source);
 
 // Holds until the next lane is made.
 static inline Vec4LaneInfo *vec4_lane(const Vec4Code *code, Vec4Lane lane)
@@ -211,6 +232,12 @@ static inline const Vec4Place *vec4_place_of(const Vec4Code *code, Vec4Lane lane
 static inline bool vec4_place_is_relative(const Vec4Place *place)
 {
     return place->index[0].lane || place->index[1].lane || place->index[2].lane;
+}
+
+// During selection: whether the arm that defines a temporary is still open.
+static inline bool vec4_is_in_scope(const Vec4Code *code, Vec4Lane lane)
+{
+    return !code->arms.items[vec4_lane(code, lane)->definition->arm].end;
 }
 
 Vec4Lane vec4_temp(Vec4Code *code, uint32_t precision);

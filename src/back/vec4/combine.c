@@ -90,11 +90,11 @@ static bool is_zero(const Vec4Code *code, Vec4Lane lane)
     return vec4_is_immediate(code, lane) && vec4_lane(code, lane)->home == 0;
 }
 
-// Leaves out the products that are zero, as long as two remain.
+// Leaves out the products that are zero, as long as the machine has the shorter form.
 static void shorten_dot(const Vec4Code *code, Vec4Inst *dot)
 {
     Vec4Source *sides = dot->sources;
-    for (uint32_t k = sides[0].count; k-- > 0 && sides[0].count > 2;) {
+    for (uint32_t k = sides[0].count; k-- > 0 && sides[0].count > 2u + code->rules.lacks_dot2;) {
         if (!is_zero(code, sides[0].lanes[k]) && !is_zero(code, sides[1].lanes[k]))
             continue;
         for (uint32_t side = 0; side < 2; side++) {

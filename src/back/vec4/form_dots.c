@@ -226,7 +226,7 @@ void vec4_form_dots(Vec4Code *code)
                       : (Sum){0};
         for (uint32_t i = 1; i < sum.count; i++)
             map_put(code->arena, &is_term, sum.terms[i]->position, 1);
-        if (sum.count > 0)
+        if (sum.count >= 2u + code->rules.lacks_dot2)
             VEC_PUSH(code->arena, &sums, sum);
     }
     Former former = {.code = code};

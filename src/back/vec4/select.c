@@ -71,6 +71,11 @@ void vec4_assign(Vec4Code *code, Vec4Kind kind, uint32_t flags, Vec4Value result
     vec4_append(code, move);
 }
 
+static uint32_t component_size(const Vec4Selector *selector, IrType type)
+{
+    return selector->target.has_only_floats ? 1 : vec4_lanes_per_component(type);
+}
+
 Vec4Value vec4_value(Vec4Selector *selector, IrRef ref)
 {
     if (!ir_is_constant(ref))
@@ -80,11 +85,11 @@ Vec4Value vec4_value(Vec4Selector *selector, IrRef ref)
     if (!ir_is_scalar_or_vector(type) || ir_width(type) > 4)
         diag_internal(module->env, selector->code.loc, "a constant does not fit a register");
     if (ir_is_undefined(module, ref))
-        return vec4_repeat(VEC4_UNDEFINED, vec4_lane_count(type));
+        return vec4_repeat(VEC4_UNDEFINED, ir_width(type) * component_size(selector, type));
     Vec4Value value = {0};
     for (uint32_t component = 0; component < ir_width(type); component++) {
         uint64_t bits = selector->target.constant_bits(module, ref, component);
-        for (uint32_t half = 0; half < vec4_lanes_per_component(type); half++)
+        for (uint32_t half = 0; half < component_size(selector, type); half++)
             value.lanes[value.count++] =
                 vec4_immediate(&selector->code, (uint32_t)(bits >> 32 * half));
     }
@@ -93,7 +98,7 @@ Vec4Value vec4_value(Vec4Selector *selector, IrRef ref)
 
 static Vec4Value component_of(Vec4Selector *selector, IrRef vector, uint32_t component)
 {
-    uint32_t size = vec4_lanes_per_component(ir_type_of(selector->fn, vector));
+    uint32_t size = component_size(selector, ir_type_of(selector->fn, vector));
     return vec4_slice(vec4_value(selector, vector), component * size, size);
 }
 
@@ -127,7 +132,8 @@ static void create_phi_lanes(Vec4Selector *selector, IrRef marker)
     for (IrRef phi = marker + 1, end = after_phis(selector, marker); phi < end; phi++) {
         IrType type = ir_inst(selector->fn, phi)->type;
         selector->values[phi] =
-            vec4_temps(&selector->code, vec4_lane_count(type), selector->target.precision(type));
+            vec4_temps(&selector->code, ir_width(type) * component_size(selector, type),
+                       selector->target.precision(type));
     }
 }
 
@@ -309,6 +315,7 @@ static void select_unreachable(Vec4Selector *selector)
 static void select_instruction(Vec4Selector *selector, IrRef ref)
 {
     const IrInst *inst = ir_inst(selector->fn, ref);
+    selector->current = ref;
     if (inst->loc != LOC_NONE)
         selector->code.loc = inst->loc;
     switch (inst->op) {

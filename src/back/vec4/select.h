@@ -30,6 +30,7 @@ typedef struct Vec4Target {
     // The machine's form of one component of a constant.
     uint64_t (*constant_bits)(const IrModule *module, IrRef constant, uint32_t component);
     uint32_t (*precision)(IrType type);
+    bool has_only_floats; // So that even a double is one lane.
 } Vec4Target;
 
 struct Vec4Selector {
@@ -38,6 +39,7 @@ struct Vec4Selector {
     const IrFunction *fn;
     Vec4Value *values; // By instruction.
     IrRef *links;
+    IrRef current; // The instruction being selected.
     VEC(struct Vec4Region) regions;
 };
 

@@ -1,0 +1,393 @@
+// Turns allocated code into the machine's instructions. It loads the address register, and mends
+// the swizzles and destinations that allocation could not get right.
+#include "back/d3d9/shader.h"
+
+typedef struct Emitter {
+    D3d9Shader *shader;
+    const D3d9Profile *profile;
+    const Vec4Code *code;
+    Vec4Lane addresses[4]; // What each component of a0 holds.
+    bool *is_index;        // By lane.
+    uint32_t spares_used;  // By the current instruction.
+} Emitter;
+
+// An instruction whose swizzles are still to be chosen.
+typedef struct Draft {
+    D3d9Inst inst;
+    D3d9Wanted wanted[D3D9_MAX_SOURCES]; // No positions where the swizzle is final.
+} Draft;
+
+static void add(Emitter *emitter, D3d9Inst inst)
+{
+    VEC_PUSH(emitter->shader->arena, &emitter->shader->code, inst);
+}
+
+static void add_bare(Emitter *emitter, D3d9Opcode opcode)
+{
+    add(emitter, (D3d9Inst){.opcode = opcode});
+}
+
+static D3d9Operand spare_register(Emitter *emitter, uint32_t components)
+{
+    return (D3d9Operand){.number = (uint16_t)(emitter->code->temp_count + emitter->spares_used++),
+                         .components = (uint8_t)components};
+}
+
+static D3d9Inst move_of(D3d9Operand destination, D3d9Operand source)
+{
+    return (D3d9Inst){.opcode = D3D9_MOV,
+                      .has_destination = true,
+                      .destination = destination,
+                      .source_count = 1,
+                      .sources = {source}};
+}
+
+// Indices that one instruction computed are loaded together. Returns the component of a0.
+static uint8_t load_address(Emitter *emitter, Vec4Lane index)
+{
+    const Vec4LaneInfo *info = vec4_lane(emitter->code, index);
+    bool is_model_1 = emitter->profile->model < MODEL(2, 0);
+    uint8_t component = is_model_1 ? 0 : info->component;
+    if (emitter->addresses[component] == index)
+        return component;
+    emitter->addresses[component] = index;
+    uint32_t mask = 1u << component;
+    for (uint32_t k = 0; k < info->definition->result_count && !is_model_1; k++) {
+        Vec4Lane sibling = info->definition->results[k];
+        if (emitter->is_index[sibling] && vec4_lane(emitter->code, sibling)->home == info->home) {
+            emitter->addresses[vec4_lane(emitter->code, sibling)->component] = sibling;
+            mask |= 1u << vec4_lane(emitter->code, sibling)->component;
+        }
+    }
+    D3d9Operand source = {.number = (uint16_t)info->home,
+                          .components = is_model_1 ? info->component * D3D9_SWIZZLE_REPLICATE
+                                                   : D3D9_SWIZZLE_IDENTITY};
+    D3d9Inst load =
+        move_of((D3d9Operand){.file = D3D9_FILE_ADDRESS, .components = (uint8_t)mask}, source);
+    load.opcode = is_model_1 ? D3D9_MOV : D3D9_MOVA;
+    add(emitter, load);
+    return component;
+}
+
+static D3d9Operand register_of(Emitter *emitter, Vec4Lane lane)
+{
+    const D3d9Shader *shader = emitter->shader;
+    const Vec4Place *place = vec4_place_of(emitter->code, lane);
+    D3d9Operand operand = {.file = place ? (uint8_t)place->file : D3D9_FILE_TEMP,
+                           .components = D3D9_SWIZZLE_IDENTITY};
+    uint32_t number = place ? place->index[0].offset : vec4_lane(emitter->code, lane)->home;
+    if (operand.file == D3D9_FILE_CONSTANT)
+        number = d3d9_constant_register(shader, place->owner, number);
+    else if (operand.file == D3D9_FILE_SAMPLER)
+        number = shader->samplers.items[number].number;
+    else if (place && place->owner)
+        number = shader->varyings.items[number].number;
+    operand.number = (uint16_t)min_u32(number, D3D9_MAX_CONSTANTS - 1);
+    if (place && place->index[0].lane) {
+        operand.is_relative = true;
+        operand.relative_file = D3D9_FILE_ADDRESS;
+        operand.relative_component = load_address(emitter, place->index[0].lane);
+    }
+    return operand;
+}
+
+static uint8_t modifiers_of(uint32_t modifiers)
+{
+    if (modifiers & VEC4_ABSOLUTE)
+        return modifiers & VEC4_NEGATE ? D3D9_NEGATED_ABSOLUTE : D3D9_ABSOLUTE;
+    return modifiers & VEC4_NEGATE ? D3D9_NEGATE : 0;
+}
+
+// Gives a register to the literal sources in the set.
+static void place_literals(Emitter *emitter, const Vec4Inst *inst, uint32_t set, Draft *draft)
+{
+    D3d9LiteralUse uses[D3D9_MAX_SOURCES] = {{.positions = 0}};
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        const Vec4Source *source = &inst->sources[i];
+        if (!(set >> i & 1))
+            continue;
+        D3d9LiteralUse *use = &uses[count++];
+        use->is_in_order = source->form == VEC4_IN_ORDER;
+        for (uint32_t k = 0; k < source->count; k++) {
+            uint32_t position = inst->flags & VEC4_PER_LANE
+                                    ? vec4_lane(emitter->code, inst->results[k])->component
+                                    : k;
+            use->values[position] = vec4_lane(emitter->code, source->lanes[k])->home;
+            use->positions |= 1u << position;
+        }
+    }
+    uint32_t number = count > 0 ? d3d9_pack_literals(emitter->shader, uses, count) : 0;
+    for (uint32_t i = 0, next = 0; i < inst->source_count; i++) {
+        if (set >> i & 1)
+            draft->inst.sources[i] =
+                (D3d9Operand){.file = D3D9_FILE_CONSTANT,
+                              .number = (uint16_t)number,
+                              .components = uses[next++].swizzle,
+                              .modifiers = modifiers_of(inst->sources[i].modifiers)};
+    }
+}
+
+static D3d9Opcode opcode_of(const Vec4Inst *inst)
+{
+    switch (inst->kind) {
+    case VEC4_MOVE:
+        return D3D9_MOV;
+    case VEC4_ADD:
+        return D3D9_ADD;
+    case VEC4_MUL:
+        return D3D9_MUL;
+    case VEC4_MAD:
+        return D3D9_MAD;
+    case VEC4_DOT:
+        return inst->sources[0].count == 3 ? D3D9_DP3 : D3D9_DP4;
+    default:
+        return (D3d9Opcode)inst->opcode;
+    }
+}
+
+static Draft draft_of(Emitter *emitter, const Vec4Inst *inst)
+{
+    Draft draft = {.inst = {.opcode = opcode_of(inst),
+                            .controls = (uint8_t)inst->controls,
+                            .has_destination = inst->result_count > 0,
+                            .source_count = inst->source_count}};
+    uint32_t literals = 0;
+    for (uint32_t i = 0; i < inst->source_count; i++) {
+        const Vec4Source *source = &inst->sources[i];
+        if (vec4_is_immediate(emitter->code, source->lanes[0])) {
+            literals |= 1u << i;
+            continue;
+        }
+        D3d9Operand *operand = &draft.inst.sources[i];
+        *operand = register_of(emitter, source->lanes[0]);
+        operand->modifiers = modifiers_of(source->modifiers);
+        if (operand->file <= D3D9_FILE_TEXTURE || operand->file == D3D9_FILE_PIXEL)
+            draft.wanted[i] = d3d9_wanted_of(emitter->code, inst, source);
+    }
+    // Only sincos reads two constant registers.
+    uint32_t apart = draft.inst.opcode == D3D9_SINCOS ? literals & 2 : 0;
+    place_literals(emitter, inst, apart, &draft);
+    place_literals(emitter, inst, literals & ~apart, &draft);
+    if (draft.inst.has_destination) {
+        D3d9Operand *result = &draft.inst.destination;
+        *result = register_of(emitter, inst->results[0]);
+        result->components = 0;
+        result->modifiers = inst->flags & VEC4_SATURATE ? D3D9_SATURATE : 0;
+        for (uint32_t k = 0; k < inst->result_count; k++)
+            result->components |=
+                (uint8_t)(1u << vec4_lane(emitter->code, inst->results[k])->component);
+    }
+    return draft;
+}
+
+static void add_part(Emitter *emitter, const Draft *draft, uint32_t positions)
+{
+    D3d9Inst inst = draft->inst;
+    for (uint32_t i = 0; i < inst.source_count; i++) {
+        if (draft->wanted[i].positions)
+            d3d9_find_swizzle(emitter->profile, &draft->wanted[i], positions,
+                              &inst.sources[i].components);
+    }
+    add(emitter, inst);
+}
+
+static bool reads_destination(const Draft *draft, uint32_t index)
+{
+    const D3d9Operand *source = &draft->inst.sources[index];
+    return source->file == draft->inst.destination.file &&
+           source->number == draft->inst.destination.number;
+}
+
+// Whether a part would overwrite a component that a later part reads.
+static bool splitting_is_unsafe(const Emitter *emitter, const Draft *draft)
+{
+    uint32_t written = 0;
+    for (uint32_t left = draft->inst.destination.components; left;) {
+        uint32_t part =
+            d3d9_legal_part(emitter->profile, draft->wanted, draft->inst.source_count, left);
+        for (uint32_t i = 0; i < draft->inst.source_count; i++) {
+            for (uint32_t position = 0; position < 4 && reads_destination(draft, i); position++) {
+                if (part >> position & 1 && written >> draft->wanted[i].components[position] & 1)
+                    return true;
+            }
+        }
+        written |= part;
+        left &= ~part;
+    }
+    return false;
+}
+
+// An instruction that works per lane, in as many parts as its swizzles need.
+static void add_in_parts(Emitter *emitter, Draft draft, bool needs_other_register)
+{
+    D3d9Operand destination = draft.inst.destination;
+    bool takes_detour = needs_other_register || splitting_is_unsafe(emitter, &draft);
+    if (takes_detour) {
+        draft.inst.destination = spare_register(emitter, 0);
+        draft.inst.destination.modifiers = destination.modifiers;
+    }
+    for (uint32_t left = destination.components; left;) {
+        uint32_t part =
+            d3d9_legal_part(emitter->profile, draft.wanted, draft.inst.source_count, left);
+        draft.inst.destination.components = (uint8_t)part;
+        add_part(emitter, &draft, part);
+        left &= ~part;
+    }
+    if (takes_detour) {
+        destination.modifiers = 0;
+        add(emitter, move_of(destination, (D3d9Operand){.number = draft.inst.destination.number,
+                                                        .components = D3D9_SWIZZLE_IDENTITY}));
+    }
+}
+
+// Brings a source into a spare register, with each lane in the component of its position.
+static void straighten(Emitter *emitter, Draft *draft, uint32_t index)
+{
+    D3d9Operand *source = &draft->inst.sources[index];
+    D3d9Wanted *wanted = &draft->wanted[index];
+    D3d9Operand spare = spare_register(emitter, wanted->positions);
+    add_in_parts(emitter, (Draft){move_of(spare, *source), {*wanted}}, false);
+    *source = spare;
+    *wanted = (D3d9Wanted){{0, 1, 2, 3}, wanted->positions};
+}
+
+static void add_boolean_load(Emitter *emitter, const Draft *draft)
+{
+    const D3d9Inst *load = &draft->inst;
+    add(emitter, move_of(load->destination, load->sources[2]));
+    add(emitter, (D3d9Inst){.opcode = D3D9_IF, .source_count = 1, .sources = {load->sources[0]}});
+    add(emitter, move_of(load->destination, load->sources[1]));
+    add_bare(emitter, D3D9_ENDIF);
+}
+
+static void add_operation(Emitter *emitter, const Vec4Inst *inst)
+{
+    Draft draft = draft_of(emitter, inst);
+    emitter->spares_used = 0;
+    if (inst->opcode == D3D9_LOAD_BOOLEAN) {
+        add_boolean_load(emitter, &draft);
+    } else if (inst->opcode == D3D9_TEXKILL) {
+        D3d9Operand tested = {.number = draft.inst.sources[0].number, .components = D3D9_MASK_ALL};
+        add(emitter,
+            (D3d9Inst){.opcode = D3D9_TEXKILL, .has_destination = true, .destination = tested});
+    } else if (inst->flags & VEC4_PER_LANE) {
+        bool clashes = inst->opcode == D3D9_LRP && draft.inst.destination.file != D3D9_FILE_TEMP;
+        for (uint32_t i = 0; i < inst->source_count; i++)
+            clashes |= d3d9_must_differ(emitter->profile, inst, i) && reads_destination(&draft, i);
+        add_in_parts(emitter, draft, clashes);
+    } else {
+        for (uint32_t i = 0; i < inst->source_count; i++) {
+            if (draft.wanted[i].positions &&
+                (!d3d9_is_usable(emitter->profile, &inst->sources[i], &draft.wanted[i]) ||
+                 (d3d9_must_differ(emitter->profile, inst, i) && reads_destination(&draft, i))))
+                straighten(emitter, &draft, i);
+        }
+        add_part(emitter, &draft, D3D9_MASK_ALL);
+    }
+}
+
+// A boolean differs from its negation unless it is zero.
+static void add_conditional(Emitter *emitter, const Vec4Inst *inst, D3d9Opcode opcode)
+{
+    Draft draft = draft_of(emitter, inst);
+    draft.inst.opcode = opcode;
+    draft.inst.controls = inst->flags & VEC4_IF_ZERO ? D3D9_EQUAL : D3D9_NOT_EQUAL;
+    draft.inst.sources[1] = draft.inst.sources[0];
+    draft.inst.sources[1].modifiers = D3D9_NEGATE;
+    draft.inst.source_count = 2;
+    draft.wanted[1] = draft.wanted[0];
+    add_part(emitter, &draft, D3D9_MASK_ALL);
+}
+
+// The test at the top of a loop that an integer register counts, or NULL.
+static const Vec4Inst *counting_test(const Emitter *emitter, const Vec4Inst *loop)
+{
+    const Vec4Inst *test = loop->next;
+    while (!vec4_is_control(test))
+        test = test->next;
+    const Vec4Place *place =
+        test->source_count > 0 ? vec4_place_of(emitter->code, test->sources[0].lanes[0]) : NULL;
+    return place && place->file == D3D9_FILE_INTEGER ? test : NULL;
+}
+
+static void begin_loop(Emitter *emitter, const Vec4Inst *loop)
+{
+    D3d9Shader *shader = emitter->shader;
+    const Vec4Inst *test = counting_test(emitter, loop);
+    for (uint32_t number = 0, i = 0; !test && !shader->endless_loop_register; number++) {
+        for (i = 0; i < shader->flow_constants.count;) {
+            const D3d9FlowConstant *taken = &shader->flow_constants.items[i];
+            if (taken->file == D3D9_FILE_INTEGER && taken->number == number)
+                break;
+            i++;
+        }
+        shader->endless_loop_register = i == shader->flow_constants.count ? number + 1 : 0;
+    }
+    D3d9Operand trips = {.file = D3D9_FILE_INTEGER,
+                         .number = (uint16_t)(shader->endless_loop_register - 1),
+                         .components = D3D9_SWIZZLE_IDENTITY};
+    add(emitter,
+        (D3d9Inst){.opcode = D3D9_REP,
+                   .source_count = 1,
+                   .sources = {test ? register_of(emitter, test->sources[0].lanes[0]) : trips}});
+}
+
+// A counted loop leaves at the bottom, so what led to its break at the top follows it.
+static void end_loop(Emitter *emitter, const Vec4Inst *loop)
+{
+    add_bare(emitter, D3D9_ENDREP);
+    const Vec4Inst *test = counting_test(emitter, loop);
+    for (const Vec4Inst *inst = loop->next; test && inst->kind != VEC4_BREAK; inst = inst->next) {
+        if (inst != test)
+            add_operation(emitter, inst);
+    }
+}
+
+// Returns the last instruction that has been dealt with.
+static const Vec4Inst *add_control(Emitter *emitter, const Vec4Inst *inst, const Vec4Inst *loop)
+{
+    for (uint32_t component = 0; component < 4; component++)
+        emitter->addresses[component] = VEC4_NO_LANE;
+    if (loop && inst == counting_test(emitter, loop)) {
+        for (bool is_branch = inst->kind == VEC4_IF; is_branch && inst->kind != VEC4_END_IF;)
+            inst = inst->next;
+        return inst;
+    }
+    if (inst->source_count > 0 && (inst->kind == VEC4_IF || inst->kind == VEC4_BREAK))
+        add_conditional(emitter, inst, inst->kind == VEC4_IF ? D3D9_IFC : D3D9_BREAKC);
+    else if (inst->kind == VEC4_BREAK || inst->kind == VEC4_ELSE || inst->kind == VEC4_END_IF)
+        add_bare(emitter, inst->kind == VEC4_BREAK  ? D3D9_BREAK
+                          : inst->kind == VEC4_ELSE ? D3D9_ELSE
+                                                    : D3D9_ENDIF);
+    else if (inst->kind == VEC4_LOOP)
+        begin_loop(emitter, inst);
+    else if (inst->kind == VEC4_END_LOOP && loop)
+        end_loop(emitter, loop);
+    else if (inst->kind != VEC4_RETURN || inst->next)
+        diag_internal(emitter->shader->env, inst->loc, "a jump was not lowered");
+    return inst;
+}
+
+void d3d9_emit(D3d9Shader *shader, const Vec4Code *code)
+{
+    Emitter emitter = {.shader = shader,
+                       .profile = shader->profile,
+                       .code = code,
+                       .is_index = ARENA_ARRAY(shader->arena, bool, code->lanes.count)};
+    for (uint32_t i = 0; i < code->places.count; i++)
+        emitter.is_index[code->places.items[i].index[0].lane] =
+            code->places.items[i].index[0].lane != VEC4_NO_LANE;
+    VEC(const Vec4Inst *) loops = {0};
+    VEC_PUSH(shader->arena, &loops, NULL);
+    for (const Vec4Inst *inst = code->first; inst; inst = inst->next) {
+        if (!vec4_is_control(inst)) {
+            add_operation(&emitter, inst);
+            continue;
+        }
+        inst = add_control(&emitter, inst, VEC_LAST(&loops));
+        if (inst->kind == VEC4_LOOP)
+            VEC_PUSH(shader->arena, &loops, inst);
+        loops.count -= inst->kind == VEC4_END_LOOP;
+    }
+}

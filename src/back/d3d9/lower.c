@@ -1,0 +1,121 @@
+// The order of the lowerings.
+#include "back/d3d9/lower.h"
+
+#include "ir/pass.h"
+#include "ir/rewrite.h"
+#include "lower/buffers.h"
+#include "lower/lower.h"
+#include "opt/opt.h"
+
+enum {
+    UNROLL_ROUNDS = 4,
+    // Where there are loops, one costs registers for its counter and selects for each array.
+    UNROLL_BUDGET = 1024,
+};
+
+static IrFunction *copy_of(const IrFunction *fn)
+{
+    IrFunction *copy = ir_add_function(fn->module, fn->name, fn->result_type, fn->loc);
+    copy->allows_inexact = fn->allows_inexact;
+    IrBuilder builder;
+    IrReader reader;
+    ir_builder_begin(&builder, copy);
+    ir_reader_init(&reader, fn, &builder, fn->module->env->arena);
+    while (ir_reader_next(&reader))
+        ir_reader_keep(&reader);
+    ir_builder_end(&builder);
+    return copy;
+}
+
+// Pixels leave a loop at different times, after which their neighbours have no derivatives.
+static bool has_derivative_in_loop(const IrFunction *fn)
+{
+    uint32_t depth = 0;
+    for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        depth += inst->op == OP_LOOP;
+        depth -= inst->op == OP_END && ir_inst(fn, inst->args[0])->op == OP_LOOP;
+        if (depth > 0 && ir_op_info[inst->op].effect == IR_EFFECT_QUAD)
+            return true;
+    }
+    return false;
+}
+
+static void unroll(IrFunction *fn, bool has_loops)
+{
+    for (uint32_t round = 0; round < UNROLL_ROUNDS; round++) {
+        const UnrollRules rules = {.budget = UNROLL_BUDGET,
+                                   .unrolls_all = !has_loops || has_derivative_in_loop(fn)};
+        bool has_unrolled = false;
+        IR_PASS(fn, PASS_UNROLL, has_unrolled = opt_unroll(fn, &rules));
+        if (!has_unrolled)
+            return;
+        IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
+        IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    }
+}
+
+static void expand_lacking_ops(IrFunction *fn, const D3d9Profile *profile)
+{
+    static const IrOp lacking[] = {
+        OP_SIGN,
+        OP_CLAMP,
+        OP_FLOOR,
+        OP_CEIL,
+        OP_SQRT,
+        OP_EXP,
+        OP_LOG,
+        OP_POW,
+        OP_TAN,
+        OP_ASIN,
+        OP_ACOS,
+        OP_ATAN,
+        OP_ATAN2,
+        OP_SINH,
+        OP_COSH,
+        OP_TANH,
+        OP_STEP,
+        OP_SMOOTHSTEP,
+        OP_IS_NAN,
+        OP_ALL,
+        OP_LENGTH,
+        OP_DISTANCE,
+        OP_NORMALIZE,
+        OP_CROSS,
+        OP_REFLECT,
+        OP_REFRACT,
+        OP_FACE_FORWARD,
+        OP_TRANSPOSE,
+        OP_DETERMINANT,
+        OP_VECTOR_TIMES_MATRIX,
+        OP_MATRIX_TIMES_VECTOR,
+        OP_MATRIX_TIMES_MATRIX,
+        OP_FWIDTH,
+        OP_EXTRACT_AT,
+        OP_INSERT_AT,
+        OP_LERP, // Only vertex shaders lack it: there it takes two slots anyway.
+    };
+    lower_ops(fn, lacking, COUNT_OF(lacking) - profile->is_pixel);
+}
+
+IrFunction *d3d9_lower(const IrFunction *original, const ProgramLayout *layout,
+                       const D3d9Profile *profile)
+{
+    static const ExitRules exits = {0};
+    bool has_branches = profile->model >= MODEL(3, 0);
+    IrFunction *fn = copy_of(original);
+    unroll(fn, has_branches);
+    IR_PASS(fn, PASS_LOWER_INDEXING,
+            d3d9_lower_indexing(fn, fn->module->entry_points.items[0], !profile->is_pixel));
+    IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, layout, NULL));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, true));
+    IR_PASS(fn, PASS_LOWER_OPS, expand_lacking_ops(fn, profile));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    if (has_branches || ir_has_op(fn, OP_LOOP))
+        IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, &exits));
+    IR_PASS(fn, PASS_LOWER_TARGET, d3d9_predicate(fn, has_branches));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, &exits));
+    return fn;
+}

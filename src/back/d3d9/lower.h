@@ -1,0 +1,21 @@
+// Rewrites the IR for a machine with no memory and little or no control flow.
+#ifndef REFRACT_BACK_D3D9_LOWER_H
+#define REFRACT_BACK_D3D9_LOWER_H
+
+#include "back/d3d9/format.h"
+#include "layout/program.h"
+
+// Returns a copy of the function that selection can take.
+IrFunction *d3d9_lower(const IrFunction *fn, const ProgramLayout *layout,
+                       const D3d9Profile *profile);
+
+// Leaves no index that varies, except into uniforms if `indexes_uniforms`, and no store to an
+// output but at the end. It makes variables, so promote afterwards.
+void d3d9_lower_indexing(IrFunction *fn, const IrEntryPoint *entry, bool indexes_uniforms);
+
+// Turns control flow into selects. Loops stay, and if `keeps_branches` so do the `if`s that hold
+// no derivative and are left only at their end or by a break. If there are loops, run lower_exits
+// first.
+void d3d9_predicate(IrFunction *fn, bool keeps_branches);
+
+#endif

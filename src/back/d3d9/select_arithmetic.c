@@ -1,0 +1,328 @@
+// Selects instructions for arithmetic, on a machine that has only floats.
+#include "back/d3d9/selector.h"
+
+#include <math.h>
+
+#define TWO_PI 6.28318530717958647692
+
+Vec4Value d3d9_each_lane(D3d9Selector *selector, D3d9Opcode opcode, Vec4Value x)
+{
+    Vec4Value result = x;
+    for (uint32_t k = 0; k < x.count; k++) {
+        uint64_t key = map_pair_key(opcode, x.lanes[k]);
+        result.lanes[k] = map_get(&selector->scalar_results, key);
+        if (!result.lanes[k] || !vec4_is_in_scope(selector->code, result.lanes[k]))
+            result.lanes[k] = d3d9_unary(selector, opcode, vec4_slice(x, k, 1)).lanes[0];
+        map_put(selector->code->arena, &selector->scalar_results, key, result.lanes[k]);
+    }
+    return result;
+}
+
+static Vec4Value subtract(D3d9Selector *selector, Vec4Value x, Vec4Value y)
+{
+    return d3d9_binary(selector, D3D9_ADD, x, d3d9_negate(selector, y));
+}
+
+static Vec4Value scale_and_add(D3d9Selector *selector, Vec4Value x, double scale, double addend)
+{
+    Vec4Value factor = d3d9_number(selector, scale, x);
+    return d3d9_ternary(selector, D3D9_MAD, x, factor, d3d9_number(selector, addend, x));
+}
+
+Vec4Value d3d9_absolute(D3d9Selector *selector, Vec4Value x)
+{
+    if (selector->profile->model < MODEL(2, 0))
+        return d3d9_binary(selector, D3D9_MAX, x, d3d9_negate(selector, x));
+    if (selector->profile->model < MODEL(3, 0))
+        return d3d9_unary(selector, D3D9_ABS, x);
+    Vec4Inst *move = d3d9_append(selector, D3D9_MOV, &x, 1, x.count);
+    move->sources[0].modifiers = VEC4_ABSOLUTE;
+    return d3d9_results(move);
+}
+
+// In vs_1_1 the instruction writes exactly x and y.
+static Vec4Value fraction(D3d9Selector *selector, Vec4Value x)
+{
+    if (selector->profile->model >= MODEL(2, 0))
+        return d3d9_unary(selector, D3D9_FRC, x);
+    Vec4Value result = {0};
+    for (uint32_t first = 0; first < x.count; first += 2) {
+        Vec4Value pair = {2, {x.lanes[first], x.lanes[min_u32(first + 1, x.count - 1)]}};
+        Vec4Inst *inst = d3d9_append(selector, D3D9_FRC, &pair, 1, 2);
+        inst->flags = (inst->flags & ~VEC4_PER_LANE) | VEC4_PINNED;
+        result = vec4_concatenate(result, d3d9_results(inst));
+    }
+    return vec4_slice(result, 0, x.count);
+}
+
+static Vec4Value floor_of(D3d9Selector *selector, Vec4Value x)
+{
+    return subtract(selector, x, fraction(selector, x));
+}
+
+static Vec4Value with_sign_of(D3d9Selector *selector, Vec4Value magnitude, Vec4Value sign)
+{
+    return d3d9_choose(selector, (D3d9Test){sign, false}, magnitude,
+                       d3d9_negate(selector, magnitude));
+}
+
+static bool is_whole(const D3d9Selector *selector, Vec4Value x)
+{
+    for (uint32_t k = 0; k < x.count; k++) {
+        if (!map_get(&selector->whole_lanes, x.lanes[k]))
+            return false;
+    }
+    return true;
+}
+
+static Vec4Value truncated(D3d9Selector *selector, Vec4Value x)
+{
+    return is_whole(selector, x)
+               ? x
+               : with_sign_of(selector, floor_of(selector, d3d9_absolute(selector, x)), x);
+}
+
+// Halves go up, as in fxc's code.
+static Vec4Value round_to_whole(D3d9Selector *selector, Vec4Value x)
+{
+    if (is_whole(selector, x))
+        return x;
+    Vec4Value rounded =
+        floor_of(selector, d3d9_binary(selector, D3D9_ADD, x, d3d9_number(selector, 0.5, x)));
+    for (uint32_t k = 0; k < x.count; k++)
+        d3d9_mark_whole(selector, rounded.lanes[k]);
+    return rounded;
+}
+
+static Vec4Value divide(D3d9Selector *selector, Vec4Value x, Vec4Value y)
+{
+    return d3d9_binary(selector, D3D9_MUL, x, d3d9_each_lane(selector, D3D9_RCP, y));
+}
+
+// Adding a half keeps the error of the reciprocal from reaching the next whole number.
+static Vec4Value whole_quotient(D3d9Selector *selector, Vec4Value x, Vec4Value y, bool is_signed)
+{
+    Vec4Value dividend = is_signed ? d3d9_absolute(selector, x) : x;
+    Vec4Value divisor = is_signed ? d3d9_absolute(selector, y) : y;
+    dividend = d3d9_binary(selector, D3D9_ADD, dividend, d3d9_number(selector, 0.5, x));
+    Vec4Value quotient = floor_of(selector, divide(selector, dividend, divisor));
+    return is_signed ? with_sign_of(selector, quotient, d3d9_binary(selector, D3D9_MUL, x, y))
+                     : quotient;
+}
+
+static Vec4Value select_division(D3d9Selector *selector, const IrInst *inst, Vec4Value x,
+                                 Vec4Value y)
+{
+    bool is_float = ir_is_float(inst->type);
+    Vec4Value quotient = is_float ? divide(selector, x, y)
+                                  : whole_quotient(selector, x, y, ir_is_signed(inst->type));
+    if (inst->op == OP_DIV)
+        return quotient;
+    quotient = is_float ? truncated(selector, quotient) : quotient;
+    return d3d9_ternary(selector, D3D9_MAD, d3d9_negate(selector, quotient), y, x);
+}
+
+// The optimiser makes shifts and masks of arithmetic with powers of two. They are turned back.
+static Vec4Value select_bits(D3d9Selector *selector, const IrInst *inst, Vec4Value x)
+{
+    Vec4Value powers = x;
+    Vec4Value reciprocals = x;
+    for (uint32_t k = 0; k < x.count; k++) {
+        uint64_t bits = ir_is_constant(inst->args[1])
+                            ? ir_const_bits(selector->module, inst->args[1], k)
+                            : UINT64_MAX;
+        if (bits > INT32_MAX || (inst->op == OP_AND && bits & (bits + 1)))
+            return d3d9_refuse(selector, "bitwise operations");
+        double power = inst->op == OP_AND ? (double)bits + 1 : ldexp(1, (int)(bits % 32));
+        powers.lanes[k] = d3d9_number(selector, power, x).lanes[0];
+        reciprocals.lanes[k] = d3d9_number(selector, 1 / power, x).lanes[0];
+    }
+    if (inst->op == OP_SHL)
+        return d3d9_binary(selector, D3D9_MUL, x, powers);
+    Vec4Value scaled = d3d9_binary(selector, D3D9_MUL, x, reciprocals);
+    return inst->op == OP_SHR ? floor_of(selector, scaled)
+                              : d3d9_binary(selector, D3D9_MUL, fraction(selector, scaled), powers);
+}
+
+// The angle, less whole turns, between -pi and pi.
+static Vec4Value reduce_angle(D3d9Selector *selector, Vec4Value angle, double phase)
+{
+    Vec4Value turns = fraction(selector, scale_and_add(selector, angle, 1 / TWO_PI, phase + 0.5));
+    return scale_and_add(selector, turns, TWO_PI, -TWO_PI / 2);
+}
+
+// vs_1_1 has no instruction: this is Taylor's series for the cosine, a quarter turn back for the
+// sine.
+static Vec4Value cosine_by_series(D3d9Selector *selector, Vec4Value angle, bool is_sine)
+{
+    enum {
+        TERMS = 7
+    };
+    Vec4Value reduced = reduce_angle(selector, angle, is_sine ? -0.25 : 0);
+    Vec4Value square = d3d9_binary(selector, D3D9_MUL, reduced, reduced);
+    double coefficients[TERMS] = {1};
+    for (int i = 1; i < TERMS; i++)
+        coefficients[i] = -coefficients[i - 1] / ((2 * i - 1) * 2 * i);
+    Vec4Value sum = d3d9_number(selector, coefficients[TERMS - 1], angle);
+    for (int i = TERMS - 2; i >= 0; i--)
+        sum = d3d9_ternary(selector, D3D9_MAD, sum, square,
+                           d3d9_number(selector, coefficients[i], angle));
+    return sum;
+}
+
+static Vec4Value numbers(D3d9Selector *selector, const double *values)
+{
+    Vec4Value result = {.count = 4};
+    for (uint32_t k = 0; k < 4; k++)
+        result.lanes[k] = d3d9_number(selector, values[k], result).lanes[0];
+    return result;
+}
+
+// Gives the cosine, and the sine in the next lane.
+static Vec4Lane sine_and_cosine(D3d9Selector *selector, Vec4Value reduced)
+{
+    // Model 2 must be handed the coefficients that it computes with.
+    static const double first[] = {-1.0 / (5040 * 128), -1.0 / (720 * 64), 1.0 / (24 * 16),
+                                   1.0 / (120 * 32)};
+    static const double second[] = {-1.0 / (6 * 8), -1.0 / (2 * 4), 1, 0.5};
+    Vec4Value sources[3] = {reduced, numbers(selector, first)};
+    sources[2] = numbers(selector, second);
+    Vec4Inst *inst = d3d9_append(selector, D3D9_SINCOS, sources,
+                                 selector->profile->model < MODEL(3, 0) ? 3 : 1, 2);
+    inst->flags |= VEC4_PINNED;
+    inst->sources[1].form = inst->sources[2].form = VEC4_IN_ORDER;
+    return inst->results[0];
+}
+
+static Vec4Value select_trigonometry(D3d9Selector *selector, Vec4Value angle, bool is_sine)
+{
+    if (selector->profile->model < MODEL(2, 0))
+        return cosine_by_series(selector, angle, is_sine);
+    Vec4Value reduced = reduce_angle(selector, angle, 0);
+    Vec4Value result = angle;
+    for (uint32_t k = 0; k < angle.count; k++) {
+        uint64_t key = map_pair_key(D3D9_SINCOS, angle.lanes[k]);
+        Vec4Lane cosine = map_get(&selector->scalar_results, key);
+        if (!cosine || !vec4_is_in_scope(selector->code, cosine))
+            cosine = sine_and_cosine(selector, vec4_slice(reduced, k, 1));
+        map_put(selector->code->arena, &selector->scalar_results, key, cosine);
+        result.lanes[k] = cosine + is_sine;
+    }
+    return result;
+}
+
+static Vec4Value select_saturate(D3d9Selector *selector, Vec4Value x)
+{
+    if (!selector->profile->is_pixel && selector->profile->model < MODEL(3, 0)) {
+        Vec4Value positive = d3d9_binary(selector, D3D9_MAX, x, d3d9_number(selector, 0, x));
+        return d3d9_binary(selector, D3D9_MIN, positive, d3d9_number(selector, 1, x));
+    }
+    Vec4Inst *move = d3d9_append(selector, D3D9_MOV, &x, 1, x.count);
+    move->flags |= VEC4_SATURATE;
+    return d3d9_results(move);
+}
+
+static Vec4Value select_dot(D3d9Selector *selector, Vec4Value x, Vec4Value y)
+{
+    if (x.count > 2)
+        return d3d9_results(d3d9_append(selector, D3D9_DP4, (const Vec4Value[]){x, y}, 2, 1));
+    Vec4Value first = d3d9_binary(selector, D3D9_MUL, vec4_slice(x, 0, 1), vec4_slice(y, 0, 1));
+    return d3d9_ternary(selector, D3D9_MAD, vec4_slice(x, 1, 1), vec4_slice(y, 1, 1), first);
+}
+
+static Vec4Value select_conversion(D3d9Selector *selector, const IrInst *inst, Vec4Value x)
+{
+    IrType from = ir_type_of(selector->fn, inst->args[0]);
+    if (inst->op == OP_BITCAST && ir_is_float(from) != ir_is_float(inst->type))
+        return d3d9_refuse(selector, "reinterpreting bits");
+    return ir_is_float(from) && !ir_is_float(inst->type) ? truncated(selector, x) : x;
+}
+
+static D3d9Opcode direct_opcode(IrOp op)
+{
+    switch (op) {
+    case OP_ADD:
+        return D3D9_ADD;
+    case OP_MUL:
+        return D3D9_MUL;
+    case OP_MAD:
+    case OP_FMA:
+        return D3D9_MAD;
+    case OP_MIN:
+        return D3D9_MIN;
+    case OP_MAX:
+        return D3D9_MAX;
+    case OP_RCP:
+        return D3D9_RCP;
+    case OP_RSQRT:
+        return D3D9_RSQ;
+    case OP_EXP2:
+        return D3D9_EXP;
+    case OP_LOG2:
+        return D3D9_LOG;
+    case OP_DDX:
+    case OP_DDX_COARSE:
+        return D3D9_DSX;
+    case OP_DDY:
+    case OP_DDY_COARSE:
+        return D3D9_DSY;
+    default:
+        return D3D9_NOP;
+    }
+}
+
+static Vec4Value select_direct(D3d9Selector *selector, const IrInst *inst,
+                               const Vec4Value *operands)
+{
+    D3d9Opcode opcode = direct_opcode(inst->op);
+    if (opcode == D3D9_NOP)
+        return d3d9_refuse(selector, arena_format(selector->code->arena, "the operation '%s'",
+                                                  ir_op_info[inst->op].text));
+    if (d3d9_opcode_info(opcode)->traits & D3D9_TRAIT_SCALAR)
+        return d3d9_each_lane(selector, opcode, operands[0]);
+    return d3d9_results(d3d9_append(selector, opcode, operands, inst->count, operands[0].count));
+}
+
+Vec4Value d3d9_select_arithmetic(D3d9Selector *selector, IrRef ref)
+{
+    const IrInst *inst = ir_inst(selector->fn, ref);
+    Vec4Value operands[3] = {{0}};
+    for (uint32_t i = 0; i < inst->count && i < COUNT_OF(operands); i++)
+        operands[i] = d3d9_value(selector, inst->args[i]);
+    Vec4Value x = operands[0];
+    switch (inst->op) {
+    case OP_CONVERT:
+    case OP_BITCAST:
+        return select_conversion(selector, inst, x);
+    case OP_NEGATE:
+        return d3d9_negate(selector, x);
+    case OP_SUB:
+        return subtract(selector, x, operands[1]);
+    case OP_DIV:
+    case OP_REM:
+        return select_division(selector, inst, x, operands[1]);
+    case OP_ABS:
+        return d3d9_absolute(selector, x);
+    case OP_SATURATE:
+        return select_saturate(selector, x);
+    case OP_TRUNC:
+        return truncated(selector, x);
+    case OP_ROUND:
+        return round_to_whole(selector, x);
+    case OP_FRAC:
+        return fraction(selector, x);
+    case OP_SIN:
+    case OP_COS:
+        return select_trigonometry(selector, x, inst->op == OP_SIN);
+    case OP_LERP:
+        return d3d9_ternary(selector, D3D9_LRP, operands[2], operands[1], x);
+    case OP_SHL:
+    case OP_SHR:
+    case OP_AND:
+        return select_bits(selector, inst, x);
+    case OP_DOT:
+        return select_dot(selector, x, operands[1]);
+    default:
+        return select_direct(selector, inst, operands);
+    }
+}

@@ -1,0 +1,398 @@
+// Selects what touches the outside: inputs, outputs, uniforms and textures.
+#include "back/d3d9/selector.h"
+
+static Vec4Lane place_of(D3d9Selector *selector, D3d9File file, uint32_t number, IrRef owner)
+{
+    Vec4Place place = {
+        .file = file, .index_count = 1, .index = {{.offset = number}}, .owner = owner};
+    place.storage =
+        file >= D3D9_FILE_RASTERIZER && file <= D3D9_FILE_DEPTH && file != D3D9_FILE_INTEGER
+            ? VEC4_OUTPUT_STORAGE
+            : 0;
+    return vec4_place(selector->code, &place);
+}
+
+static Vec4Lane varying_lane(D3d9Selector *selector, IrRef global, uint32_t part,
+                             uint32_t component)
+{
+    uint32_t index = d3d9_find_varying(selector->shader, global, part);
+    Vec4Lane x = place_of(selector, selector->shader->varyings.items[index].file, index, global);
+    return x + d3d9_first_component(selector->shader, global, part) + component;
+}
+
+// A matrix has a register for each column, unless it is row-major.
+static Vec4Value varying_lanes(D3d9Selector *selector, IrRef pointer)
+{
+    const IrModule *module = selector->module;
+    IrRef global = ir_pointer_root(selector->fn, pointer);
+    IrType item = ir_innermost_element(module, ir_global(module, global)->type);
+    bool is_transposed = ir_is_matrix(item) && !ir_global(module, global)->row_major;
+    uint32_t item_size = !ir_is_matrix(item) ? 1 : is_transposed ? ir_width(item) : ir_rows(item);
+    uint32_t part = 0;
+    uint32_t component = 0;
+    for (IrRef step = pointer; step != global; step = ir_inst(selector->fn, step)->args[0]) {
+        const IrInst *access = ir_inst(selector->fn, step);
+        uint32_t index = (uint32_t)ir_const_bits(module, access->args[1], 0);
+        IrTypeKind kind =
+            ir_type_kind(module, ir_pointee(ir_type_of(selector->fn, access->args[0])));
+        if (kind == IR_TYPE_ARRAY)
+            part += index * ir_flat_length(module, ir_pointee(access->type)) * item_size;
+        else
+            *((kind == IR_TYPE_MATRIX) == is_transposed ? &component : &part) += index;
+    }
+    Vec4Value lanes = {.count = ir_width(ir_pointee(ir_type_of(selector->fn, pointer)))};
+    for (uint32_t k = 0; k < lanes.count; k++)
+        lanes.lanes[k] = varying_lane(selector, global, part + (is_transposed ? k : 0),
+                                      (component + (is_transposed ? 0 : k)) % 4);
+    return lanes;
+}
+
+static Vec4Value load_input(D3d9Selector *selector, const IrInst *inst)
+{
+    if (ir_space_of(ir_type_of(selector->fn, inst->args[0])) != IR_SPACE_INPUT)
+        return d3d9_refuse(selector, "this kind of variable");
+    Vec4Value lanes = varying_lanes(selector, inst->args[0]);
+    const Vec4Place *place = vec4_place_of(selector->code, lanes.lanes[0]);
+    if (place->file != D3D9_FILE_PIXEL) {
+        if (!ir_is_bool(inst->type))
+            return lanes;
+        D3d9Test is_zero = {d3d9_negate(selector, d3d9_absolute(selector, lanes)), false};
+        Vec4Value zero = d3d9_number(selector, 0, lanes);
+        return d3d9_choose(selector, is_zero, zero, d3d9_number(selector, 1, lanes));
+    }
+    if (selector->shader->varyings.items[place->index[0].offset].number == D3D9_FACE_REGISTER) {
+        Vec4Value one = d3d9_number(selector, 1, lanes);
+        return d3d9_choose(selector, (D3d9Test){lanes, false}, one,
+                           d3d9_number(selector, 0, lanes));
+    }
+    // vPos has only x and y, and counts from the corner of a pixel.
+    for (uint32_t k = 0; k < lanes.count; k++) {
+        if (vec4_lane(selector->code, lanes.lanes[k])->component >= 2)
+            lanes.lanes[k] = d3d9_number(selector, -0.5, lanes).lanes[0];
+    }
+    return d3d9_binary(selector, D3D9_ADD, lanes, d3d9_number(selector, 0.5, lanes));
+}
+
+// Four lanes that can each have a component of their own. The last one given fills up.
+static Vec4Value whole_register(D3d9Selector *selector, Vec4Value value)
+{
+    Vec4Value copied = {0};
+    uint32_t mask = 0;
+    Vec4Lane filler = VEC4_UNDEFINED;
+    for (uint32_t k = 0; k < value.count; k++)
+        filler = value.lanes[k] == VEC4_UNDEFINED ? filler : value.lanes[k];
+    for (uint32_t k = 0; k < value.count; k++) {
+        bool needs_copy = value.lanes[k] == VEC4_UNDEFINED;
+        for (uint32_t earlier = 0; earlier < k; earlier++)
+            needs_copy |= value.lanes[earlier] == value.lanes[k];
+        if (needs_copy)
+            copied.lanes[copied.count++] =
+                value.lanes[k] == VEC4_UNDEFINED ? filler : value.lanes[k];
+        mask |= (uint32_t)needs_copy << k;
+    }
+    copied = mask ? d3d9_unary(selector, D3D9_MOV, copied) : copied;
+    for (uint32_t k = 0, next = 0; k < value.count; k++)
+        value.lanes[k] = mask >> k & 1 ? copied.lanes[next++] : value.lanes[k];
+    return value;
+}
+
+static Vec4Value padded(Vec4Value value, uint32_t count)
+{
+    return vec4_concatenate(value,
+                            vec4_repeat(VEC4_UNDEFINED, count - min_u32(value.count, count)));
+}
+
+// Below model 3 only a plain move of a whole register may write a pixel shader's output.
+static void move_to_output(D3d9Selector *selector, Vec4Lane output, Vec4Value value)
+{
+    bool is_depth = vec4_place_of(selector->code, output)->file == D3D9_FILE_DEPTH;
+    Vec4Inst *move = vec4_new(selector->code, VEC4_TARGET, 1);
+    move->opcode = D3D9_MOV;
+    move->sources[0] = is_depth
+                           ? vec4_source(value, VEC4_PLAIN)
+                           : vec4_source(whole_register(selector, padded(value, 4)), VEC4_IN_ORDER);
+    vec4_set_results(move, (Vec4Value){4, {output, output + 1, output + 2, output + 3}});
+    vec4_append(selector->code, move);
+}
+
+// The runtime has a constant for the half pixel between Direct3D 9's centres and Direct3D 10's.
+static Vec4Value shifted_position(D3d9Selector *selector, Vec4Value position)
+{
+    Vec4Lane offset = place_of(selector, D3D9_FILE_CONSTANT, 0, D3D9_POSITION_OFFSET);
+    Vec4Value shifted =
+        d3d9_ternary(selector, D3D9_MAD, vec4_repeat(position.lanes[3], 2),
+                     (Vec4Value){2, {offset, offset + 1}}, vec4_slice(position, 0, 2));
+    return vec4_concatenate(shifted, vec4_slice(position, 2, 2));
+}
+
+static void store_output(D3d9Selector *selector, const IrInst *inst)
+{
+    if (ir_space_of(ir_type_of(selector->fn, inst->args[0])) != IR_SPACE_OUTPUT) {
+        d3d9_refuse(selector, "this kind of variable");
+        return;
+    }
+    if (ir_is_undefined(selector->module, inst->args[1]))
+        return;
+    Vec4Value lanes = varying_lanes(selector, inst->args[0]);
+    Vec4Value value = d3d9_value(selector, inst->args[1]);
+    const Vec4Place place = *vec4_place_of(selector->code, lanes.lanes[0]);
+    if (place.file == D3D9_FILE_DEPTH ||
+        (place.file == D3D9_FILE_COLOR && selector->profile->model < MODEL(3, 0))) {
+        move_to_output(selector, lanes.lanes[0], value);
+        return;
+    }
+    bool is_rasterized = place.file == D3D9_FILE_RASTERIZER;
+    bool is_position =
+        is_rasterized &&
+        selector->shader->varyings.items[place.index[0].offset].number == D3D9_POSITION_REGISTER;
+    if (is_position && d3d9_is_level_9(selector->shader) && value.count == 4)
+        value = shifted_position(selector, value);
+    // Fog and point size are written without a mask.
+    if (is_rasterized && !is_position) {
+        lanes = (Vec4Value){
+            4, {lanes.lanes[0], lanes.lanes[0] + 1, lanes.lanes[0] + 2, lanes.lanes[0] + 3}};
+        value = vec4_repeat(value.lanes[0], 4);
+    }
+    uint32_t step = lanes.count > 1 && lanes.lanes[1] != lanes.lanes[0] + 1 ? 1 : 4;
+    for (uint32_t first = 0; first < lanes.count; first += step)
+        vec4_assign(selector->code, VEC4_MOVE, 0, vec4_slice(lanes, first, step),
+                    vec4_slice(value, first, step));
+}
+
+static const IrMember *member_at(const D3d9Selector *selector, IrRef buffer, uint32_t offset)
+{
+    uint32_t index = d3d9_member_at(selector->shader, buffer, offset);
+    const Layout *layout = layout_binding(selector->shader->layout, buffer)->layout;
+    return index == UINT32_MAX ? NULL
+                               : &ir_compound(selector->module, layout->type)->members[index];
+}
+
+// The register that the source names, or else the first that is free.
+static Vec4Lane flow_constant(D3d9Selector *selector, D3d9File file, IrRef buffer, uint32_t offset)
+{
+    D3d9Shader *shader = selector->shader;
+    IrPlacement named =
+        file == D3D9_FILE_INTEGER ? IR_PLACED_BY_INT_REGISTER : IR_PLACED_BY_BOOL_REGISTER;
+    const IrCompoundType *type =
+        ir_compound(selector->module, layout_binding(shader->layout, buffer)->layout->type);
+    uint32_t taken = 0;
+    for (uint32_t i = 0; i < type->count; i++)
+        taken |= type->members[i].placement == named ? 1u << type->members[i].offset % 32 : 0;
+    for (uint32_t i = 0; i < shader->flow_constants.count; i++) {
+        const D3d9FlowConstant *known = &shader->flow_constants.items[i];
+        if (known->file == file && known->buffer == buffer && known->offset == offset)
+            return place_of(selector, file, known->number, IR_NONE);
+        taken |= known->file == file ? 1u << known->number % 32 : 0;
+    }
+    const IrMember *member = member_at(selector, buffer, offset);
+    D3d9FlowConstant constant = {.file = file, .buffer = buffer, .offset = offset};
+    while (constant.number < 31 && taken >> constant.number & 1)
+        constant.number++;
+    constant.number = member->placement == named ? member->offset : constant.number;
+    VEC_PUSH(shader->arena, &shader->flow_constants, constant);
+    return place_of(selector, file, constant.number, IR_NONE);
+}
+
+static Vec4Value load_uniform(D3d9Selector *selector, const IrInst *inst)
+{
+    IrRef buffer = ir_root_global(selector->fn, inst->args[0]);
+    const IrResourceType *type =
+        layout_resource_of(selector->module, ir_global(selector->module, buffer));
+    if (type->kind != IR_RESOURCE_CONSTANT_BUFFER)
+        return d3d9_refuse(selector, "buffers");
+    uint32_t offset = (uint32_t)ir_const_bits(selector->module, inst->args[2], 0);
+    Vec4Value lanes = {.count = ir_width(inst->type)};
+    const IrMember *member = member_at(selector, buffer, offset);
+    bool has_flow =
+        selector->profile->model >= (selector->profile->is_pixel ? MODEL(3, 0) : MODEL(2, 0));
+    if (member && member->placement == IR_PLACED_BY_BOOL_REGISTER && member->type == IR_BOOL &&
+        has_flow) {
+        Vec4Value sources[3] = {
+            vec4_repeat(flow_constant(selector, D3D9_FILE_BOOLEAN, buffer, offset), 1),
+            d3d9_number(selector, 1, lanes)};
+        sources[2] = d3d9_number(selector, 0, lanes);
+        return d3d9_results(d3d9_append(selector, D3D9_LOAD_BOOLEAN, sources, 3, 1));
+    }
+
+    Vec4Place place = {.file = D3D9_FILE_CONSTANT,
+                       .index_count = 1,
+                       .index = {{.offset = offset / D3D9_ROW_BYTES}},
+                       .owner = buffer};
+    if (inst->args[1]) {
+        Vec4Value index = d3d9_value(selector, inst->args[1]);
+        if (vec4_is_immediate(selector->code, index.lanes[0]))
+            place.index[0].offset +=
+                (uint32_t)ir_const_bits(selector->module, inst->args[1], 0) % D3D9_MAX_CONSTANTS;
+        else
+            place.index[0].lane = vec4_is_temp(selector->code, index.lanes[0])
+                                      ? index.lanes[0]
+                                      : d3d9_each_lane(selector, D3D9_MOV, index).lanes[0];
+    }
+    Vec4Lane x = vec4_place(selector->code, &place);
+    for (uint32_t k = 0; k < lanes.count; k++) {
+        lanes.lanes[k] = x + (offset % D3D9_ROW_BYTES / 4 + k) % 4;
+        IrType scalar = d3d9_scalar_at(selector->shader, buffer, offset + 4 * k);
+        if (scalar != IR_VOID && !ir_is_float(scalar))
+            d3d9_mark_whole(selector, lanes.lanes[k]);
+    }
+    return lanes;
+}
+
+// Whether the value goes 0, 1, 2 and so on, and the loop that it counts has no way out but one.
+static bool is_sole_counter(const D3d9Selector *selector, IrRef value)
+{
+    const IrFunction *fn = selector->fn;
+    const IrInst *parameter = ir_inst(fn, value);
+    if (parameter->op != OP_PARAM)
+        return false;
+    IrRef loop = parameter->args[0];
+    uint32_t index = ir_ref_index(parameter->args[1]);
+    IrRef end = selector->base.links[loop];
+    uint32_t exit_count = 0;
+    for (IrRef ref = loop; ref < end; ref++)
+        exit_count += ir_inst(fn, ref)->op == OP_EXIT && ir_inst(fn, ref)->args[0] <= loop;
+    const IrInst *repeat = ir_inst(fn, end - 1);
+    const IrInst *step = ir_inst(fn, repeat->op == OP_REPEAT ? repeat->args[1 + index] : IR_NONE);
+    return exit_count == 1 && ir_const_equals(fn->module, ir_inst(fn, loop)->args[index], 0) &&
+           step->op == OP_ADD && step->args[0] == value &&
+           ir_const_equals(fn->module, step->args[1], 1);
+}
+
+// The branch must be the first thing in the loop with an effect, and leave exactly when the count
+// is reached.
+static bool ends_loop_at_top(const D3d9Selector *selector, IrRef condition, IrRef loop,
+                             bool leaves_if_true)
+{
+    const IrFunction *fn = selector->fn;
+    IrRef branch = loop + 1;
+    while (ir_inst(fn, branch)->op == OP_PARAM ||
+           ir_op_info[ir_inst(fn, branch)->op].effect < IR_EFFECT_WAVE)
+        branch++;
+    if (ir_inst(fn, branch)->op != OP_IF || ir_inst(fn, branch)->args[0] != condition ||
+        selector->base.current != branch)
+        return false;
+    const IrInst *first = ir_inst(fn, (leaves_if_true ? branch : selector->base.links[branch]) + 1);
+    const IrInst *other = ir_inst(fn, (leaves_if_true ? selector->base.links[branch] : branch) + 1);
+    return first->op == OP_EXIT && first->args[0] == loop && other->op == OP_EXIT &&
+           other->count == 1;
+}
+
+Vec4Lane d3d9_trip_count(D3d9Selector *selector, IrRef condition)
+{
+    const IrInst *test = ir_inst(selector->fn, condition);
+    if (test->op < OP_LT || test->op > OP_GE || d3d9_is_level_9(selector->shader) ||
+        selector->profile->model < (selector->profile->is_pixel ? MODEL(3, 0) : MODEL(2, 0)))
+        return VEC4_NO_LANE;
+    bool counter_is_first = test->op == OP_LT || test->op == OP_GE;
+    IrRef counter = test->args[!counter_is_first];
+    Vec4Lane limit = d3d9_value(selector, test->args[counter_is_first]).lanes[0];
+    const Vec4Place *place = vec4_place_of(selector->code, limit);
+    if (!place || place->file != D3D9_FILE_CONSTANT || vec4_place_is_relative(place) ||
+        !is_sole_counter(selector, counter) ||
+        !ends_loop_at_top(selector, condition, ir_inst(selector->fn, counter)->args[0],
+                          test->op == OP_GE || test->op == OP_LE))
+        return VEC4_NO_LANE;
+    uint32_t offset = place->index[0].offset * D3D9_ROW_BYTES;
+    const IrMember *member = member_at(selector, place->owner, offset);
+    if (!member || !ir_is_scalar(member->type) || !ir_is_integer(member->type))
+        return VEC4_NO_LANE;
+    // Where a loop can break, a `c` register serves as well, and is what the source may have named.
+    if (member->placement == IR_PLACED_BY_REGISTER && selector->profile->model >= MODEL(3, 0))
+        return VEC4_NO_LANE;
+    return flow_constant(selector, D3D9_FILE_INTEGER, place->owner, offset);
+}
+
+static Vec4Value sampler_of(D3d9Selector *selector, const IrRef *slots)
+{
+    const IrInst *texture = ir_inst(selector->fn, slots[IR_SLOT_TEXTURE]);
+    const IrInst *sampler = ir_inst(selector->fn, slots[IR_SLOT_SAMPLER]);
+    const IrResourceType *type = ir_resource(selector->module, texture->type);
+    if (sampler->op != OP_HANDLE || ir_is_inst(texture->args[1]) || ir_is_inst(sampler->args[1]))
+        return d3d9_refuse(selector, "choosing a sampler at run time");
+    if (type->flags & IR_RESOURCE_ARRAYED)
+        return d3d9_refuse(selector, "texture arrays");
+    D3d9Sampler wanted = {
+        .sampler = sampler->args[0], .texture = texture->args[0], .dimension = type->dimension};
+    wanted.sampler_element =
+        sampler->args[1] ? (uint32_t)ir_const_bits(selector->module, sampler->args[1], 0) : 0;
+    wanted.texture_element =
+        texture->args[1] ? (uint32_t)ir_const_bits(selector->module, texture->args[1], 0) : 0;
+    return vec4_repeat(
+        place_of(selector, D3D9_FILE_SAMPLER, d3d9_find_sampler(selector->shader, wanted), IR_NONE),
+        1);
+}
+
+// The whole input register, if the coordinate is its first components divided by its w.
+static Vec4Value projected_input(D3d9Selector *selector, IrRef coordinate)
+{
+    const IrInst *division = ir_inst(selector->fn, coordinate);
+    if (division->op != OP_DIV)
+        return (Vec4Value){0};
+    Vec4Value dividend = d3d9_value(selector, division->args[0]);
+    Vec4Value divisor = d3d9_value(selector, division->args[1]);
+    Vec4Lane x = dividend.lanes[0];
+    const Vec4Place *place = vec4_place_of(selector->code, x);
+    bool is_whole = place && place->file != D3D9_FILE_CONSTANT &&
+                    vec4_lane(selector->code, x)->component == 0 && dividend.count > 1;
+    for (uint32_t k = 0; k < dividend.count; k++)
+        is_whole &= dividend.lanes[k] == x + k && divisor.lanes[k] == x + 3;
+    return is_whole ? (Vec4Value){4, {x, x + 1, x + 2, x + 3}} : (Vec4Value){0};
+}
+
+static Vec4Value select_sample(D3d9Selector *selector, const IrInst *inst)
+{
+    const IrRef *slots = inst->args;
+    if (slots[IR_SLOT_COMPARE] || slots[IR_SLOT_OFFSET] || slots[IR_SLOT_MIN_LEVEL])
+        return d3d9_refuse(selector, "sampling with a comparison, an offset or a clamp");
+    Vec4Value sources[4] = {projected_input(selector, slots[IR_SLOT_COORDINATE]),
+                            sampler_of(selector, slots)};
+    if (sources[1].count == 0)
+        return sources[1];
+    IrRef last = slots[IR_SLOT_BIAS] ? slots[IR_SLOT_BIAS] : slots[IR_SLOT_LEVEL];
+    bool is_projected = sources[0].count > 0 && inst->op == OP_SAMPLE && !last;
+    if (!is_projected) {
+        Vec4Value coordinate = d3d9_value(selector, slots[IR_SLOT_COORDINATE]);
+        coordinate = last ? vec4_concatenate(padded(coordinate, 3), d3d9_value(selector, last))
+                          : padded(coordinate, 2);
+        if (selector->profile->has_any_swizzle)
+            sources[0] = coordinate;
+        else
+            sources[0] = whole_register(selector, coordinate);
+    }
+    D3d9Opcode opcode = slots[IR_SLOT_DDX]     ? D3D9_TEXLDD
+                        : slots[IR_SLOT_LEVEL] ? D3D9_TEXLDL
+                                               : D3D9_TEXLD;
+    if (opcode == D3D9_TEXLDD) {
+        sources[2] = padded(d3d9_value(selector, slots[IR_SLOT_DDX]), 2);
+        sources[3] = padded(d3d9_value(selector, slots[IR_SLOT_DDY]), 2);
+    }
+    Vec4Inst *sample = d3d9_append(selector, opcode, sources, opcode == D3D9_TEXLDD ? 4 : 2, 4);
+    sample->controls = is_projected ? D3D9_PROJECTED : slots[IR_SLOT_BIAS] ? D3D9_BIASED : 0;
+    sample->flags |=
+        VEC4_PINNED | (selector->shader->spreads_textures ? VEC4_WANTS_FRESH_REGISTER : 0);
+    sample->sources[0].form = selector->profile->has_any_swizzle ? VEC4_PLAIN : VEC4_IN_ORDER;
+    return d3d9_results(sample);
+}
+
+Vec4Value d3d9_select_interface(D3d9Selector *selector, const IrInst *inst)
+{
+    switch (inst->op) {
+    case OP_ACCESS:
+    case OP_HANDLE:
+        break;
+    case OP_LOAD:
+        return load_input(selector, inst);
+    case OP_STORE:
+        store_output(selector, inst);
+        break;
+    case OP_BUFFER_LOAD:
+        return load_uniform(selector, inst);
+    case OP_SAMPLE:
+    case OP_SAMPLE_LEVEL:
+        return select_sample(selector, inst);
+    default:
+        return d3d9_refuse(selector, arena_format(selector->code->arena, "the operation '%s'",
+                                                  ir_op_info[inst->op].text));
+    }
+    return (Vec4Value){0};
+}

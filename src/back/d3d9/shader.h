@@ -1,0 +1,152 @@
+// What the files of the code generator share about the shader being compiled.
+#ifndef REFRACT_BACK_D3D9_SHADER_H
+#define REFRACT_BACK_D3D9_SHADER_H
+
+#include "back/d3d9/format.h"
+#include "back/vec4/code.h"
+#include "layout/program.h"
+#include "layout/signature.h"
+
+enum {
+    D3D9_ROW_BYTES = 16,
+    D3D9_MAX_CONSTANTS = 2048, // That an operand can name.
+    // Beyond the machine's opcodes: the value of a boolean register, chosen between two literals.
+    D3D9_LOAD_BOOLEAN = D3D9_OPCODE_LIMIT,
+    // The owner of the constant that the level 9 runtime fills with half a pixel.
+    D3D9_POSITION_OFFSET = IR_NONE,
+};
+
+// An input or output register, which a Vec4Place names by its index in the shader's list.
+typedef struct D3d9Varying {
+    IrRef global;
+    uint32_t part;
+    D3d9File file;
+    uint32_t number;
+    bool is_numbered_by_use; // It gets the next register of its file, if the code uses it.
+    uint32_t usage;          // The word of its declaration.
+    bool is_centroid;
+    uint32_t used_mask;
+} D3d9Varying;
+
+// A sampler register: one texture with one sampler.
+typedef struct D3d9Sampler {
+    IrRef sampler;
+    IrRef texture;
+    uint32_t sampler_element;
+    uint32_t texture_element;
+    IrDimension dimension;
+    uint32_t number;
+    bool is_used;
+} D3d9Sampler;
+
+// A uniform that lives in an integer or boolean register.
+typedef struct D3d9FlowConstant {
+    D3d9File file;
+    uint32_t number;
+    IrRef buffer;
+    uint32_t offset; // In bytes.
+} D3d9FlowConstant;
+
+// Rows of a constant buffer that lie in consecutive registers, for level 9.
+typedef struct D3d9Range {
+    IrRef buffer;
+    uint32_t first_row;
+    uint32_t row_count;
+    uint32_t first_register;
+} D3d9Range;
+
+typedef struct D3d9Literal {
+    uint32_t values[4];
+    uint32_t mask; // The components that are taken.
+} D3d9Literal;
+
+typedef struct D3d9Shader {
+    Env *env;
+    Arena *arena;
+    IrModule *module;
+    const IrEntryPoint *entry;
+    const ProgramLayout *layout;
+    const D3d9Profile *profile;
+    const Signatures *signatures; // Only for level 9.
+    // Reads of textures go to the register that has been free the longest, so that fewer depend
+    // on each other.
+    bool spreads_textures;
+
+    VEC(D3d9Varying) varyings;
+    Map varying_numbers; // By global and part: the index in `varyings`, plus one.
+    VEC(D3d9Sampler) samplers;
+    VEC(D3d9FlowConstant) flow_constants;
+    VEC(D3d9Range) ranges;
+    uint8_t *is_taken; // By constant register.
+    uint8_t *is_read;
+    VEC(D3d9Literal) literals;
+    U32Vec literal_registers;
+    uint32_t endless_loop_register; // The integer register with the most trips, plus one.
+    VEC(D3d9Inst) code;
+} D3d9Shader;
+
+static inline bool d3d9_is_level_9(const D3d9Shader *shader)
+{
+    return shader->signatures != NULL;
+}
+
+// Returns code for virtual registers.
+Vec4Code *d3d9_select(D3d9Shader *shader, const IrFunction *fn);
+
+// These return an index into the shader's list. A semantic that the profile lacks is reported.
+uint32_t d3d9_find_varying(D3d9Shader *shader, IrRef global, uint32_t part);
+uint32_t d3d9_find_sampler(D3d9Shader *shader, D3d9Sampler wanted);
+// The first component of a varying in its register.
+uint32_t d3d9_first_component(const D3d9Shader *shader, IrRef global, uint32_t part);
+// Gives registers to the varyings, samplers and constants that the finished code uses.
+void d3d9_assign_registers(D3d9Shader *shader, const Vec4Code *code);
+uint32_t d3d9_constant_register(const D3d9Shader *shader, IrRef buffer, uint32_t row);
+// The type of the scalar at an offset in a constant buffer, or IR_VOID in padding.
+IrType d3d9_scalar_at(const D3d9Shader *shader, IrRef buffer, uint32_t offset);
+// How the level 9 runtime makes a float of it.
+uint32_t d3d9_conversion_at(const D3d9Shader *shader, IrRef buffer, uint32_t offset);
+// The index of the member there, or UINT32_MAX.
+uint32_t d3d9_member_at(const D3d9Shader *shader, IrRef buffer, uint32_t offset);
+
+// The two hooks of Vec4Rules.
+void d3d9_free_read_ports(Vec4Code *code, void *shader);
+uint32_t d3d9_penalty(const Vec4Code *code, const Vec4Inst *inst);
+
+// The components that a source must give at each position of its swizzle.
+typedef struct D3d9Wanted {
+    uint8_t components[4];
+    uint32_t positions;
+} D3d9Wanted;
+
+// Finds a swizzle that the profile has and that is right at these positions.
+bool d3d9_find_swizzle(const D3d9Profile *profile, const D3d9Wanted *wanted, uint32_t positions,
+                       uint8_t *swizzle);
+// The largest part of `mask`, with its lowest bit, for which all the sources have swizzles.
+uint32_t d3d9_legal_part(const D3d9Profile *profile, const D3d9Wanted *sources, uint32_t count,
+                         uint32_t mask);
+D3d9Wanted d3d9_wanted_of(const Vec4Code *code, const Vec4Inst *inst, const Vec4Source *source);
+// Whether a source that is not read per lane can be used as it lies.
+bool d3d9_is_usable(const D3d9Profile *profile, const Vec4Source *source, const D3d9Wanted *wanted);
+// Whether the instruction may not write the register that this source reads.
+bool d3d9_must_differ(const D3d9Profile *profile, const Vec4Inst *inst, uint32_t source);
+
+// The values that a literal source must give at some positions of its swizzle.
+typedef struct D3d9LiteralUse {
+    uint32_t values[4];
+    uint32_t positions;
+    bool is_in_order;
+    uint8_t swizzle; // The answer.
+} D3d9LiteralUse;
+
+// Puts all the uses into one constant register, and returns its number.
+uint32_t d3d9_pack_literals(D3d9Shader *shader, D3d9LiteralUse *uses, uint32_t count);
+
+// Fills in the shader's code.
+void d3d9_emit(D3d9Shader *shader, const Vec4Code *code);
+// Rewrites that code for a pixel shader of model 1, or reports why it cannot be.
+void d3d9_fit_model_1(D3d9Shader *shader);
+
+Bytes d3d9_write_constant_table(const D3d9Shader *shader);
+Bytes d3d9_write_level_9(const D3d9Shader *shader, Bytes code);
+
+#endif

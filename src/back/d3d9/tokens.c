@@ -1,0 +1,175 @@
+// Writes instructions as tokens, and reads them back.
+#include "back/d3d9/format.h"
+
+#include "back/container/container.h"
+
+#define OPERAND_BIT 0x80000000u
+
+enum {
+    OPCODE_MASK = 0xffff,
+    CONTROLS_SHIFT = 16,
+    LENGTH_SHIFT = 24,
+    PREDICATED = 1 << 28,
+    COISSUED = 1 << 30,
+    COMMENT_LENGTH_MASK = 0x7fff,
+
+    NUMBER_MASK = 0x7ff,
+    FILE_HIGH_SHIFT = 8, // Its bits 3 and 4.
+    FILE_LOW_SHIFT = 28,
+    RELATIVE = 1 << 13,
+    COMPONENTS_SHIFT = 16,
+    RESULT_MODIFIER_SHIFT = 20,
+    SOURCE_MODIFIER_SHIFT = 24, // A destination has its shift there.
+};
+
+static uint32_t value_count(D3d9Opcode opcode)
+{
+    return opcode == D3D9_DEF || opcode == D3D9_DEFI ? 4 : opcode == D3D9_DEFB;
+}
+
+static uint32_t register_token(uint32_t file, uint32_t number, uint32_t components)
+{
+    return OPERAND_BIT | (file & 7) << FILE_LOW_SHIFT | (file & 0x18) << FILE_HIGH_SHIFT |
+           (number & NUMBER_MASK) | components << COMPONENTS_SHIFT;
+}
+
+static void encode_operand(Buffer *out, const D3d9Profile *profile, const D3d9Operand *operand,
+                           bool is_destination)
+{
+    uint32_t token = register_token(operand->file, operand->number, operand->components);
+    token |= (uint32_t)operand->modifiers
+             << (is_destination ? RESULT_MODIFIER_SHIFT : SOURCE_MODIFIER_SHIFT);
+    token |= ((uint32_t)operand->shift & 0xf) << SOURCE_MODIFIER_SHIFT |
+             (operand->is_relative ? RELATIVE : 0);
+    buffer_append_u32(out, token);
+    if (operand->is_relative && profile->model >= MODEL(2, 0))
+        buffer_append_u32(out,
+                          register_token(operand->relative_file, 0,
+                                         operand->relative_component * D3D9_SWIZZLE_REPLICATE));
+}
+
+void d3d9_encode(Buffer *out, const D3d9Profile *profile, const D3d9Inst *inst)
+{
+    if (inst->opcode == D3D9_COMMENT) {
+        buffer_append_u32(out, D3D9_COMMENT | (uint32_t)(inst->comment.size / 4) << CONTROLS_SHIFT);
+        buffer_append(out, inst->comment.data, inst->comment.size);
+        return;
+    }
+    size_t start = out->size;
+    uint32_t token = inst->opcode | (uint32_t)inst->controls << CONTROLS_SHIFT |
+                     (inst->is_coissued ? COISSUED : 0);
+    buffer_append_u32(out, token);
+    if (inst->opcode == D3D9_DCL)
+        buffer_append_u32(out, OPERAND_BIT | inst->words[0]);
+    if (inst->has_destination)
+        encode_operand(out, profile, &inst->destination, true);
+    for (uint32_t i = 0; i < inst->source_count; i++)
+        encode_operand(out, profile, &inst->sources[i], false);
+    for (uint32_t i = 0; i < value_count(inst->opcode); i++)
+        buffer_append_u32(out, inst->words[i]);
+    if (profile->model >= MODEL(2, 0))
+        buffer_patch_u32(out, start,
+                         token | (uint32_t)((out->size - start) / 4 - 1) << LENGTH_SHIFT);
+}
+
+static bool fail(D3d9Reader *reader, const char *why)
+{
+    if (!reader->error)
+        reader->error = why;
+    return false;
+}
+
+static uint32_t peek_word(const D3d9Reader *reader)
+{
+    return reader->code.size - reader->at < 4 ? 0
+                                              : container_read_u32(reader->code.data + reader->at);
+}
+
+static uint32_t next_word(D3d9Reader *reader)
+{
+    uint32_t word = peek_word(reader);
+    if (reader->code.size - reader->at < 4)
+        fail(reader, "the code is cut short");
+    else
+        reader->at += 4;
+    return word;
+}
+
+bool d3d9_read_begin(D3d9Reader *reader, Bytes code)
+{
+    *reader = (D3d9Reader){.code = code};
+    reader->profile = d3d9_profile_of_version(next_word(reader));
+    return reader->profile || fail(reader, "the code is not of shader models 1 to 3");
+}
+
+static uint8_t file_of(D3d9Reader *reader, uint32_t token)
+{
+    uint32_t file = (token >> FILE_LOW_SHIFT & 7) | (token >> FILE_HIGH_SHIFT & 0x18);
+    if (token & OPERAND_BIT && file < D3D9_FILE_COUNT)
+        return (uint8_t)file;
+    fail(reader, "an operand is missing or of an unknown kind");
+    return D3D9_FILE_TEMP;
+}
+
+static D3d9Operand read_operand(D3d9Reader *reader, bool is_destination)
+{
+    uint32_t token = next_word(reader);
+    uint32_t high_field = token >> SOURCE_MODIFIER_SHIFT & 0xf;
+    D3d9Operand operand = {.file = file_of(reader, token),
+                           .number = token & NUMBER_MASK,
+                           .is_relative = token & RELATIVE,
+                           .relative_file = D3D9_FILE_ADDRESS};
+    operand.components = token >> COMPONENTS_SHIFT & (is_destination ? D3D9_MASK_ALL : 0xff);
+    operand.modifiers =
+        (uint8_t)(is_destination ? token >> RESULT_MODIFIER_SHIFT & 0xf : high_field);
+    if (is_destination)
+        operand.shift = (int8_t)(high_field < 8 ? (int)high_field : (int)high_field - 16);
+    if (operand.is_relative && reader->profile->model >= MODEL(2, 0)) {
+        token = next_word(reader);
+        operand.relative_file = file_of(reader, token);
+        operand.relative_component = token >> COMPONENTS_SHIFT & 3;
+    }
+    return operand;
+}
+
+static bool read_comment(D3d9Reader *reader, D3d9Inst *inst, uint32_t token)
+{
+    size_t size = (size_t)(token >> CONTROLS_SHIFT & COMMENT_LENGTH_MASK) * 4;
+    if (size > reader->code.size - reader->at)
+        return fail(reader, "a comment is cut short");
+    inst->comment = (Bytes){reader->code.data + reader->at, size};
+    reader->at += size;
+    return true;
+}
+
+bool d3d9_read(D3d9Reader *reader, D3d9Inst *inst)
+{
+    size_t start = reader->at;
+    uint32_t token = next_word(reader);
+    *inst = (D3d9Inst){.opcode = (D3d9Opcode)(token & OPCODE_MASK)};
+    if (reader->error || inst->opcode == D3D9_END)
+        return false;
+    if (inst->opcode == D3D9_COMMENT)
+        return read_comment(reader, inst, token);
+    if (inst->opcode == D3D9_PHASE)
+        return true;
+    const D3d9OpcodeInfo *info = d3d9_opcode_info(inst->opcode);
+    if (!info || token & (OPERAND_BIT | PREDICATED))
+        return fail(reader, "an instruction is unknown or predicated");
+    inst->controls = (uint8_t)(token >> CONTROLS_SHIFT);
+    inst->is_coissued = token & COISSUED;
+    inst->has_destination = info->writes;
+    if (inst->opcode == D3D9_DCL)
+        inst->words[0] = next_word(reader) & ~OPERAND_BIT;
+    if (inst->has_destination)
+        inst->destination = read_operand(reader, true);
+    for (uint32_t i = 0; i < value_count(inst->opcode); i++)
+        inst->words[i] = next_word(reader);
+    // Model 1 gives no length, and the number of sources depends on the model.
+    while (peek_word(reader) & OPERAND_BIT && inst->source_count < D3D9_MAX_SOURCES)
+        inst->sources[inst->source_count++] = read_operand(reader, false);
+    if (reader->profile->model >= MODEL(2, 0) &&
+        (token >> LENGTH_SHIFT & 0xf) != (reader->at - start) / 4 - 1)
+        fail(reader, "the length of an instruction is wrong");
+    return !reader->error;
+}
