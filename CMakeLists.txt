@@ -1,5 +1,5 @@
-cmake_minimum_required(VERSION 3.20)
-project(Refract VERSION 0.1.0 LANGUAGES C)
+cmake_minimum_required(VERSION 3.21)
+project(Refract VERSION 0.1.0 DESCRIPTION "An embeddable shader compiler" LANGUAGES C)
 
 set(CMAKE_C_STANDARD 11)
 set(CMAKE_C_STANDARD_REQUIRED ON)
@@ -14,6 +14,7 @@ if(PROJECT_IS_TOP_LEVEL)
 endif()
 
 option(REFRACT_TESTS "Build the tests" OFF)
+option(REFRACT_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(REFRACT_WERROR "Treat compiler warnings as errors" OFF)
 set(REFRACT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
@@ -47,24 +48,16 @@ set_target_properties(refract_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden)
 
-add_library(refract_static STATIC $<TARGET_OBJECTS:refract_objects>)
-add_library(refract_shared SHARED $<TARGET_OBJECTS:refract_objects>)
-set_target_properties(refract_shared PROPERTIES
-    VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR})
-foreach(library refract_static refract_shared)
-    set_target_properties(${library} PROPERTIES OUTPUT_NAME refract)
-    target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
-    if(UNIX)
-        target_link_libraries(${library} PUBLIC m)
-    endif()
-endforeach()
+include(cmake/Libraries.cmake)
 
-foreach(part cli examples d3dcompiler)
+foreach(part cli cpu examples d3dcompiler)
     if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
         add_subdirectory(${part})
     endif()
 endforeach()
-if(REFRACT_TESTS AND EXISTS ${PROJECT_SOURCE_DIR}/tests/CMakeLists.txt)
+if(REFRACT_TESTS)
     add_subdirectory(tests)
+endif()
+if(REFRACT_INSTALL)
+    include(packaging/Install.cmake)
 endif()

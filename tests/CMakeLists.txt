@@ -4,7 +4,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
 add_library(unit_test_settings INTERFACE)
-target_link_libraries(unit_test_settings INTERFACE refract_static PkgConfig::CMOCKA Threads::Threads)
+target_link_libraries(unit_test_settings INTERFACE refract_internal PkgConfig::CMOCKA Threads::Threads)
 target_include_directories(unit_test_settings INTERFACE ${PROJECT_SOURCE_DIR}/src unit)
 target_include_directories(unit_test_settings SYSTEM INTERFACE ${PROJECT_BINARY_DIR}/external)
 target_compile_definitions(unit_test_settings INTERFACE
