@@ -188,6 +188,30 @@ typedef struct refract_specialization {
     int is_used;
 } refract_specialization;
 
+typedef enum refract_symbol_kind {
+    REFRACT_SYMBOL_UNIFORM_BLOCK,
+    REFRACT_SYMBOL_UNIFORM_ARRAY, // A constant buffer as an array of vec4, which has no binding.
+    REFRACT_SYMBOL_STORAGE_BLOCK,
+    REFRACT_SYMBOL_COUNTER_BLOCK, // The storage block that holds a buffer's counter.
+    REFRACT_SYMBOL_TEXTURE_UNIT,
+    REFRACT_SYMBOL_IMAGE,
+    REFRACT_SYMBOL_ATTRIBUTE,
+    REFRACT_SYMBOL_COLOR_OUTPUT,
+} refract_symbol_kind;
+
+// Something in the GLSL that an OpenGL host must bind. An array takes consecutive bindings.
+typedef struct refract_symbol {
+    refract_symbol_kind kind;
+    const char *name; // As OpenGL's queries take it.
+    // The binding point, unit or location. In versions that cannot say it, the host sets it.
+    uint32_t binding;
+    const refract_resource *resource; // NULL for an attribute or an output.
+    const refract_resource *sampler;  // That a texture unit samples with, or NULL.
+    uint32_t sampler_element;
+    const char *semantic; // Of an attribute or an output.
+    uint32_t semantic_index;
+} refract_symbol;
+
 // Lists are in order of declaration, and hold what is unused too.
 typedef struct refract_reflection {
     const char *target;
@@ -198,6 +222,8 @@ typedef struct refract_reflection {
     const refract_resource *const *resources;
     size_t specialization_count;
     const refract_specialization *const *specializations;
+    size_t symbol_count; // Only of what the code uses.
+    const refract_symbol *const *symbols;
 } refract_reflection;
 
 // NULL unless the compile made REFRACT_OUTPUT_REFLECTION. It lives as long as the result.

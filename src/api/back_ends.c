@@ -17,7 +17,7 @@ static Bytes emit_container(IrModule *module, const ProgramLayout *layout)
     return is_level_9 && !level_9.data ? level_9 : dxbc_compile(module, layout, level_9);
 }
 
-Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
+Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols)
 {
     Env *env = module->env;
     switch (env->options->target) {
@@ -28,7 +28,7 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout)
     case TARGET_D3D9:
         return d3d9_compile(module, layout);
     case TARGET_GLSL:
-        return glsl_compile(module, layout);
+        return glsl_compile(module, layout, symbols);
     case TARGET_HLSL:
         return hlsl_write(module, layout);
     default:

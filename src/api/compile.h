@@ -50,7 +50,7 @@ void compile_run_pipeline(Env *env, Compile *compile);
 _Noreturn void compile_report_unreadable_input(Env *env, const Request *request);
 
 // back_ends.c
-Bytes compile_emit(IrModule *module, const ProgramLayout *layout);
+Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols);
 Bytes compile_list(Env *env, const Request *request, Bytes object);
 
 // dump_binary.c

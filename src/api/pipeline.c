@@ -86,14 +86,21 @@ static void attach_root_signature(Env *env, Preprocessor *pp, IrModule *module)
     }
 }
 
-static void reflect(Env *env, Compile *compile, const ProgramLayout *layout)
+// Lowering changes the module, so the reflection starts before the back end and ends after it.
+static Bytes emit_and_reflect(Env *env, Compile *compile, IrModule *module,
+                              const ProgramLayout *layout)
 {
+    SymbolVec symbols = {0};
     if (!compile->request.wants[REFRACT_OUTPUT_REFLECTION])
-        return;
-    compile->result->reflection = reflect_program(layout, &compile->result->arena);
+        return compile_emit(module, layout, &symbols);
+    refract_result *result = compile->result;
+    const refract_reflection *reflection = reflect_program(layout, &result->arena);
+    Bytes object = compile_emit(module, layout, &symbols);
+    result->reflection = reflect_with_symbols(reflection, layout, &symbols, &result->arena);
     Buffer json = {.arena = env->arena};
-    reflect_write_json(&json, compile->result->reflection);
+    reflect_write_json(&json, result->reflection);
     compile->outputs[REFRACT_OUTPUT_REFLECTION] = buffer_bytes(&json);
+    return object;
 }
 
 static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenList tokens)
@@ -129,8 +136,7 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     if (!end_stage(env, "layout", &begin))
         return nothing;
 
-    reflect(env, compile, layout);
-    Bytes object = compile_emit(module, layout);
+    Bytes object = emit_and_reflect(env, compile, module, layout);
     return end_stage(env, "emit", &begin) ? object : nothing;
 }
 

@@ -29,7 +29,7 @@ static TextureUnit describe_read(const IrFunction *fn, const IrInst *inst)
     const IrInst *sampler = ir_inst(fn, inst->args[IR_SLOT_SAMPLER]);
     if (ir_is_inst(sampler->args[1])) {
         diag_fatal(fn->module->env, inst->loc, DIAG_UNSUPPORTED,
-                   "OpenGL cannot choose a sampler at run time; the target glsl-vulkan can");
+                   "OpenGL lacks choosing a sampler at run time; only glsl-vulkan has that");
     }
     unit.sampler = sampler->args[0];
     unit.sampler_element = sampler->args[1] ? ir_const_as_index(fn->module, sampler->args[1]) : 0;
@@ -123,7 +123,7 @@ const OpenGLBindings *layout_opengl(const ProgramLayout *program)
     for (uint32_t i = 0; i < program->global_count; i++) {
         if (program->bindings[i].is_used && program->bindings[i].slot.space) {
             diag_fatal(module->env, module->globals.items[i]->loc, DIAG_UNSUPPORTED,
-                       "OpenGL has no register spaces; the target glsl-vulkan has them");
+                       "OpenGL lacks register spaces; only glsl-vulkan has them");
         }
     }
     OpenGLBindings *bindings = ARENA_NEW(arena, OpenGLBindings);

@@ -181,6 +181,36 @@ static void write_specialization(JsonWriter *json, const refract_specialization 
     json_close(json, '}');
 }
 
+static void write_symbol(JsonWriter *json, const refract_symbol *symbol)
+{
+    static const Word kinds[] = {"uniform_block", "uniform_array", "storage_block", "counter_block",
+                                 "texture_unit",  "image",         "attribute",     "color_output"};
+    json_open(json, NULL, '{');
+    json_string(json, "name", symbol->name);
+    json_string(json, "kind", kinds[symbol->kind]);
+    write_unless(json, "binding", symbol->binding, REFRACT_NONE);
+    if (symbol->resource) {
+        json_string(json, "resource", symbol->resource->name);
+    } else {
+        json_string(json, "semantic", symbol->semantic);
+        json_integer(json, "index", symbol->semantic_index);
+    }
+    if (symbol->sampler)
+        json_string(json, "sampler", symbol->sampler->name);
+    write_unless(json, "sampler_element", symbol->sampler_element, 0);
+    json_close(json, '}');
+}
+
+static void write_symbols(JsonWriter *json, const refract_reflection *reflection)
+{
+    if (reflection->symbol_count == 0)
+        return;
+    json_open(json, "symbols", '[');
+    for (size_t i = 0; i < reflection->symbol_count; i++)
+        write_symbol(json, reflection->symbols[i]);
+    json_close(json, ']');
+}
+
 void reflect_write_json(Buffer *out, const refract_reflection *reflection)
 {
     JsonWriter json = {.out = out};
@@ -200,6 +230,7 @@ void reflect_write_json(Buffer *out, const refract_reflection *reflection)
     for (size_t i = 0; i < reflection->specialization_count; i++)
         write_specialization(&json, reflection->specializations[i]);
     json_close(&json, ']');
+    write_symbols(&json, reflection);
     json_close(&json, '}');
     buffer_append_char(out, '\n');
 }

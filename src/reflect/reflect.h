@@ -4,10 +4,16 @@
 #define REFRACT_REFLECT_REFLECT_H
 
 #include "layout/program.h"
+#include "layout/symbols.h"
 #include "refract_reflect.h"
 
 // Everything that the result points to, text included, is allocated in `arena`.
 const refract_reflection *reflect_program(const ProgramLayout *program, Arena *arena);
+
+// The same, with what the back end has since reported.
+const refract_reflection *reflect_with_symbols(const refract_reflection *reflection,
+                                               const ProgramLayout *program,
+                                               const SymbolVec *symbols, Arena *arena);
 
 void reflect_write_json(Buffer *out, const refract_reflection *reflection);
 

@@ -1,6 +1,6 @@
 # The programs that run shaders. They link the shared library, so they see only the public API.
 find_package(Vulkan REQUIRED)
-pkg_check_modules(RUNNER_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 yaml-0.1)
+pkg_check_modules(RUNNER_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 yaml-0.1 egl opengl)
 
 file(GLOB runner_sources CONFIGURE_DEPENDS */*.c)
 add_library(runner STATIC ${runner_sources})

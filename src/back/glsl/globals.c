@@ -7,6 +7,12 @@ static IrRef global_ref(uint32_t index)
     return ir_make_ref(IR_REF_GLOBAL, index);
 }
 
+void glsl_add_symbol(Printer *p, Symbol symbol)
+{
+    if (glsl_writer(p)->opengl)
+        VEC_PUSH(p->env->arena, glsl_writer(p)->symbols, symbol);
+}
+
 // The stages of an OpenGL program share their uniforms by name, where Direct3D's share nothing.
 static const char *stage_suffix(Printer *p)
 {
@@ -98,18 +104,24 @@ static const char *precision(Printer *p)
     return glsl_writer(p)->options->is_es ? "highp " : "";
 }
 
-static void declare_block(Printer *p, const char *qualifiers, const char *members,
-                          const IrGlobal *global, const char *name)
+// The symbol's name is that of the instance, and becomes that of the block.
+static void declare_block(Printer *p, const char *qualifiers, const char *members, Symbol symbol)
 {
     const char *suffix = stage_suffix(p);
-    const char *block = text_claim(p, TEXT(p, "%s%s", name, *suffix ? suffix : "_block"));
-    buffer_format(&glsl_writer(p)->declarations, "%s %s {\n%s} %s%s;\n", qualifiers, block, members,
-                  name, array_suffix(p, global));
+    const char *instance = symbol.name;
+    symbol.name = text_claim(p, TEXT(p, "%s%s", instance, *suffix ? suffix : "_block"));
+    buffer_format(&glsl_writer(p)->declarations, "%s %s {\n%s} %s%s;\n", qualifiers, symbol.name,
+                  members, instance, array_suffix(p, ir_global(p->module, symbol.global)));
+    glsl_add_symbol(p, symbol);
+}
+
+static Symbol symbol_of(Printer *p, SymbolKind kind, IrRef global, uint32_t binding)
+{
+    return (Symbol){.kind = kind, .name = text_of(p, global), .global = global, .binding = binding};
 }
 
 static void declare_uniform_buffer(Printer *p, IrRef ref)
 {
-    const IrGlobal *global = ir_global(p->module, ref);
     const Binding *binding = layout_binding(p->layout, ref);
     uint32_t registers =
         round_up_u32(binding->layout->size, LAYOUT_REGISTER_SIZE) / LAYOUT_REGISTER_SIZE;
@@ -118,6 +130,7 @@ static void declare_uniform_buffer(Printer *p, IrRef ref)
             glsl_require(p, FEATURE_UNIFORM_BLOCKS);
         buffer_format(&glsl_writer(p)->declarations, "uniform vec4 %s[%u];\n", text_of(p, ref),
                       registers);
+        glsl_add_symbol(p, symbol_of(p, SYMBOL_UNIFORM_ARRAY, ref, UINT32_MAX));
         return;
     }
     Buffer members = {.arena = p->env->arena};
@@ -126,12 +139,12 @@ static void declare_uniform_buffer(Printer *p, IrRef ref)
     else
         glsl_declare_block_members(p, &members, ref);
     declare_block(p, TEXT(p, "%suniform", layout_text(p, "std140", binding->slot)),
-                  buffer_text(&members), global, text_of(p, ref));
+                  buffer_text(&members),
+                  symbol_of(p, SYMBOL_UNIFORM_BLOCK, ref, binding->slot.number));
 }
 
 static void declare_push_constants(Printer *p, IrRef ref)
 {
-    const IrGlobal *global = ir_global(p->module, ref);
     glsl_require_vulkan(p, "push constants");
     Buffer members = {.arena = p->env->arena};
     uint32_t size = layout_binding(p->layout, ref)->layout->size;
@@ -140,8 +153,8 @@ static void declare_push_constants(Printer *p, IrRef ref)
                       (size + sizeof(uint32_t) - 1) / sizeof(uint32_t));
     else
         glsl_declare_block_members(p, &members, ref);
-    declare_block(p, "layout(std430, push_constant) uniform", buffer_text(&members), global,
-                  text_of(p, ref));
+    declare_block(p, "layout(std430, push_constant) uniform", buffer_text(&members),
+                  symbol_of(p, SYMBOL_UNIFORM_BLOCK, ref, 0));
 }
 
 static void declare_storage_buffer(Printer *p, IrRef ref, const IrResourceType *resource)
@@ -163,14 +176,19 @@ static void declare_storage_buffer(Printer *p, IrRef ref, const IrResourceType *
         buffer_append_text(&members, "    uint data[];\n");
     else
         glsl_declare_block_members(p, &members, ref);
-    declare_block(p, qualifiers, buffer_text(&members), global, text_of(p, ref));
-    if (use->signed_view)
-        declare_block(p, qualifiers, "    int data[];\n", global, use->signed_view);
+    Symbol symbol = symbol_of(p, SYMBOL_STORAGE_BLOCK, ref, slot.number);
+    declare_block(p, qualifiers, buffer_text(&members), symbol);
+    if (use->signed_view) {
+        symbol.name = use->signed_view;
+        declare_block(p, qualifiers, "    int data[];\n", symbol);
+    }
     if (use->counter) {
         slot = writer->opengl ? (Slot){writer->opengl->counters[ir_ref_index(ref)], 0}
                               : binding->counter_slot;
+        symbol = symbol_of(p, SYMBOL_COUNTER_BLOCK, ref, slot.number);
+        symbol.name = use->counter;
         declare_block(p, TEXT(p, "%sbuffer", layout_text(p, "std430", slot)), "    uint count;\n",
-                      global, use->counter);
+                      symbol);
     }
 }
 
@@ -211,6 +229,8 @@ static void declare_image(Printer *p, IrRef ref, const IrResourceType *resource)
                   is_coherent ? "coherent " : "", use->is_read ? access : "writeonly ",
                   precision(p), glsl_texture_type(p, resource, "image", false), text_of(p, ref),
                   array_suffix(p, global));
+    glsl_add_symbol(p,
+                    symbol_of(p, SYMBOL_IMAGE, ref, layout_binding(p->layout, ref)->slot.number));
 }
 
 static void declare_vulkan_texture(Printer *p, IrRef ref, const IrResourceType *resource)
@@ -256,6 +276,8 @@ static void declare_units(Printer *p)
         buffer_format(&writer->declarations, "%suniform %s%s %s%s;\n",
                       layout_text(p, "", (Slot){unit->unit, 0}), precision(p), type,
                       writer->unit_names[i], array_suffix(p, global));
+        glsl_add_symbol(p, (Symbol){SYMBOL_TEXTURE_UNIT, writer->unit_names[i], unit->texture,
+                                    unit->unit, unit->sampler, unit->sampler_element});
     }
 }
 

@@ -151,7 +151,7 @@ static void write_header(Buffer *file, const GlslWriter *writer)
     buffer_append_char(file, '\n');
 }
 
-Bytes glsl_compile(IrModule *module, const ProgramLayout *layout)
+Bytes glsl_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols)
 {
     Env *env = module->env;
     if (env->options->profile.stage > STAGE_COMPUTE) {
@@ -167,6 +167,7 @@ Bytes glsl_compile(IrModule *module, const ProgramLayout *layout)
     };
     GlslWriter writer = {.options = &env->options->glsl,
                          .entry = module->entry_points.items[0],
+                         .symbols = symbols,
                          .declarations = {.arena = env->arena},
                          .prologue = {.arena = env->arena}};
     Printer *p = &writer.printer;

@@ -3,7 +3,9 @@
 #define REFRACT_BACK_GLSL_GLSL_H
 
 #include "layout/program.h"
+#include "layout/symbols.h"
 
-Bytes glsl_compile(IrModule *module, const ProgramLayout *layout);
+// For OpenGL, it also lists what the host must bind.
+Bytes glsl_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols);
 
 #endif

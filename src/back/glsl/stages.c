@@ -21,14 +21,18 @@ static void declare_geometry(Printer *p, Buffer *out, const IrEntryPoint *entry)
                   entry->output_vertices);
 }
 
-// GLSL wants here what Direct3D has in the hull shader, so those attributes may be repeated on the
-// domain shader. Flipping y turns the winding round.
 static void declare_domain(Printer *p, Buffer *out, const IrEntryPoint *entry)
 {
     static const char domains[][10] = {"", "isolines", "triangles", "quads"};
     static const char spacings[][24] = {"equal_spacing", "equal_spacing", "equal_spacing",
                                         "fractional_odd_spacing", "fractional_even_spacing"};
-    bool is_flipped = glsl_writer(p)->opengl && p->env->options->vulkan.invert_y;
+    if (!entry->partitioning) {
+        diag_warning(p->env, entry->loc, DIAG_ATTRIBUTE,
+                     "GLSL needs the hull shader's 'partitioning' and 'outputtopology' attributes "
+                     "on the domain shader too; assuming integer and triangle_cw");
+    }
+    // Vulkan's domain has its origin where Direct3D's has, and OpenGL's is its mirror image.
+    bool is_flipped = glsl_writer(p)->opengl;
     bool is_clockwise = (entry->output_primitive != IR_PRIMITIVE_TRIANGLE_CCW) != is_flipped;
     buffer_format(out, "layout(%s, %s, %s%s) in;\n", domains[entry->domain],
                   spacings[entry->partitioning], is_clockwise ? "cw" : "ccw",

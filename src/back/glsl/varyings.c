@@ -221,24 +221,29 @@ static uint32_t attribute_location(Printer *p, IrRef source)
     return location;
 }
 
-static const char *location_text(Printer *p, IrRef source, uint32_t element, bool is_between_stages)
+// Of a vertex attribute or a colour output, or on Vulkan of any varying.
+static uint32_t first_location(Printer *p, IrRef source)
 {
     const IrGlobal *global = ir_global(p->module, source);
-    const IrVarying *varying = &global->varying;
-    uint32_t location;
     if (glsl_writer(p)->options->is_vulkan)
-        location = layout_binding(p->layout, source)->location;
-    else if (is_between_stages || !glsl_has(p, FEATURE_LOCATIONS))
-        return varying->stream ? TEXT(p, "layout(stream = %u) ", varying->stream) : "";
-    else if (varying->location.is_given)
-        location = varying->location.value;
-    else
-        location = is_input(global) ? attribute_location(p, source) : varying->semantic_index;
-    if (!varying->blend_index.is_given)
-        return TEXT(p, "layout(location = %u) ", location + element);
-    glsl_require(p, FEATURE_DUAL_SOURCE);
-    return TEXT(p, "layout(location = %u, index = %u) ", location + element,
-                varying->blend_index.value);
+        return layout_binding(p->layout, source)->location;
+    if (global->varying.location.is_given)
+        return global->varying.location.value;
+    return is_input(global) ? attribute_location(p, source) : global->varying.semantic_index;
+}
+
+static const char *location_text(Printer *p, IrRef source, uint32_t element, bool is_between_stages)
+{
+    const IrVarying *varying = &ir_global(p->module, source)->varying;
+    if (varying->blend_index.is_given)
+        glsl_require(p, FEATURE_DUAL_SOURCE);
+    const char *stream = varying->stream ? TEXT(p, "layout(stream = %u) ", varying->stream) : "";
+    if (glsl_writer(p)->opengl && (is_between_stages || !glsl_has(p, FEATURE_LOCATIONS)))
+        return stream;
+    const char *index =
+        varying->blend_index.is_given ? TEXT(p, ", index = %u", varying->blend_index.value) : "";
+    return TEXT(p, "%slayout(location = %u%s) ", stream, first_location(p, source) + element,
+                index);
 }
 
 static const char *interpolation_text(Printer *p, const IrVarying *varying, IrType type)
@@ -310,6 +315,11 @@ static IrRef declare_own_varying(Printer *p, IrRef ref, uint32_t element)
     buffer_format(&writer->declarations, "%s%s%s %s %s%s;\n", location, modes, direction,
                   glsl_type_name(p, type), name, size);
     text_bind_global(p, global, name, NULL);
+    if (!is_between_stages) {
+        SymbolKind kind = is_input(source) ? SYMBOL_ATTRIBUTE : SYMBOL_COLOR_OUTPUT;
+        glsl_add_symbol(
+            p, (Symbol){kind, name, ref, first_location(p, ref) + element, IR_NONE, element});
+    }
     return global;
 }
 

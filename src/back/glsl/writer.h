@@ -4,6 +4,7 @@
 
 #include "back/text/printer.h"
 #include "layout/opengl.h"
+#include "layout/symbols.h"
 
 typedef enum Feature {
 #define FEATURE(id, what, desktop, es, desktop_extension, es_extension) FEATURE_##id,
@@ -25,6 +26,7 @@ typedef struct GlslWriter {
     const GlslOptions *options;
     const IrEntryPoint *entry;
     const OpenGLBindings *opengl; // NULL for Vulkan.
+    SymbolVec *symbols;
     const char **unit_names;
     ResourceUse *resources; // By global.
     Map varyings; // From a source's varying and element, or a built-in's name, to a global.
@@ -63,6 +65,7 @@ bool glsl_can_declare_block(Printer *p, IrRef buffer);
 void glsl_declare_block_members(Printer *p, Buffer *out, IrRef buffer);
 
 // globals.c
+void glsl_add_symbol(Printer *p, Symbol symbol);
 void glsl_name_globals(Printer *p);
 void glsl_declare_globals(Printer *p);
 

@@ -159,6 +159,37 @@ static void read_hull(const Reader *r)
                    MAX_TESS_FACTOR);
 }
 
+static bool describes_tessellator(const Reader *r)
+{
+    return optional(r, AST_ATTRIBUTE_PARTITIONING) && optional(r, AST_ATTRIBUTE_OUTPUT_TOPOLOGY);
+}
+
+// GLSL wants with the domain shader what Direct3D has with the hull shader. The attributes may be
+// repeated there; otherwise those of the file's hull shaders count, if they agree.
+static void read_tessellator(const Reader *r)
+{
+    IrEntryPoint *entry = r->entry;
+    const AstFunctionVec *functions = &r->gen->unit->functions;
+    for (uint32_t i = 0; i < functions->count; i++) {
+        const Reader other = {r->gen, functions->items[i], entry};
+        if (describes_tessellator(r) ? other.function != r->function
+                                     : !describes_tessellator(&other))
+            continue;
+        IrPartitioning partitioning =
+            required_choice(&other, AST_ATTRIBUTE_PARTITIONING, partitionings);
+        IrPrimitive topology =
+            required_choice(&other, AST_ATTRIBUTE_OUTPUT_TOPOLOGY, hull_topologies);
+        if (entry->partitioning &&
+            (entry->partitioning != partitioning || entry->output_primitive != topology)) {
+            entry->partitioning = IR_PARTITIONING_NONE;
+            entry->output_primitive = IR_PRIMITIVE_NONE;
+            return;
+        }
+        entry->partitioning = partitioning;
+        entry->output_primitive = topology;
+    }
+}
+
 void irgen_read_requirements(Generator *gen, const AstDecorations *decorations)
 {
     IrEntryPoint *entry = gen->stage->entry;
@@ -184,6 +215,8 @@ void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryP
         break;
     case STAGE_DOMAIN:
         entry->domain = required_choice(r, AST_ATTRIBUTE_DOMAIN, domains);
+        if (gen->env->options->target == TARGET_GLSL)
+            read_tessellator(r);
         break;
     case STAGE_GEOMETRY:
         entry->output_vertices = number_in_range(r, required(r, AST_ATTRIBUTE_MAX_VERTEX_COUNT), 0,

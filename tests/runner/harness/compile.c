@@ -27,7 +27,35 @@ typedef struct Compilation {
     GBytes *output;  // NULL if there is none.
     bool is_refusal; // The compiler found fault with the source, rather than with itself.
     const char *messages;
+    const refract_reflection *reflection;
 } Compilation;
+
+static GHashTable *origins; // From the address of code.
+
+static void forget_origin(void *code)
+{
+    g_hash_table_remove(origins, code);
+}
+
+static void record_origin(GBytes *code, Origin origin)
+{
+    if (!origins)
+        origins = g_hash_table_new(NULL, NULL);
+    g_hash_table_insert(origins, scratch_keep(code, forget_origin),
+                        scratch_copy(&origin, sizeof(origin)));
+}
+
+const Origin *compile_origin(GBytes *code)
+{
+    return g_hash_table_lookup(origins, code);
+}
+
+const char *compile_text_of(GBytes *code)
+{
+    gsize size;
+    const char *text = g_bytes_get_data(code, &size);
+    return scratch_printf("%.*s", (int)size, size ? text : "");
+}
 
 void compile_add_words(GPtrArray *arguments, const char *words)
 {
@@ -58,7 +86,11 @@ static void call_library(Compilation *compilation, const char *text, const GPtrA
         compilation->output = scratch_bytes(output->data, output->size);
     compilation->is_refusal = status == REFRACT_COMPILE_ERROR || status == REFRACT_LIMIT_EXCEEDED;
     compilation->messages = scratch_printf("%s", refract_result_messages(result));
-    refract_result_destroy(result);
+    compilation->reflection = refract_result_reflection(result);
+    if (compilation->reflection)
+        scratch_keep(result, (GDestroyNotify)refract_result_destroy);
+    else
+        refract_result_destroy(result);
     if (output && status != REFRACT_OK)
         report_abort("a failed compile has output\n%s", compilation->command);
 }
@@ -121,6 +153,8 @@ static Compilation compile(const Target *target, const Source *source, refract_o
         call_library(&compilation, source->text, arguments, kind);
     if (save_folder && compilation.output && kind == REFRACT_OUTPUT_OBJECT)
         process_write_file(scratch_printf("%s.%s", stem, target->name), compilation.output);
+    if (compilation.output)
+        record_origin(compilation.output, (Origin){target, *source, compilation.reflection});
     return compilation;
 }
 
@@ -171,7 +205,7 @@ static bool skip_if_inexpressible(const Target *target, const Compilation *compi
     const char *error = compilation->is_refusal ? first_error(compilation->messages) : "";
     for (const char *const *name = target->lacking; name && *name; name++) {
         if (strstr(error, *name)) {
-            report_skip("%s, which the target lacks", *name);
+            report_skip("%s", strchr(error, ' ') + 1);
             return true;
         }
     }
@@ -189,7 +223,12 @@ GBytes *compile_accepted(const Target *target, const Source *source)
                     compilation.command);
         return NULL;
     }
-    return compilation.output;
+    if (!target->next)
+        return compilation.output;
+    Source again = *source;
+    again.label = scratch_printf("%s-again", source->label);
+    again.text = compile_text_of(compilation.output);
+    return compile_accepted(target->next, &again);
 }
 
 GBytes *compile_helper(const Target *target, const Source *source)
@@ -197,7 +236,11 @@ GBytes *compile_helper(const Target *target, const Source *source)
     Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
     if (!compilation.output)
         report_abort("cannot compile the runner's own shader: %s", compilation.messages);
-    return compilation.output;
+    if (!target->next)
+        return compilation.output;
+    Source again = *source;
+    again.text = compile_text_of(compilation.output);
+    return compile_helper(target->next, &again);
 }
 
 void compile_rejected(const Target *target, const Source *source)
@@ -215,7 +258,5 @@ const char *compile_preprocessed(const Target *target, const Source *source, boo
     }
     if (!check_accepted(&compilation))
         return NULL;
-    gsize size;
-    const char *text = g_bytes_get_data(compilation.output, &size);
-    return scratch_printf("%.*s", (int)size, size ? text : "");
+    return compile_text_of(compilation.output);
 }

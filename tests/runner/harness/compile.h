@@ -2,6 +2,7 @@
 #ifndef RUNNER_HARNESS_COMPILE_H
 #define RUNNER_HARNESS_COMPILE_H
 
+#include "refract_reflect.h"
 #include "targets/target.h"
 
 // The options --flags, --save and --compiler.
@@ -25,6 +26,17 @@ const char *compile_preprocessed(const Target *target, const Source *source, boo
 
 // For a shader of the runner's own. It is no check, and an error ends the test.
 GBytes *compile_helper(const Target *target, const Source *source);
+
+// What is known of code that this test has compiled.
+typedef struct Origin {
+    const Target *target;
+    Source source;
+    const refract_reflection *reflection; // If the target's arguments ask for it.
+} Origin;
+
+const Origin *compile_origin(GBytes *code);
+
+const char *compile_text_of(GBytes *code);
 
 // Appends the blank-separated `words` to a list of arguments.
 void compile_add_words(GPtrArray *arguments, const char *words);

@@ -13,5 +13,5 @@ const Target *target_find(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(targets); i++)
         if (g_str_equal(targets[i]->name, name))
             return targets[i];
-    return NULL;
+    return source_target_find(name);
 }

@@ -39,6 +39,8 @@ typedef struct Target {
     // What the target's language cannot express, in the words of the compiler's error. The list
     // ends with NULL, and the manual has it too.
     const char *const *lacking;
+    // If the output is HLSL: the target for which it is compiled again.
+    const struct Target *next;
     // A script that sets the device's surroundings up and runs the program in them, or NULL.
     const char *wrapper;
     // Returns what the validator says against `code`, or NULL. Absent if there is no validator.
@@ -54,7 +56,8 @@ extern const Target spirv_target;
 extern const Target translated_dxbc_target, wine_dxbc_target;
 extern const Target translated_d3d9_target, wine_d3d9_target;
 
-// Returns NULL if there is no such target.
+// Both return NULL if there is no such target.
 const Target *target_find(const char *name);
+const Target *source_target_find(const char *name);
 
 #endif

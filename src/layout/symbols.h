@@ -1,0 +1,30 @@
+// What a source target calls the things that a host must find by name, and where it binds them.
+#ifndef REFRACT_LAYOUT_SYMBOLS_H
+#define REFRACT_LAYOUT_SYMBOLS_H
+
+#include "ir/ir.h"
+
+// In the order of refract_symbol_kind.
+typedef enum SymbolKind {
+    SYMBOL_UNIFORM_BLOCK,
+    SYMBOL_UNIFORM_ARRAY,
+    SYMBOL_STORAGE_BLOCK,
+    SYMBOL_COUNTER_BLOCK,
+    SYMBOL_TEXTURE_UNIT,
+    SYMBOL_IMAGE,
+    SYMBOL_ATTRIBUTE,
+    SYMBOL_COLOR_OUTPUT,
+} SymbolKind;
+
+typedef struct Symbol {
+    SymbolKind kind;
+    const char *name;
+    IrRef global; // A resource, an input or an output.
+    uint32_t binding;
+    IrRef sampler;    // Of a texture unit, or IR_NONE.
+    uint32_t element; // Of the sampler's array, or of the varying.
+} Symbol;
+
+typedef VEC(Symbol) SymbolVec;
+
+#endif

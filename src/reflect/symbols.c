@@ -1,0 +1,52 @@
+// Reflects the names that a source target has chosen.
+#include "reflect/reflect.h"
+
+_Static_assert((int)REFRACT_SYMBOL_COLOR_OUTPUT == SYMBOL_COLOR_OUTPUT,
+               "the public values are those of the layout");
+
+// The reflection lists the resources in the order of their globals.
+static const refract_resource **resources_by_global(const refract_reflection *reflection,
+                                                    const ProgramLayout *program)
+{
+    const IrModule *module = program->module;
+    const refract_resource **resources =
+        ARENA_ARRAY(module->env->arena, const refract_resource *, program->global_count);
+    size_t next = 0;
+    for (uint32_t i = 0; i < program->global_count; i++) {
+        if (layout_resource_of(module, module->globals.items[i]))
+            resources[i] = reflection->resources[next++];
+    }
+    return resources;
+}
+
+const refract_reflection *reflect_with_symbols(const refract_reflection *reflection,
+                                               const ProgramLayout *program,
+                                               const SymbolVec *symbols, Arena *arena)
+{
+    const refract_resource **resources = resources_by_global(reflection, program);
+    const refract_symbol **list = ARENA_ARRAY(arena, const refract_symbol *, symbols->count);
+    for (uint32_t i = 0; i < symbols->count; i++) {
+        const Symbol *given = &symbols->items[i];
+        refract_symbol symbol = {
+            .kind = (refract_symbol_kind)given->kind,
+            .name = arena_format(arena, "%s", given->name),
+            .binding = given->binding,
+            .resource = resources[ir_ref_index(given->global)],
+            .semantic = "",
+        };
+        if (given->sampler) {
+            symbol.sampler = resources[ir_ref_index(given->sampler)];
+            symbol.sampler_element = given->element;
+        } else if (!symbol.resource) {
+            const IrVarying *varying = &ir_global(program->module, given->global)->varying;
+            symbol.semantic =
+                arena_format(arena, "%s", atom_text(program->module->env, varying->semantic));
+            symbol.semantic_index = varying->semantic_index + given->element;
+        }
+        list[i] = arena_copy(arena, &symbol, sizeof symbol);
+    }
+    refract_reflection *complete = arena_copy(arena, reflection, sizeof *reflection);
+    complete->symbol_count = symbols->count;
+    complete->symbols = list;
+    return complete;
+}

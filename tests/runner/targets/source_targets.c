@@ -1,0 +1,52 @@
+// Shader source: GLSL runs on OpenGL, and HLSL is compiled again to SPIR-V.
+#include "opengl/runner.h"
+#include "targets/target.h"
+
+static const char *const glsl_lacking[] = {
+    "the lowest version that has it",
+    "only glsl-vulkan has",
+    "no version of GLSL",
+    NULL,
+};
+
+static const char *const glsl_names[] = {
+    "glsl120", "glsl130", "glsl140", "glsl150", "glsl330", "glsl400", "glsl410", "glsl420",
+    "glsl430", "glsl440", "glsl450", "essl100", "essl300", "essl310", "essl320",
+};
+
+static const Target *glsl_target(const char *name)
+{
+    static char arguments[sizeof("--target glsl450 --reflect unwritten.json")];
+    static Target target = {
+        .lowest_model = MODEL(2, 0),
+        .highest_model = MODEL(6, 9),
+        .arguments = {[CONVENTION_DIRECT3D] = arguments},
+        .lacking = glsl_lacking,
+        .find_fault = opengl_find_fault,
+        .has_feature = opengl_has_feature,
+        .run = opengl_run,
+    };
+    target.name = name;
+    g_snprintf(arguments, sizeof(arguments), "--target %s --reflect unwritten.json", name);
+    return &target;
+}
+
+static const Target *hlsl_target(void)
+{
+    static Target target;
+    target = spirv_target;
+    target.name = "hlsl";
+    target.arguments[CONVENTION_DIRECT3D] = "--target hlsl";
+    target.arguments[CONVENTION_VULKAN] = NULL;
+    target.find_fault = NULL;
+    target.next = &spirv_target;
+    return &target;
+}
+
+const Target *source_target_find(const char *name)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(glsl_names); i++)
+        if (g_str_equal(glsl_names[i], name))
+            return glsl_target(glsl_names[i]);
+    return g_str_equal(name, "hlsl") ? hlsl_target() : NULL;
+}
