@@ -10,3 +10,5 @@ if(WINDOWS_ARCHITECTURE STREQUAL i686)
     # Callers align the stack to four bytes only.
     set(CMAKE_C_FLAGS_INIT "-msse2 -mfpmath=sse -mincoming-stack-boundary=2")
 endif()
+# GCC checks formats against Microsoft's old printf, but the code uses mingw-w64's C99 one.
+string(APPEND CMAKE_C_FLAGS_INIT " -D__USE_MINGW_ANSI_STDIO=1 -Wno-format")

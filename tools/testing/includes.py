@@ -18,7 +18,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "opt": ["layout", "lower"],
     "lower": ["opt"],
     "reflect": ["layout"],
-    **{folder: ["layout", *SHARED_BACK_END] for folder in SHARED_BACK_END},
+    **{folder: ["lower", *SHARED_BACK_END] for folder in SHARED_BACK_END},
     "back/spirv": ["lower", *SHARED_BACK_END],
     "back/dxbc": ["lower", *SHARED_BACK_END],
     "back/d3d9": ["lower", *SHARED_BACK_END],
