@@ -4,6 +4,7 @@
 #include "back/d3d9/d3d9.h"
 #include "back/dxbc/dxbc.h"
 #include "back/dxbc/listing.h"
+#include "back/effect/effect.h"
 #include "back/glsl/glsl.h"
 #include "back/hlsl/hlsl.h"
 #include "back/spirv/spirv.h"
@@ -66,6 +67,8 @@ Bytes compile_list(Env *env, const Request *request, Bytes object)
     const char *fault = NULL;
     if (d3d9_is_code(object))
         fault = d3d9_list_code(&listing, object);
+    else if (effect_is_binary(object))
+        fault = effect_list(&listing, object);
     else if (target_has(env->options, TARGET_IS_CONTAINER))
         fault = list_container(&listing, object);
     else

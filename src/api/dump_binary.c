@@ -3,6 +3,7 @@
 #include "back/container/container.h"
 #include "back/d3d9/d3d9.h"
 #include "back/dxbc/check.h"
+#include "back/effect/effect.h"
 #include "base/system.h"
 
 static Bytes read_input(Env *env, const Compile *compile)
@@ -39,6 +40,8 @@ Bytes compile_load_object(Env *env, const Compile *compile)
     Bytes bytes = read_input(env, compile);
     if (d3d9_is_code(bytes))
         return load_direct3d9(env, compile, bytes);
+    if (effect_is_binary(bytes))
+        return bytes;
     Container container = {0};
     const char *fault = container_parse(env->arena, bytes, &container);
     if (!fault && env->options->validate)

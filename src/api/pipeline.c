@@ -3,6 +3,7 @@
 
 #include "api/compile.h"
 #include "back/container/root_signature.h"
+#include "back/effect/effect.h"
 #include "base/encoding.h"
 #include "front/builtins/emit.h"
 #include "front/hlsl/hlsl.h"
@@ -103,6 +104,52 @@ static Bytes emit_and_reflect(Env *env, Compile *compile, IrModule *module,
     return object;
 }
 
+// Returns NULL after an error.
+static const ProgramLayout *optimize_and_lay_out(IrModule *module, uint64_t *begin)
+{
+    Env *env = module->env;
+    opt_program(module);
+    for (uint32_t i = 0; i < module->entry_points.count && !diag_error_count(env); i++) {
+        builtin_check_stage(module->entry_points.items[i]);
+        irgen_check_optimized(module->entry_points.items[i]);
+    }
+    if (!end_stage(env, "optimise", begin))
+        return NULL;
+    const ProgramLayout *layout = layout_program(module);
+    return end_stage(env, "layout", begin) ? layout : NULL;
+}
+
+static void compile_effect_program(Effect *effect, EffectProgram *program)
+{
+    Env *env = effect->env;
+    uint64_t begin = phase_begin(env);
+    const ProgramLayout *layout = optimize_and_lay_out(program->module, &begin);
+    if (!layout)
+        return;
+    if (program->is_expression) {
+        program->code = effect_compile_preshader(program->module, layout);
+    } else {
+        effect_add_sampler_pairs(effect, program->module);
+        program->code = compile_emit(program->module, layout, &(SymbolVec){0});
+    }
+    end_stage(env, "emit", &begin);
+}
+
+static Bytes compile_effect(Env *env, AstUnit *unit)
+{
+    const Options *options = env->options;
+    uint64_t begin = phase_begin(env);
+    Effect *effect = irgen_effect(unit);
+    if (!end_stage(env, "irgen", &begin))
+        return (Bytes){0};
+    for (uint32_t i = 0; i < effect->programs.count && !diag_error_count(env); i++) {
+        env->options = effect->programs.items[i]->options;
+        compile_effect_program(effect, effect->programs.items[i]);
+    }
+    env->options = options;
+    return diag_error_count(env) ? (Bytes){0} : effect_write(effect);
+}
+
 static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenList tokens)
 {
     if (env->options->profile.stage == STAGE_ROOT_SIGNATURE)
@@ -114,26 +161,15 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     if (!end_stage(env, "parse", &begin))
         return nothing;
     if (env->options->profile.stage == STAGE_EFFECT)
-        diag_fatal(
-            env, LOC_NONE, DIAG_UNSUPPORTED,
-            "effect binaries (%s) are not supported; compile each entry point with -T and -E",
-            env->options->profile.name);
+        return compile_effect(env, unit);
 
     IrModule *module = irgen_module(unit);
     if (!end_stage(env, "irgen", &begin))
         return nothing;
     attach_root_signature(env, pp, module);
 
-    opt_program(module);
-    for (uint32_t i = 0; i < module->entry_points.count && !diag_error_count(env); i++) {
-        builtin_check_stage(module->entry_points.items[i]);
-        irgen_check_optimized(module->entry_points.items[i]);
-    }
-    if (!end_stage(env, "optimise", &begin))
-        return nothing;
-
-    const ProgramLayout *layout = layout_program(module);
-    if (!end_stage(env, "layout", &begin))
+    const ProgramLayout *layout = optimize_and_lay_out(module, &begin);
+    if (!layout)
         return nothing;
 
     Bytes object = emit_and_reflect(env, compile, module, layout);

@@ -195,11 +195,30 @@ static const char *list_targets(Env *env)
     return buffer_text(&list);
 }
 
+static void check_effect_request(Env *env, const Request *request)
+{
+    const Options *options = &request->options;
+    if (options->profile.model >= MODEL(4, 0))
+        diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED,
+                   "effect binaries for Direct3D 10 and 11 (%s) are out of scope; use fx_2_0, or "
+                   "compile each entry point with -T and -E",
+                   options->profile.name);
+    if (options->target != TARGET_D3D9)
+        diag_fatal(
+            env, LOC_NONE, DIAG_ARGUMENT,
+            "an effect needs the target d3d9; for '%s', compile each entry point with -T and -E",
+            options->target_name);
+    if (request->wants[REFRACT_OUTPUT_REFLECTION])
+        diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED,
+                   "an effect has no reflection; -Fc lists its parameters and techniques");
+}
+
 static void choose_target(Env *env, Request *request)
 {
     Options *options = &request->options;
     bool is_direct3d9 =
-        options->profile.model < MODEL(4, 0) && options->profile.stage <= STAGE_PIXEL;
+        options->profile.model < MODEL(4, 0) &&
+        (options->profile.stage <= STAGE_PIXEL || options->profile.stage == STAGE_EFFECT);
     const char *name = request->dumps_binary ? "dxbc" : request->target_name;
     if (!name)
         name = is_direct3d9 && options->profile.name ? "d3d9" : "dxbc";
@@ -215,7 +234,9 @@ static void choose_target(Env *env, Request *request)
             diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "a root signature needs the target dxbc");
         return;
     }
-    if (options->target != TARGET_DXBC || profile->stage == STAGE_EFFECT)
+    if (profile->stage == STAGE_EFFECT)
+        check_effect_request(env, request);
+    if (options->target != TARGET_DXBC)
         return;
     if (profile->model >= MODEL(6, 0) || profile->model < MODEL(4, 0)) {
         diag_error(env, LOC_NONE, DIAG_ARGUMENT,

@@ -21,6 +21,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     **{folder: ["lower", *SHARED_BACK_END] for folder in SHARED_BACK_END},
     "back/spirv": ["lower", *SHARED_BACK_END],
     "back/dxbc": ["lower", *SHARED_BACK_END],
+    "back/effect": ["back/d3d9"],
     "back/d3d9": ["lower", *SHARED_BACK_END],
 }
 

@@ -149,7 +149,8 @@ static void collect_uniforms(Writer *writer)
             uint32_t first = binding->layout->members[k].offset / D3D9_ROW_BYTES;
             uint32_t count =
                 round_up_u32(binding->member_sizes[k], D3D9_ROW_BYTES) / D3D9_ROW_BYTES;
-            if (count > 0 && first < D3D9_MAX_CONSTANTS && shader->is_read[first])
+            if (count > 0 &&
+                (!shader->is_read || (first < D3D9_MAX_CONSTANTS && shader->is_read[first])))
                 add_uniform(writer, ir_make_ref(IR_REF_GLOBAL, i), k, SET_FLOAT, first, count);
         }
     }
@@ -211,7 +212,7 @@ static void write_entry(Writer *writer, uint32_t index)
     buffer_patch_u32(&writer->out, at + ENTRY_DEFAULT, add_default(writer, entry));
 }
 
-Bytes d3d9_write_constant_table(const D3d9Shader *shader)
+Bytes d3d9_write_uniform_table(const D3d9Shader *shader, uint32_t version, const char *target)
 {
     Writer writer = {.shader = shader, .out.arena = shader->arena};
     collect_uniforms(&writer);
@@ -229,11 +230,11 @@ Bytes d3d9_write_constant_table(const D3d9Shader *shader)
     for (uint32_t i = 0; i < count; i++)
         write_entry(&writer, i);
     buffer_patch_u32(out, 0, TABLE_HEADER_SIZE);
-    buffer_patch_u32(out, TABLE_VERSION, d3d9_version_token(shader->profile));
+    buffer_patch_u32(out, TABLE_VERSION, version);
     buffer_patch_u32(out, TABLE_COUNT, count);
     buffer_patch_u32(out, TABLE_ENTRIES, count > 0 ? TABLE_HEADER_SIZE : 0);
     buffer_patch_u32(out, TABLE_FLAGS, NO_PRESHADER_FLAG);
-    buffer_patch_u32(out, TABLE_TARGET, add_text(&writer, shader->env->options->profile.name));
+    buffer_patch_u32(out, TABLE_TARGET, add_text(&writer, target));
     buffer_patch_u32(out, TABLE_CREATOR, add_text(&writer, "Refract " REFRACT_VERSION));
     if (out->size + 4 > MAX_COMMENT_BYTES)
         diag_limit(shader->env, shader->entry->loc,
@@ -243,4 +244,10 @@ Bytes d3d9_write_constant_table(const D3d9Shader *shader)
     buffer_append_u32(&comment, TABLE_TAG);
     buffer_append(&comment, out->data, out->size);
     return buffer_bytes(&comment);
+}
+
+Bytes d3d9_write_constant_table(const D3d9Shader *shader)
+{
+    return d3d9_write_uniform_table(shader, d3d9_version_token(shader->profile),
+                                    shader->env->options->profile.name);
 }

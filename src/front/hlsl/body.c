@@ -115,7 +115,7 @@ static void request_body(Parser *p, Function *function, SourceLoc loc)
 
 void hlsl_note_call(Parser *p, Function *callee, SourceLoc loc)
 {
-    if (p->context.in_state)
+    if (p->context.in_state && !p->context.state)
         return;
     Body *body = p->context.body;
     CallSiteVec *calls = body ? &body->function->calls : &p->outside_calls;

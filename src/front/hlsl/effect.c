@@ -5,6 +5,8 @@
 
 #include <string.h>
 
+#include "ir/effect_states.h"
+
 typedef struct StateFunction {
     const char *name;
     uint8_t least;
@@ -88,13 +90,27 @@ static AstStateValue *new_value(Parser *p, AstStateValueKind kind, SourceLoc loc
     return value;
 }
 
+static bool compiles_effect(const Parser *p)
+{
+    return p->options->profile.stage == STAGE_EFFECT;
+}
+
+// An object cannot be an input, so it is uniform without saying so.
+static bool is_uniform(const AstVariable *parameter)
+{
+    const AstType *type = ast_type_innermost(parameter->type);
+    bool is_resource = ast_type_is_object(type, AST_OBJECT_SAMPLER) ||
+                       ast_type_is_object(type, AST_OBJECT_TEXTURE);
+    return (parameter->qualifiers & AST_UNIFORM) || is_resource;
+}
+
 // The arguments go to the uniform parameters. Returns false if they do not fit.
 static bool fits_uniforms(Parser *p, const AstFunction *function, const Call *call)
 {
     uint32_t used = 0;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const AstVariable *parameter = function->parameters[i];
-        if (!(parameter->qualifiers & AST_UNIFORM))
+        if (!is_uniform(parameter))
             continue;
         if (used < call->count
                 ? !ast_converts_implicitly(p->unit, call->arguments[used++]->type, parameter->type)
@@ -112,7 +128,7 @@ static AstExpr *shader_call(Parser *p, AstFunction *function, const Call *call)
     uint32_t count = 0;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const AstVariable *parameter = function->parameters[i];
-        if (!(parameter->qualifiers & AST_UNIFORM))
+        if (!is_uniform(parameter))
             continue;
         AstExpr *argument = count < call->count ? call->arguments[count] : parameter->initializer;
         expr->list.operands[count++] =
@@ -134,8 +150,12 @@ static AstExpr *parse_shader_call(Parser *p)
     }
     const Overloads *overloads = name.symbol->overloads;
     for (uint32_t i = overloads->functions.count; i-- > 0;) {
-        if (fits_uniforms(p, &overloads->functions.items[i]->ast, &call))
-            return shader_call(p, &overloads->functions.items[i]->ast, &call);
+        Function *function = overloads->functions.items[i];
+        if (!fits_uniforms(p, &function->ast, &call))
+            continue;
+        if (compiles_effect(p))
+            hlsl_note_call(p, function, name.loc);
+        return shader_call(p, &function->ast, &call);
     }
     diag_error(p->env, name.loc, DIAG_NO_OVERLOAD,
                "the arguments do not match the uniform parameters of '%s'", text_of(p, name.name));
@@ -230,11 +250,27 @@ static AstStateValue *parse_shader(Parser *p)
     }
 }
 
+AstExpr *hlsl_state_word(Parser *p, Atom word, SourceLoc loc)
+{
+    uint32_t value;
+    if (!p->context.state || !effect_find_word(p->context.state, text_of(p, word), &value))
+        return NULL;
+    return hlsl_integer_literal(p, loc, scalar_type(p, AST_INT), value);
+}
+
+// 2Weights is a word too.
+static bool at_lone_token(Parser *p)
+{
+    if (!at(p, TOKEN_IDENTIFIER) && !at(p, TOKEN_NUMBER))
+        return false;
+    TokenKind next = next_kind(p);
+    return next == TOKEN_SEMICOLON || next == TOKEN_COMMA || next == TOKEN_RIGHT_PAREN ||
+           next == TOKEN_RIGHT_BRACE;
+}
+
 static bool at_lone_word(Parser *p)
 {
-    TokenKind next = next_kind(p);
-    if (!at(p, TOKEN_IDENTIFIER) || (next != TOKEN_SEMICOLON && next != TOKEN_COMMA &&
-                                     next != TOKEN_RIGHT_PAREN && next != TOKEN_RIGHT_BRACE))
+    if (!at(p, TOKEN_IDENTIFIER) || !at_lone_token(p))
         return false;
     const Name *name = hlsl_name(p, p->at->atom);
     const Symbol *symbol = hlsl_lookup(p, p->at->atom, WANT_ANY);
@@ -250,7 +286,11 @@ static AstStateValue *parse_value(Parser *p)
     if (value)
         return value;
     value = new_value(p, AST_STATE_EXPRESSION, p->at->loc);
-    if (accept(p, TOKEN_LEFT_BRACE)) {
+    // Outside brackets, a state's word hides a variable of its name.
+    value->expr = at_lone_token(p) ? hlsl_state_word(p, p->at->atom, p->at->loc) : NULL;
+    if (value->expr) {
+        p->at++;
+    } else if (accept(p, TOKEN_LEFT_BRACE)) {
         value->kind = AST_STATE_LIST;
         parse_items(p, value, TOKEN_RIGHT_BRACE);
     } else if (accept_keyword(p, KEYWORD_SAMPLER_STATE) && at(p, TOKEN_LEFT_BRACE)) {
@@ -311,7 +351,11 @@ static AstState parse_state(Parser *p)
         expect(p, TOKEN_RIGHT_BRACKET);
     }
     expect(p, TOKEN_ASSIGN);
+    const StateInfo *outer = p->context.state;
+    if (compiles_effect(p))
+        p->context.state = effect_find_state(text_of(p, state.name));
     state.value = parse_value(p);
+    p->context.state = outer;
     return state;
 }
 
@@ -375,6 +419,15 @@ static AstExpr *add_effect_value(Parser *p, SourceLoc loc, AstStateBlock *block,
     return ast_expr_new(p->unit, EXPR_ERROR, loc, type);
 }
 
+static bool at_shader_variable(Parser *p)
+{
+    const Symbol *symbol = compiles_effect(p) && at(p, TOKEN_IDENTIFIER)
+                               ? hlsl_lookup(p, p->at->atom, WANT_ANY)
+                               : NULL;
+    return symbol && symbol->kind == SYMBOL_VARIABLE &&
+           ast_type_is_object(ast_type_innermost(symbol->variable->type), AST_OBJECT_EFFECT);
+}
+
 AstExpr *hlsl_parse_effect_value(Parser *p)
 {
     SourceLoc loc = p->at->loc;
@@ -388,8 +441,9 @@ AstExpr *hlsl_parse_effect_value(Parser *p)
     if (accept_keyword(p, KEYWORD_STATEBLOCK_STATE))
         return add_effect_value(p, loc, parse_state_block(p), hlsl_unresolved_type(p));
 
-    AstStateValue *value =
-        keyword_of(p, p->at) == KEYWORD_NULL_OBJECT ? parse_value(p) : parse_shader(p);
+    AstStateValue *value = keyword_of(p, p->at) == KEYWORD_NULL_OBJECT || at_shader_variable(p)
+                               ? parse_value(p)
+                               : parse_shader(p);
     if (!value)
         return NULL;
     AstStateBlock *block = ARENA_NEW(p->arena, AstStateBlock);

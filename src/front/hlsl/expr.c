@@ -66,7 +66,10 @@ static AstExpr *parse_builtin_value(Parser *p, const Resolved *name)
     if (at(p, TOKEN_LEFT_BRACKET) &&
         (is_sampler_heap || strcmp(text, "ResourceDescriptorHeap") == 0))
         return parse_heap_entry(p, name->loc, is_sampler_heap);
-    if (p->context.in_state)
+    AstExpr *word = hlsl_state_word(p, name->name, name->loc);
+    if (word)
+        return word;
+    if (p->context.in_state && !p->context.state)
         return hlsl_integer_literal(p, name->loc, scalar_type(p, AST_INT), 0);
     hlsl_report_undeclared(p, name, WANT_ANY);
     return hlsl_poison(p, name->loc);

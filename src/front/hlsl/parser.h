@@ -48,6 +48,8 @@ typedef struct Context {
     bool in_array_size;
     bool in_angle_brackets; // `>` is no operator.
     bool in_state;          // Undeclared names are the effect runtime's constants.
+    // The state that is being set, if an effect is compiled. Only its constants exist then.
+    const struct StateInfo *state;
 } Context;
 
 // A possibly qualified name, looked up.
@@ -490,6 +492,8 @@ void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations);
 AstStateBlock *hlsl_parse_state_blocks(Parser *p, const AstType *type);
 // sampler_state, compile and the like in an initializer; NULL if none is at the cursor.
 AstExpr *hlsl_parse_effect_value(Parser *p);
+// The value of a word in the current state, or NULL if it has none.
+AstExpr *hlsl_state_word(Parser *p, Atom word, SourceLoc loc);
 void hlsl_parse_technique(Parser *p, Atom group);
 void hlsl_parse_effect_group(Parser *p);
 

@@ -27,7 +27,10 @@ static void bind_parameter(Emitter *e, const AstVariable *parameter, const Entry
         irgen_bind_value(e, parameter, stream_value(e, parameter->type, source->stream));
         return;
     case PARAMETER_UNIFORM:
-        irgen_uniform_place(e, parameter, &place);
+        if (e->gen->uniform_arguments)
+            irgen_place(e, *e->gen->uniform_arguments++, &place);
+        else
+            irgen_uniform_place(e, parameter, &place);
         break;
     case PARAMETER_PLACE:
         break;
@@ -106,19 +109,29 @@ static IrFunction *generate_wrapper(Generator *gen, const Signature *signature,
     return wrapper;
 }
 
-static void generate_code(Generator *gen, const Signature *shader, const Signature *patch)
+IrFunction *irgen_begin_code(Generator *gen)
 {
-    IrEntryPoint *entry = gen->stage->entry;
     Arena *arena = gen->env->arena;
     gen->functions = ARENA_ARRAY(arena, IrFunction *, gen->unit->functions.count);
     gen->statics = ARENA_ARRAY(arena, StaticVariable, gen->unit->globals.count);
-    IrFunction *initialization = irgen_begin_statics(gen);
-    entry->function = generate_wrapper(gen, shader, initialization);
-    if (patch->function)
-        entry->patch_function = generate_wrapper(gen, patch, initialization);
+    return irgen_begin_statics(gen);
+}
+
+void irgen_finish_code(Generator *gen, IrFunction *initialization)
+{
     irgen_pending_functions(gen);
     if (initialization)
         irgen_finish_statics(gen, initialization);
+}
+
+static void generate_code(Generator *gen, const Signature *shader, const Signature *patch)
+{
+    IrEntryPoint *entry = gen->stage->entry;
+    IrFunction *initialization = irgen_begin_code(gen);
+    entry->function = generate_wrapper(gen, shader, initialization);
+    if (patch->function)
+        entry->patch_function = generate_wrapper(gen, patch, initialization);
+    irgen_finish_code(gen, initialization);
     if (entry->stage == STAGE_GEOMETRY)
         irgen_finish_streams(gen);
 }

@@ -49,6 +49,8 @@ typedef struct Generator {
     Map heaps;                   // From a resource type to the heap as an array of it.
     Uniform *uniforms;           // By the index of a global.
     Uniform *uniform_parameters; // By the index of the entry point's parameter.
+    // In an effect they take these values instead, in order.
+    AstExpr *const *uniform_arguments;
 
     // Stacks that nested expressions share.
     VEC(const AstExpr *) chain;
@@ -97,6 +99,11 @@ static inline bool irgen_is_direct3d9(const Generator *gen)
 {
     return irgen_model(gen) < MODEL(4, 0);
 }
+
+// irgen.c
+
+// With an empty module, for a unit that is wholly checked.
+Generator irgen_new_generator(AstUnit *unit);
 
 // types.c
 
@@ -218,6 +225,9 @@ IrRef irgen_heap_entry(Emitter *e, const AstType *type, IrRef index);
 // entry.c
 
 void irgen_entry_point(Generator *gen, const AstEntryPoint *source);
+// These bracket the code of an entry point. The first returns what it must call first, or NULL.
+IrFunction *irgen_begin_code(Generator *gen);
+void irgen_finish_code(Generator *gen, IrFunction *initialization);
 
 // stage_calls.c
 

@@ -2,10 +2,9 @@
 #include "front/irgen/irgen.h"
 #include "front/irgen/generator.h"
 
-IrModule *irgen_module(AstUnit *unit)
+Generator irgen_new_generator(AstUnit *unit)
 {
     Env *env = unit->env;
-    uint32_t errors_before = diag_error_count(env);
     Generator gen = {
         .env = env,
         .unit = unit,
@@ -13,7 +12,14 @@ IrModule *irgen_module(AstUnit *unit)
         .is_unit_complete = true,
     };
     gen.module->keeps_names |= env->options->debug_info;
+    return gen;
+}
 
+IrModule *irgen_module(AstUnit *unit)
+{
+    Env *env = unit->env;
+    uint32_t errors_before = diag_error_count(env);
+    Generator gen = irgen_new_generator(unit);
     if (unit->entry_points.count == 0 && unit->exports.count > 0)
         diag_error(env, unit->exports.items[0]->loc, DIAG_UNSUPPORTED,
                    "a library of exported functions without an entry point is not supported");

@@ -92,6 +92,7 @@ bool shader_is_rejected(const Script *script, const ShaderText *shader, uint32_t
 void shader_check(Script *script, const ShaderText *shader);
 // Returns NULL if it does not compile.
 GBytes *shader_compile(Script *script, const ShaderText *shader, uint32_t model);
+void shader_check_effect(Script *script, const ShaderText *effect);
 void shader_check_preprocessing(Script *script, const ShaderText *shader);
 
 // resources.c

@@ -188,7 +188,7 @@ static void play_section(Script *script, const Section *section, bool is_first_p
             shader_check_preprocessing(script, read_shader_text(section, header));
     } else if (scan_word(&header, "effect")) {
         if (applies)
-            report_skip("effects, whose binaries this target does not write");
+            shader_check_effect(script, read_shader_text(section, header));
     } else if (!read_shader(script, section) &&
                !resources_read_section(script, section, applies && !script->required.unmet)) {
         report_abort("malformed test: unknown section [%s", header);

@@ -105,6 +105,26 @@ void shader_check(Script *script, const ShaderText *shader)
             check_at(script, shader, known_models[i]);
 }
 
+void shader_check_effect(Script *script, const ShaderText *effect)
+{
+    if (!script->target->writes_effects || script_models(script).lowest >= MODEL(4, 0)) {
+        report_skip("effects, whose binaries this target does not write");
+        return;
+    }
+    report_place("line %u, fx_2_0", effect->line);
+    Source source = {
+        .label = scratch_printf("%s-%u-fx_2_0", script->name, effect->line),
+        .text = effect->text,
+        .arguments = scratch_list(),
+        .convention = CONVENTION_DIRECT3D,
+    };
+    compile_add_words(source.arguments, "-T fx_2_0");
+    if (shader_is_rejected(script, effect, MODEL(2, 0)))
+        compile_rejected(script->target, &source);
+    else
+        compile_accepted(script->target, &source);
+}
+
 // The expectations are those of fxc's preprocessor, whatever the models of the run.
 void shader_check_preprocessing(Script *script, const ShaderText *shader)
 {

@@ -39,6 +39,7 @@ typedef struct Target {
     // What the target's language cannot express, in the words of the compiler's error. The list
     // ends with NULL, and the manual has it too.
     const char *const *lacking;
+    bool writes_effects; // Those of fx_2_0.
     // If the output is HLSL: the target for which it is compiled again.
     const struct Target *next;
     // A script that sets the device's surroundings up and runs the program in them, or NULL.

@@ -1,0 +1,116 @@
+// Generates a module for each shader that an effect compiles, and for each expression of a state.
+#include "front/irgen/effect.h"
+#include "front/irgen/stage.h"
+
+// Every program declares all the uniforms, so that they keep their names.
+static Generator begin_program(EffectBuilder *builder)
+{
+    Generator gen = irgen_new_generator(builder->unit);
+    irgen_declare_uniforms(&gen);
+    return gen;
+}
+
+static EffectProgram *finish_program(EffectBuilder *builder, const Generator *gen)
+{
+    Env *env = builder->env;
+    if (diag_error_count(env))
+        return NULL;
+    EffectProgram *program = ARENA_NEW(env->arena, EffectProgram);
+    *program = (EffectProgram){.module = gen->module, .options = env->options};
+    VEC_PUSH(env->arena, &builder->effect->programs, program);
+    return program;
+}
+
+// The options of the effect, with the shader's profile. NULL after an error.
+static const Options *options_for(Env *env, const AstStateValue *value, Stage stage)
+{
+    Options *options = arena_copy(env->arena, env->options, sizeof(Options));
+    const char *name = atom_text(env, value->name);
+    if (!profile_parse(name, &options->profile) || options->profile.model >= MODEL(4, 0)) {
+        diag_error(env, value->loc, DIAG_UNSUPPORTED,
+                   "the profile '%s' is not supported in an fx_2_0 effect", name);
+        return NULL;
+    }
+    if (options->profile.stage != stage) {
+        diag_error(env, value->loc, DIAG_STAGE, "'%s' is not a profile for %s shaders", name,
+                   stage_name(stage));
+        return NULL;
+    }
+    // The runtime finds a shader's parameters through its constant table.
+    options->direct3d.strip_reflection = false;
+    return options;
+}
+
+const EffectProgram *irgen_effect_shader(EffectBuilder *builder, const AstStateValue *value,
+                                         Stage stage)
+{
+    Env *env = builder->env;
+    const AstExpr *call = value->expr;
+    const Options *own_options = env->options;
+    const Options *options = options_for(env, value, stage);
+    // After an error, each program would repeat it.
+    if (diag_error_count(env))
+        return NULL;
+    uint64_t key = map_pair_key(call->list.function->index, value->name);
+    EffectProgram *program = map_get_pointer(&builder->shaders, key);
+    if (program)
+        return program;
+
+    env->options = options;
+    Generator gen = begin_program(builder);
+    gen.uniform_arguments = call->list.operands;
+    irgen_entry_point(&gen, &(AstEntryPoint){.function = call->list.function, .stage = stage});
+    program = finish_program(builder, &gen);
+    env->options = own_options;
+    if (program && call->list.count == 0)
+        map_put_pointer(env->arena, &builder->shaders, key, program);
+    return program;
+}
+
+static void write_components(Emitter *e, const ExprVec *items, IrType scalar, uint32_t count)
+{
+    Generator *gen = e->gen;
+    uint32_t first = gen->operands.count;
+    for (uint32_t i = 0; i < items->count; i++)
+        irgen_push_leaves(e, irgen_value(e, items->items[i]), items->items[i]->type);
+    uint32_t given = gen->operands.count - first;
+    for (uint32_t i = 0; i < count; i++) {
+        IrGlobal global = {.loc = e->b->loc, .type = scalar, .space = IR_SPACE_OUTPUT};
+        IrRef output = ir_add_global(gen->module, &global);
+        VEC_PUSH(gen->env->arena, &gen->stage->entry->outputs, output);
+        IrRef value = ir_const_zero(gen->module, scalar);
+        if (i < given || given == 1)
+            value = ir_convert(e->b, gen->operands.items[first + i % given], scalar);
+        ir_store(e->b, output, value);
+    }
+    gen->operands.count = first;
+}
+
+const EffectProgram *irgen_effect_expression(EffectBuilder *builder, const ExprVec *items,
+                                             IrType scalar, uint32_t count)
+{
+    Env *env = builder->env;
+    if (diag_error_count(env))
+        return NULL;
+    Generator gen = begin_program(builder);
+    Atom name = atom_from_text(env, "expression");
+    SourceLoc loc = items->items[0]->loc;
+    gen.stage = ARENA_NEW(env->arena, StageInterface);
+    IrEntryPoint *entry = gen.stage->entry =
+        ir_add_entry_point(gen.module, name, STAGE_VERTEX, loc);
+    IrFunction *initialization = irgen_begin_code(&gen);
+    entry->function = ir_add_function(gen.module, name, IR_VOID, loc);
+
+    Emitter e;
+    irgen_begin_function(&e, &gen, entry->function);
+    if (initialization)
+        ir_call(e.b, initialization, NULL, 0);
+    write_components(&e, items, scalar, count);
+    ir_builder_end(e.b);
+    irgen_finish_code(&gen, initialization);
+
+    EffectProgram *program = finish_program(builder, &gen);
+    if (program)
+        program->is_expression = true;
+    return program;
+}
