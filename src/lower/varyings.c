@@ -109,9 +109,30 @@ static bool write_element(const Access *a, Position at)
     return true;
 }
 
+// Some components of an element, as one store with a mask.
+static bool write_components(const Access *a, Position at)
+{
+    uint32_t mask = ir_ref_index(a->inst->args[2]);
+    if (at.crosses_elements || !mask)
+        return false;
+    IrRef pointer = pointer_to(a, place_of_lane(a, at, 0));
+    IrType type = ir_pointee(ir_value_type(a->b, pointer));
+    if (ir_width(type) < ir_width(at.type))
+        return false;
+    uint8_t components[IR_MAX_WIDTH];
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < ir_width(at.type); i++) {
+        if (mask >> i & 1)
+            components[count++] = (uint8_t)i;
+    }
+    IrRef value = ir_swizzle(a->b, a->inst->args[1], components, count);
+    ir_store_components(a->b, pointer, ir_convert(a->b, value, type), components);
+    return true;
+}
+
 static void write(const Access *a, Position at)
 {
-    if (write_element(a, at))
+    if (write_element(a, at) || write_components(a, at))
         return;
     uint32_t mask = ir_ref_index(a->inst->args[2]);
     for (uint32_t i = 0; i < ir_width(at.type); i++) {

@@ -1,7 +1,8 @@
 // The members of uniform and storage blocks, at the offsets that the layout gives them.
 //
 // GLSL places members itself, by std140 or std430. Padding can move a block's member further on,
-// but nothing can move one back or change a stride. A buffer that needs that is an array of words.
+// but nothing can move one back or change a stride. Where that is needed, a uniform block has runs
+// of registers, a structured buffer is packed, and the last resort is an array of words.
 #include "back/glsl/writer.h"
 #include "lower/words.h"
 
@@ -17,10 +18,12 @@ static LayoutRule glsl_rule(const Printer *p, IrRef buffer)
 }
 
 // A block's member has one majorness for all the matrices in it.
-static bool is_placed_alike(const Printer *p, const Layout *wanted, const Layout *glsl,
+static bool is_placed_alike(Printer *p, const Layout *wanted, const Layout *glsl,
                             Majorness *majorness)
 {
     IrType type = wanted->type;
+    if (!glsl_has_type(p, type))
+        return false;
     if (ir_is_scalar_or_vector(type))
         return true;
     if (ir_is_matrix(type)) {
@@ -54,81 +57,117 @@ static void declare_padding(Printer *p, Buffer *out, Map *scope, uint32_t from, 
     while (from < to) {
         bool fills_register = from % LAYOUT_REGISTER_SIZE == 0 && to - from >= LAYOUT_REGISTER_SIZE;
         uint32_t registers = (to - from) / LAYOUT_REGISTER_SIZE;
+        IrType scalar = from % sizeof(float) || to - from < sizeof(float) ? IR_F16 : IR_F32;
         const char *name = text_claim_in(p, scope, "padding");
         if (fills_register)
             buffer_format(out, "    vec4 %s[%u];\n", name, registers);
         else
-            buffer_format(out, "    float %s;\n", name);
-        from += fills_register ? registers * LAYOUT_REGISTER_SIZE : (uint32_t)sizeof(float);
+            buffer_format(out, "    %s %s;\n", glsl_type_name(p, scalar), name);
+        from += fills_register ? registers * LAYOUT_REGISTER_SIZE : ir_bit_size(scalar) / 8;
     }
 }
 
-// With `out` NULL, only tells whether it can be done.
-static bool place_members(Printer *p, Buffer *out, IrRef buffer)
+static const IrMember *member_of(const Printer *p, IrRef buffer, uint32_t index)
 {
-    const Layout *block = layout_binding(p->layout, buffer)->layout;
-    const IrCompoundType *type = ir_compound(p->module, block->type);
-    LayoutCache cache = {.module = p->module};
-    Map scope = {0};
-    for (uint32_t i = 0; out && i < type->count; i++)
-        text_claim_in(p, &scope, text_member_name(p, block->type, i));
-
-    uint32_t end = 0;
-    for (uint32_t i = 0; i < type->count; i++) {
-        const IrMember *member = &type->members[i];
-        const Layout *glsl =
-            layout_cached(&cache, member->type, glsl_rule(p, buffer), member->row_major);
-        uint32_t offset = block->members[i].offset;
-        Majorness majorness = MAJORNESS_NONE;
-        if (offset < end || offset % glsl->alignment || (offset - end) % sizeof(float) ||
-            !is_placed_alike(p, block->members[i].layout, glsl, &majorness))
-            return false;
-        if (out) {
-            if (round_up_u32(end, glsl->alignment) != offset)
-                declare_padding(p, out, &scope, end, offset);
-            const char *name = text_member_name(p, block->type, i);
-            buffer_format(out, "    %s%s;\n", majorness_qualifier(majorness),
-                          glsl_declaration(p, member->type, name, DECLARE_VARIABLE));
-        }
-        end = offset + (ir_is_scalar_or_vector(member->type)
-                            ? glsl->size
-                            : round_up_u32(glsl->size, glsl->alignment));
-    }
-    return type->count > 0;
+    return &ir_compound(p->module, layout_binding(p->layout, buffer)->layout->type)->members[index];
 }
 
-static bool place_elements(Printer *p, Buffer *out, IrRef buffer)
+static const Layout *glsl_layout_of(Printer *p, IrRef buffer, uint32_t index)
+{
+    const IrMember *member = member_of(p, buffer, index);
+    return layout_cached(&glsl_writer(p)->layouts, member->type, glsl_rule(p, buffer),
+                         member->row_major);
+}
+
+static bool place_member(Printer *p, IrRef buffer, uint32_t index, Majorness *majorness)
+{
+    const LayoutMember *wanted = &layout_binding(p->layout, buffer)->layout->members[index];
+    const Layout *glsl = glsl_layout_of(p, buffer, index);
+    return wanted->offset % glsl->alignment == 0 &&
+           is_placed_alike(p, wanted->layout, glsl, majorness);
+}
+
+static uint32_t member_size(Printer *p, IrRef buffer, uint32_t index)
+{
+    Majorness majorness = MAJORNESS_NONE;
+    if (!text_member_is_stored_as_declared(p, buffer, index) ||
+        !place_member(p, buffer, index, &majorness))
+        return 0;
+    const Layout *glsl = glsl_layout_of(p, buffer, index);
+    return ir_is_scalar_or_vector(glsl->type) ? glsl->size
+                                              : round_up_u32(glsl->size, glsl->alignment);
+}
+
+static void declare_fields(Printer *p, Buffer *out, IrRef buffer)
+{
+    const BlockPlan *plan = text_block_plan(p, buffer);
+    Map scope = {0};
+    for (uint32_t i = 0; i < plan->fields.count; i++)
+        text_claim_in(p, &scope, plan->fields.items[i].name);
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < plan->fields.count; i++) {
+        const BlockField *field = &plan->fields.items[i];
+        uint32_t index = field->members.items[0];
+        uint32_t alignment =
+            field->is_run ? LAYOUT_REGISTER_SIZE : glsl_layout_of(p, buffer, index)->alignment;
+        if (round_up_u32(end, alignment) != field->offset)
+            declare_padding(p, out, &scope, end, field->offset);
+        end = field->end;
+        if (field->is_run) {
+            buffer_format(out, "    vec4 %s;\n", text_run_declarator(p, field));
+            continue;
+        }
+        Majorness majorness = MAJORNESS_NONE;
+        place_member(p, buffer, index, &majorness);
+        buffer_format(
+            out, "    %s%s;\n", majorness_qualifier(majorness),
+            glsl_declaration(p, member_of(p, buffer, index)->type, field->name, DECLARE_VARIABLE));
+    }
+}
+
+static bool place_elements(Printer *p, IrRef buffer, Majorness *majorness)
 {
     const IrGlobal *global = ir_global(p->module, buffer);
     IrType element = layout_resource_of(p->module, global)->element;
-    LayoutCache cache = {.module = p->module};
-    const Layout *glsl = layout_of_elements(&cache, element, LAYOUT_STD430, global->row_major);
+    const Layout *glsl =
+        layout_of_elements(&glsl_writer(p)->layouts, element, LAYOUT_STD430, global->row_major);
+    return is_placed_alike(p, layout_binding(p->layout, buffer)->layout, glsl, majorness);
+}
+
+static void declare_elements(Printer *p, Buffer *out, IrRef buffer)
+{
+    IrType element = layout_resource_of(p->module, ir_global(p->module, buffer))->element;
     Majorness majorness = MAJORNESS_NONE;
-    if (!is_placed_alike(p, layout_binding(p->layout, buffer)->layout, glsl, &majorness))
-        return false;
-    if (out) {
-        buffer_format(
-            out, "    %s%s;\n", majorness_qualifier(majorness),
-            glsl_declaration(p, ir_array_type(p->module, element, 0), "data", DECLARE_VARIABLE));
+    if (!place_elements(p, buffer, &majorness))
+        element = glsl_packed_type(p, element);
+    buffer_format(
+        out, "    %s%s;\n", majorness_qualifier(majorness),
+        glsl_declaration(p, ir_array_type(p->module, element, 0), "data", DECLARE_VARIABLE));
+}
+
+ResourceUse glsl_plan_block(Printer *p, IrRef buffer)
+{
+    const Layout *layout = layout_binding(p->layout, buffer)->layout;
+    if (!layout || !glsl_has(p, FEATURE_UNIFORM_BLOCKS))
+        return (ResourceUse){.is_flat = true};
+    if (layout->type == IR_VOID) {
+        Majorness majorness = MAJORNESS_NONE;
+        if (place_elements(p, buffer, &majorness))
+            return (ResourceUse){0};
+        return glsl_can_pack(p, layout) ? (ResourceUse){.is_packed = true}
+                                        : (ResourceUse){.is_flat = true};
     }
-    return true;
-}
-
-static bool place(Printer *p, Buffer *out, IrRef buffer)
-{
-    IrResourceKind kind = layout_resource_of(p->module, ir_global(p->module, buffer))->kind;
-    return kind == IR_RESOURCE_STRUCTURED_BUFFER ? place_elements(p, out, buffer)
-                                                 : place_members(p, out, buffer);
-}
-
-bool glsl_can_declare_block(Printer *p, IrRef buffer)
-{
-    const Binding *binding = layout_binding(p->layout, buffer);
-    return binding->layout && binding->rule != LAYOUT_D3D9_REGISTERS &&
-           glsl_has(p, FEATURE_UNIFORM_BLOCKS) && place(p, NULL, buffer);
+    const BlockPlan *plan = text_plan_block(p, buffer, member_size);
+    if (!plan->fields.count || (plan->has_runs && !is_uniform_buffer(p->module, buffer)))
+        return (ResourceUse){.is_flat = true};
+    text_detach_runs(p, buffer);
+    return (ResourceUse){0};
 }
 
 void glsl_declare_block_members(Printer *p, Buffer *out, IrRef buffer)
 {
-    place(p, out, buffer);
+    if (text_block_plan(p, buffer))
+        declare_fields(p, out, buffer);
+    else
+        declare_elements(p, out, buffer);
 }

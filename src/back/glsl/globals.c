@@ -48,6 +48,17 @@ static void name_units(Printer *p)
     }
 }
 
+// A run is reached through the block that holds it.
+static void name_fields(Printer *p, IrRef buffer)
+{
+    const BlockPlan *plan = text_block_plan(p, buffer);
+    text_name_fields(p, buffer);
+    for (uint32_t i = 0; i < plan->fields.count; i++) {
+        if (plan->fields.items[i].global)
+            text_bind_global(p, plan->fields.items[i].global, text_of(p, buffer), NULL);
+    }
+}
+
 void glsl_name_globals(Printer *p)
 {
     GlslWriter *writer = glsl_writer(p);
@@ -57,7 +68,9 @@ void glsl_name_globals(Printer *p)
         name_units(p);
     for (uint32_t i = 0; i < p->module->globals.count; i++) {
         const IrGlobal *global = p->module->globals.items[i];
-        if (!is_used[i] || global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT)
+        bool has_fields = text_block_plan(p, global_ref(i)) != NULL;
+        if (!(is_used[i] || has_fields) || text_run_of(p, global_ref(i)) ||
+            global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT)
             continue;
         const IrResourceType *resource = layout_resource_of(p->module, global);
         const char *wish = global->name ? atom_text(p->env, global->name) : "table";
@@ -72,6 +85,8 @@ void glsl_name_globals(Printer *p)
         else
             name = text_claim(p, wish);
         text_bind_global(p, global_ref(i), name, NULL);
+        if (has_fields)
+            name_fields(p, global_ref(i));
     }
 }
 
@@ -120,6 +135,20 @@ static Symbol symbol_of(Printer *p, SymbolKind kind, IrRef global, uint32_t bind
     return (Symbol){.kind = kind, .name = text_of(p, global), .global = global, .binding = binding};
 }
 
+// An array of registers has no names, so a comment says what lies where.
+static void list_members(Printer *p, const Binding *binding)
+{
+    const Layout *layout = binding->layout;
+    for (uint32_t i = 0; i < ir_part_count(p->module, layout->type); i++) {
+        uint32_t offset = layout->members[i].offset;
+        if (binding->used_members[i])
+            buffer_format(&glsl_writer(p)->declarations, "// [%u].%c: %s\n",
+                          offset / LAYOUT_REGISTER_SIZE,
+                          "xyzw"[offset % LAYOUT_REGISTER_SIZE / sizeof(float)],
+                          text_member_name(p, layout->type, i));
+    }
+}
+
 static void declare_uniform_buffer(Printer *p, IrRef ref)
 {
     const Binding *binding = layout_binding(p->layout, ref);
@@ -128,6 +157,7 @@ static void declare_uniform_buffer(Printer *p, IrRef ref)
     if (!glsl_has(p, FEATURE_UNIFORM_BLOCKS)) {
         if (binding->count != 1)
             glsl_require(p, FEATURE_UNIFORM_BLOCKS);
+        list_members(p, binding);
         buffer_format(&glsl_writer(p)->declarations, "uniform vec4 %s[%u];\n", text_of(p, ref),
                       registers);
         glsl_add_symbol(p, symbol_of(p, SYMBOL_UNIFORM_ARRAY, ref, UINT32_MAX));
@@ -298,7 +328,7 @@ void glsl_declare_globals(Printer *p)
 {
     for (uint32_t i = 0; i < p->module->globals.count; i++) {
         const IrGlobal *global = p->module->globals.items[i];
-        const Expr *name = text_global(p, global_ref(i));
+        const Expr *name = text_run_of(p, global_ref(i)) ? NULL : text_global(p, global_ref(i));
         p->loc = global->loc ? global->loc : glsl_writer(p)->entry->loc;
         if (name && global->space == IR_SPACE_RESOURCE)
             declare_resource(p, global_ref(i), layout_resource_of(p->module, global));

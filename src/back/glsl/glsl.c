@@ -4,29 +4,28 @@
 #include "back/glsl/writer.h"
 #include "ir/pass.h"
 #include "lower/buffers.h"
+#include "lower/khronos.h"
 #include "lower/lower.h"
 #include "lower/words.h"
 #include "opt/opt.h"
 
 static const char keywords[] =
     "active asm atomic_uint attribute bool break buffer case cast centroid class coherent common "
-    "const "
-    "continue default demote discard do double else enum extern external false filter fixed flat "
-    "float "
-    "for goto half highp if in inline inout input int interface invariant layout long lowp mediump "
-    "namespace noinline noperspective nonuniformEXT out output packed partition patch precise "
-    "precision "
-    "public readonly resource restrict return row_major sample sampler samplerShadow shared short "
-    "sizeof "
-    "smooth static struct subroutine superp switch template this true typedef uint uniform union "
-    "unsigned using varying void volatile while writeonly "
-    "vec2 vec3 vec4 bvec2 bvec3 bvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 hvec2 hvec3 hvec4 "
-    "ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 mat2 mat3 mat4 dmat2 dmat3 dmat4 mat2x2 mat2x3 mat2x4 "
-    "mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 image1D image2D image3D imageCube imageBuffer "
-    "image1DArray image2DArray sampler1D sampler2D sampler3D samplerCube samplerBuffer sampler2DMS "
-    "sampler1DArray sampler2DArray samplerCubeArray sampler2DShadow texture1D texture2D texture3D "
-    "textureCube textureBuffer texture1DArray texture2DArray textureCubeArray texture2DMS "
-    "subpassInput";
+    "const continue default demote discard do double else enum extern external false filter fixed "
+    "flat float for goto half highp if in inline inout input int interface invariant layout long "
+    "lowp mediump namespace noinline noperspective nonuniformEXT out output packed partition "
+    "patch precise precision public readonly resource restrict return row_major sample sampler "
+    "samplerShadow shared short sizeof smooth static struct subroutine superp switch template "
+    "this true typedef uint uniform union unsigned using varying void volatile while writeonly "
+    "vec2 vec3 vec4 bvec2 bvec3 bvec4 dvec2 dvec3 dvec4 fvec2 fvec3 fvec4 hvec2 hvec3 hvec4 ivec2 "
+    "ivec3 ivec4 uvec2 uvec3 uvec4 mat2 mat3 mat4 dmat2 dmat3 dmat4 mat2x2 mat2x3 mat2x4 mat3x2 "
+    "mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 image1D image2D image3D imageCube imageBuffer "
+    "image1DArray image2DArray sampler1D sampler2D sampler3D samplerCube samplerBuffer "
+    "sampler2DMS sampler1DArray sampler2DArray samplerCubeArray sampler2DShadow texture1D "
+    "texture2D texture3D textureCube textureBuffer texture1DArray texture2DArray textureCubeArray "
+    "texture2DMS subpassInput image2DRect sampler2DRect sampler3DRect sampler1DShadow "
+    "samplerCubeShadow dmat2x2 dmat2x3 dmat2x4 dmat3x2 dmat3x3 dmat3x4 dmat4x2 dmat4x3 dmat4x4 "
+    "int64_t uint64_t float16_t";
 
 // ES forbids a global with the name of any built-in function, used or not.
 static const char functions[] =
@@ -35,13 +34,14 @@ static const char functions[] =
 #undef INTRINSIC
     "main acosh asinh atanh atomicAdd atomicAnd atomicCompSwap atomicExchange atomicMax atomicMin "
     "atomicOr atomicXor barrier bitCount degrees equal findLSB findMSB floatBitsToInt "
-    "floatBitsToUint "
-    "frexp greaterThan greaterThanEqual imageLoad imageSize imageStore intBitsToFloat inverse "
-    "ldexp "
-    "lessThan lessThanEqual mod modf noise1 noise2 noise3 noise4 not notEqual outerProduct "
-    "packHalf2x16 "
-    "radians round texelFetch texelFetchOffset texture textureGather textureGrad textureLod "
-    "textureOffset textureProj textureSamples textureSize uintBitsToFloat unpackHalf2x16";
+    "floatBitsToUint frexp greaterThan greaterThanEqual imageLoad imageSize imageStore "
+    "intBitsToFloat inverse ldexp lessThan lessThanEqual mod modf noise1 noise2 noise3 noise4 not "
+    "notEqual outerProduct packHalf2x16 radians round texelFetch texelFetchOffset texture "
+    "textureGather textureGrad textureLod textureOffset textureProj textureSamples textureSize "
+    "uintBitsToFloat unpackHalf2x16 bitfieldExtract bitfieldInsert matrixCompMult memoryBarrier "
+    "packSnorm2x16 packSnorm4x8 packUnorm2x16 packUnorm4x8 unpackSnorm2x16 unpackSnorm4x8 "
+    "unpackUnorm2x16 unpackUnorm4x8 uaddCarry usubBorrow umulExtended imulExtended texture2DLod "
+    "EmitVertex EndPrimitive";
 
 static Expr splat(Printer *p, IrType type, Expr scalar)
 {
@@ -56,6 +56,7 @@ static void lower_missing_ops(Printer *p, IrFunction *fn)
                                            OP_IS_NAN, OP_IS_INF, OP_EXTRACT_AT, OP_INSERT_AT};
     static const IrOp matrices[] = {OP_DETERMINANT, OP_TRANSPOSE, OP_VECTOR_TIMES_MATRIX,
                                     OP_MATRIX_TIMES_VECTOR, OP_MATRIX_TIMES_MATRIX};
+    lower_by_expansion(fn, lower_find_khronos_expansion);
     lower_ops(fn, always, COUNT_OF(always));
     if (!glsl_has(p, FEATURE_INTEGERS))
         lower_ops(fn, before_integers, COUNT_OF(before_integers));
@@ -68,6 +69,7 @@ static void lower(Printer *p, IrFunction *fn, const bool *flat_buffers)
 {
     const uint32_t varyings = 1 << IR_SPACE_INPUT | 1 << IR_SPACE_OUTPUT;
     bool splits_matrices = !glsl_has(p, FEATURE_UNIFORM_BLOCKS);
+    IR_PASS(fn, PASS_LOWER_BUFFERS, text_redirect_to_runs(p, fn));
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, p->layout, flat_buffers));
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_words(fn, p->layout));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, splits_matrices));
@@ -79,19 +81,29 @@ static void lower(Printer *p, IrFunction *fn, const bool *flat_buffers)
     text_lower_exits(fn);
 }
 
-static void lower_entry(Printer *p)
+// Returns, for each global, whether it is a buffer that is reached by offsets.
+static const bool *plan_buffers(Printer *p)
 {
-    GlslWriter *writer = glsl_writer(p);
-    bool *flat_buffers = ARENA_ARRAY(p->env->arena, bool, p->layout->global_count);
-    writer->resources = ARENA_ARRAY(p->env->arena, ResourceUse, p->layout->global_count);
-    for (uint32_t i = 0; i < p->layout->global_count; i++) {
+    uint32_t count = p->layout->global_count;
+    ResourceUse *uses = ARENA_ARRAY(p->env->arena, ResourceUse, count);
+    glsl_writer(p)->resources = uses;
+    for (uint32_t i = 0; i < count; i++) {
         const IrResourceType *resource = layout_resource_of(p->module, p->module->globals.items[i]);
         bool is_buffer = resource && (layout_is_storage_block(resource) ||
                                       resource->kind == IR_RESOURCE_CONSTANT_BUFFER);
         if (is_buffer && p->layout->bindings[i].is_used)
-            flat_buffers[i] = !glsl_can_declare_block(p, ir_make_ref(IR_REF_GLOBAL, i));
-        writer->resources[i].is_flat = flat_buffers[i];
+            uses[i] = glsl_plan_block(p, ir_make_ref(IR_REF_GLOBAL, i));
     }
+    bool *is_flat = ARENA_ARRAY(p->env->arena, bool, p->layout->global_count);
+    for (uint32_t i = 0; i < p->layout->global_count; i++)
+        is_flat[i] = i >= count || uses[i].is_flat;
+    return is_flat;
+}
+
+static void lower_entry(Printer *p)
+{
+    GlslWriter *writer = glsl_writer(p);
+    const bool *flat_buffers = plan_buffers(p);
     glsl_declare_all_outputs(p);
     lower(p, writer->entry->function, flat_buffers);
     if (writer->entry->patch_function)
@@ -164,10 +176,13 @@ Bytes glsl_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *sym
         .scalar_constant = glsl_scalar_constant,
         .splat = splat,
         .instruction = glsl_instruction,
+        .repeats_pointer = glsl_reaches_packed_vector,
+        .has_swizzle_stores = true,
     };
     GlslWriter writer = {.options = &env->options->glsl,
                          .entry = module->entry_points.items[0],
                          .symbols = symbols,
+                         .layouts = {.module = module},
                          .declarations = {.arena = env->arena},
                          .prologue = {.arena = env->arena}};
     Printer *p = &writer.printer;

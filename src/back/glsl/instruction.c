@@ -50,8 +50,6 @@ static void require_op(Printer *p, const IrInst *inst)
     case OP_LOWEST_BIT:
     case OP_HIGHEST_BIT:
         glsl_require(p, FEATURE_BIT_SCANS);
-        if (ir_bit_size(operand_type(p, inst)) != 32)
-            text_unsupported(p, "GLSL counts and reverses the bits only of 32-bit integers");
         break;
     case OP_F32_TO_F16:
     case OP_F16_TO_F32:
@@ -74,14 +72,33 @@ static void require_op(Printer *p, const IrInst *inst)
     }
 }
 
+// In ES an operation is only as precise as its operands, so a value of lower precision needs a
+// variable before it can stand for one of full precision.
+static Expr in_full_precision(Printer *p, IrType type, Expr value)
+{
+    if (!glsl_writer(p)->options->is_es)
+        return value;
+    return text_declare(p, type, ATOM_NONE, DECLARE_VALUE, value.text);
+}
+
 static Expr convert(Printer *p, const IrInst *inst)
 {
-    // GLSL leaves a negative float undefined as a uint.
-    if (ir_is_float(operand_type(p, inst)) && ir_scalar_is_one_of(inst->type, IR_UNSIGNED)) {
-        IrRef zero = ir_const_zero(p->module, ir_scalar_of(operand_type(p, inst)));
-        return text_call(p, inst, TEXT(p, "$T(max($0, %s))", text_of(p, zero)));
+    IrType from = operand_type(p, inst);
+    Expr value = text_operand(p, inst->args[0]);
+    if (ir_is_minimum_precision(from) && !ir_is_minimum_precision(inst->type)) {
+        IrType full = ir_is_float(from)
+                          ? ir_with_scalar(from, IR_F32)
+                          : ir_with_scalar(from, ir_is_signed(from) ? IR_I32 : IR_U32);
+        value = in_full_precision(p, full, value);
+        if (full == inst->type && glsl_writer(p)->options->is_es)
+            return value;
     }
-    return text_call(p, inst, "$T($0)");
+    // GLSL leaves a negative float undefined as a uint.
+    if (ir_is_float(from) && ir_scalar_is_one_of(inst->type, IR_UNSIGNED))
+        value.text = TEXT(p, "max(%s, %s)", value.text,
+                          text_of(p, ir_const_zero(p->module, ir_scalar_of(from))));
+    return text_expr(PRECEDENCE_PRIMARY,
+                     TEXT(p, "%s(%s)", glsl_type_name(p, inst->type), value.text));
 }
 
 static Expr bitcast(Printer *p, const IrInst *inst)
@@ -208,15 +225,14 @@ static Expr special_arithmetic(Printer *p, const IrInst *inst)
     case OP_F32_TO_F16:
         return text_spell_components(p, inst, PRECEDENCE_PRIMARY, "packHalf2x16(vec2($0, 0.0))");
     case OP_F16_TO_F32:
-        return text_spell_components(p, inst, PRECEDENCE_PRIMARY, "unpackHalf2x16($0).x");
+        return in_full_precision(
+            p, inst->type,
+            text_spell_components(p, inst, PRECEDENCE_PRIMARY, "unpackHalf2x16($0).x"));
     case OP_SATURATE: {
         const char *zero = text_of(p, ir_const_zero(p->module, ir_scalar_of(inst->type)));
         const char *one = text_of(p, ir_const_int(p->module, ir_scalar_of(inst->type), 1));
         return text_call(p, inst, TEXT(p, "clamp($0, %s, %s)", zero, one));
     }
-    case OP_SIGN:
-        return ir_scalar_is_one_of(inst->type, IR_UNSIGNED) ? text_call(p, inst, "min($0, $T(1))")
-                                                            : (Expr){0};
     case OP_ROUND:
         return glsl_has(p, FEATURE_INTEGERS) ? (Expr){0} : text_call(p, inst, "floor(^0 + 0.5)");
     case OP_DDX_COARSE:
@@ -228,11 +244,11 @@ static Expr special_arithmetic(Printer *p, const IrInst *inst)
     case OP_SHR:
         return shift(p, inst);
     case OP_COUNT_BITS:
-        return text_call(p, inst, "$T(bitCount($0))");
+        return in_full_precision(p, inst->type, text_call(p, inst, "$T(bitCount($0))"));
     case OP_LOWEST_BIT:
-        return text_call(p, inst, "$T(findLSB($0))");
+        return in_full_precision(p, inst->type, text_call(p, inst, "$T(findLSB($0))"));
     case OP_HIGHEST_BIT:
-        return text_call(p, inst, "$T(findMSB($0))");
+        return in_full_precision(p, inst->type, text_call(p, inst, "$T(findMSB($0))"));
     case OP_SELECT:
         if (text_splat_scalar(p, inst->args[0]).text ||
             !glsl_has(p, ir_is_float(inst->type) ? FEATURE_INTEGERS : FEATURE_MIX_INTEGERS))

@@ -1,5 +1,6 @@
 // Handles, buffers and atomics.
 #include "back/glsl/writer.h"
+#include "lower/words.h"
 
 static Expr primary(const char *text)
 {
@@ -35,12 +36,22 @@ static const char *companion(Printer *p, IrRef handle, const char **name, const 
 
 static const char *word_of(Printer *p, const IrInst *inst, const char *block, IrType type)
 {
-    if (ir_bit_size(type) != 32)
+    if (ir_bit_size(type) != 32) {
+        glsl_type_name(p, type); // The version may lack the type altogether.
         text_unsupported(p, "the GLSL targets reach this buffer only in words of 32 bits");
+    }
+    IrRef buffer = ir_root_global(p->fn, inst->args[0]);
+    bool is_constant = ir_is_constant(inst->args[1]);
+    const char *index = is_constant ? NULL : text_of(p, inst->args[1]);
+    uint32_t constant = is_constant ? ir_const_as_index(p->module, inst->args[1]) : 0;
+    const BlockField *run = text_run_of(p, buffer);
+    if (run)
+        return TEXT(p, "%s.%s", block, text_run_register(p, run, index, constant));
+    if (is_uniform_buffer(p->module, buffer))
+        constant = min_u32(constant, (layout_binding(p->layout, buffer)->layout->size - 1) /
+                                         LAYOUT_REGISTER_SIZE);
     const char *member = glsl_has(p, FEATURE_UNIFORM_BLOCKS) ? ".data" : "";
-    if (ir_is_constant(inst->args[1]))
-        return TEXT(p, "%s%s[%u]", block, member, ir_const_as_index(p->module, inst->args[1]));
-    return TEXT(p, "%s%s[%s]", block, member, text_of(p, inst->args[1]));
+    return TEXT(p, "%s%s[%s]", block, member, index ? index : TEXT(p, "%u", constant));
 }
 
 static Expr buffer_length(Printer *p, const IrInst *inst)
@@ -128,6 +139,10 @@ static Expr memory_op(Printer *p, const IrInst *inst)
 
 bool glsl_memory_op(Printer *p, const IrInst *inst, Expr *out)
 {
+    if (glsl_reaches_packed_vector(p, inst)) {
+        *out = glsl_packed_op(p, inst);
+        return true;
+    }
     *out = memory_op(p, inst);
     return out->text != NULL;
 }

@@ -37,6 +37,19 @@ static const ScalarNames *scalar_names(Printer *p, IrType type)
     return &names[is_signed_anyway ? IR_I32 : ir_scalar_of(type)];
 }
 
+bool glsl_has_type(Printer *p, IrType type)
+{
+    if (type == IR_VOID || ir_type_kind(p->module, type) == IR_TYPE_STRUCT)
+        return true;
+    if (!ir_is_numeric(type))
+        return ir_type_kind(p->module, ir_part_type(p->module, type, 0)) != IR_TYPE_ARRAY ||
+               glsl_has(p, FEATURE_NESTED_ARRAYS);
+    if (ir_bit_size(type) < 32)
+        return glsl_writer(p)->options->is_vulkan;
+    return ir_bit_size(type) == 32 ||
+           glsl_has(p, ir_is_float(type) ? FEATURE_DOUBLES : FEATURE_INT64);
+}
+
 static const char *member_declaration(Printer *p, IrType type, uint32_t index)
 {
     const char *name = text_member_name(p, type, index);

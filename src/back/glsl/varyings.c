@@ -137,14 +137,31 @@ static IrRef add_global(Printer *p, const IrGlobal *source, IrType type)
     return ir_add_global(p->module, &global);
 }
 
-// Direct3D's w is that of the clip space position, and OpenGL's its reciprocal.
-static const char *pixel_position(Printer *p)
+static bool runs_per_sample(Printer *p)
 {
-    if (glsl_writer(p)->options->is_vulkan && !p->env->options->vulkan.dx_position_w)
+    const IrRefVec *inputs = &glsl_writer(p)->entry->inputs;
+    for (uint32_t i = 0; i < inputs->count; i++) {
+        const IrVarying *varying = &ir_global(p->module, inputs->items[i])->varying;
+        if (varying->system_value == IR_SV_SAMPLE_INDEX ||
+            (varying->interpolation & IR_INTERPOLATE_SAMPLE))
+            return true;
+    }
+    return false;
+}
+
+// Direct3D's w is that of the clip space position, and OpenGL's its reciprocal. And OpenGL moves
+// the position to the sample being shaded, which Direct3D does only if asked.
+static const char *pixel_position(Printer *p, const IrVarying *varying)
+{
+    bool inverts_w = glsl_writer(p)->opengl || p->env->options->vulkan.dx_position_w;
+    bool snaps = runs_per_sample(p) &&
+                 !(varying->interpolation & (IR_INTERPOLATE_SAMPLE | IR_INTERPOLATE_CENTROID));
+    if (!inverts_w && !snaps)
         return "gl_FragCoord";
     const char *name = text_claim(p, "pixel_position");
-    buffer_format(&glsl_writer(p)->prologue,
-                  "    vec4 %s = vec4(gl_FragCoord.xyz, 1.0 / gl_FragCoord.w);\n", name);
+    buffer_format(&glsl_writer(p)->prologue, "    vec4 %s = vec4(%s, %sgl_FragCoord.w);\n", name,
+                  snaps ? "floor(gl_FragCoord.xy) + 0.5, gl_FragCoord.z" : "gl_FragCoord.xyz",
+                  inverts_w ? "1.0 / " : "");
     return name;
 }
 
@@ -167,7 +184,9 @@ static IrRef builtin_global(Printer *p, const IrGlobal *source, Builtin builtin)
                          TEXT(p, ".%s", builtin.name));
     else
         text_bind_global(p, global,
-                         is_position && is_input(source) ? pixel_position(p) : builtin.name, NULL);
+                         is_position && is_input(source) ? pixel_position(p, &source->varying)
+                                                         : builtin.name,
+                         NULL);
     return global;
 }
 

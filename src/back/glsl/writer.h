@@ -2,7 +2,7 @@
 #ifndef REFRACT_BACK_GLSL_WRITER_H
 #define REFRACT_BACK_GLSL_WRITER_H
 
-#include "back/text/printer.h"
+#include "back/text/blocks.h"
 #include "layout/opengl.h"
 #include "layout/symbols.h"
 
@@ -14,7 +14,8 @@ typedef enum Feature {
 
 // What the code does with a resource, which its declaration depends on.
 typedef struct ResourceUse {
-    bool is_flat; // Its layout cannot be declared, so it is an array of words.
+    bool is_flat;   // Its layout cannot be declared, so it is an array of words.
+    bool is_packed; // See packed.c.
     bool is_read;
     bool is_written;
     const char *counter;
@@ -30,6 +31,8 @@ typedef struct GlslWriter {
     const char **unit_names;
     ResourceUse *resources; // By global.
     Map varyings; // From a source's varying and element, or a built-in's name, to a global.
+    LayoutCache layouts;
+    Map packed_types;
     TextVec extensions;
     Buffer declarations;
     Buffer prologue; // Statements that main starts with.
@@ -50,6 +53,8 @@ void glsl_require_vulkan(Printer *p, const char *what);
 void glsl_use_extension(Printer *p, const char *name);
 
 // types.c
+// Only the type itself counts, not its members.
+bool glsl_has_type(Printer *p, IrType type);
 const char *glsl_type_name(Printer *p, IrType type);
 const char *glsl_declaration(Printer *p, IrType type, const char *name, DeclarationKind kind);
 Expr glsl_scalar_constant(Printer *p, IrRef constant);
@@ -61,8 +66,15 @@ const char *glsl_texture_type(Printer *p, const IrResourceType *texture, const c
 bool glsl_widens_to_2d(Printer *p, const IrResourceType *texture);
 
 // blocks.c
-bool glsl_can_declare_block(Printer *p, IrRef buffer);
+// Chooses how to declare a buffer that the code uses.
+ResourceUse glsl_plan_block(Printer *p, IrRef buffer);
 void glsl_declare_block_members(Printer *p, Buffer *out, IrRef buffer);
+
+// packed.c
+bool glsl_can_pack(const Printer *p, const Layout *elements);
+IrType glsl_packed_type(Printer *p, IrType type);
+bool glsl_reaches_packed_vector(Printer *p, const IrInst *inst);
+Expr glsl_packed_op(Printer *p, const IrInst *inst);
 
 // globals.c
 void glsl_add_symbol(Printer *p, Symbol symbol);

@@ -84,6 +84,14 @@ static bool belongs(const Printer *p, IrRef global, GroupKind kind, uint32_t str
     return group_of(varying) == kind && varying->stream == stream;
 }
 
+// The value that an entry point returns has only the function's name.
+static const char *varying_name(const Printer *p, const IrGlobal *global)
+{
+    bool is_result =
+        global->space == IR_SPACE_OUTPUT && global->name == p->module->entry_points.items[0]->name;
+    return is_result ? "result" : atom_text(p->env, global->name);
+}
+
 static const char *define_struct(Printer *p, const char *wish, Buffer *members)
 {
     const char *name = text_claim(p, wish);
@@ -116,7 +124,7 @@ static Group define_group(Printer *p, const IrRefVec *varyings, GroupKind kind, 
     uint32_t part = 0;
     for (uint32_t i = 0; i < members.count; i++) {
         const IrGlobal *global = ir_global(p->module, members.items[i]);
-        const char *name = text_claim_in(p, &scope, atom_text(p->env, global->name));
+        const char *name = text_claim_in(p, &scope, varying_name(p, global));
         buffer_format(&fields, "    %s;\n", varying_declaration(p, global, name));
         const char *path = has_parts ? TEXT(p, ".part%u.%s", part, name) : TEXT(p, ".%s", name);
         if (global->varying.is_arrayed)
@@ -148,7 +156,7 @@ static void add_group(Function *f, Group group, const char *prefix, uint32_t cou
 
 static void add_patch(Function *f, Group group, const char *kind, uint32_t count)
 {
-    if (group.type)
+    if (group.type && count)
         add_parameter(f, TEXT(f->p, "%sPatch<%s, %u> %s", kind, group.type, count, group.name));
 }
 

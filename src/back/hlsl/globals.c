@@ -6,11 +6,28 @@ static IrRef global_ref(uint32_t index)
     return ir_make_ref(IR_REF_GLOBAL, index);
 }
 
-// Below model 4 the uniforms lie in registers as no cbuffer can say, so they are one array.
-bool hlsl_is_flat_buffer(const Printer *p, IrRef global)
+static uint32_t member_size(Printer *p, IrRef buffer, uint32_t member)
 {
-    return layout_resource_of(p->module, ir_global(p->module, global)) &&
-           layout_binding(p->layout, global)->rule == LAYOUT_D3D9_REGISTERS;
+    return text_member_is_stored_as_declared(p, buffer, member)
+               ? layout_binding(p->layout, buffer)->layout->members[member].layout->size
+               : 0;
+}
+
+// Below model 4 some uniforms lie in registers as no cbuffer can say.
+const bool *hlsl_plan_buffers(Printer *p)
+{
+    uint32_t count = p->layout->global_count;
+    for (uint32_t i = 0; i < count; i++) {
+        const Binding *binding = &p->layout->bindings[i];
+        if (binding->is_used && binding->layout && binding->rule == LAYOUT_D3D9_REGISTERS) {
+            text_plan_block(p, global_ref(i), member_size);
+            text_detach_runs(p, global_ref(i));
+        }
+    }
+    bool *is_run = ARENA_ARRAY(p->env->arena, bool, p->layout->global_count);
+    for (uint32_t i = count; i < p->layout->global_count; i++)
+        is_run[i] = true;
+    return is_run;
 }
 
 static bool is_block(const IrGlobal *global)
@@ -43,17 +60,21 @@ void hlsl_name_globals(Printer *p)
     for (uint32_t i = 0; i < module->globals.count; i++) {
         const IrGlobal *global = module->globals.items[i];
         bool is_payload = is_amplification && global->space == IR_SPACE_TASK_PAYLOAD;
-        if (!is_used[i] || !(is_declared_here(global) || is_payload))
+        bool has_fields = text_block_plan(p, global_ref(i)) != NULL;
+        if (!(is_used[i] || has_fields) || !(is_declared_here(global) || is_payload) ||
+            text_run_of(p, global_ref(i)))
             continue;
         const char *name = "";
         if (is_heap(global))
             name = global->binding.role == IR_ROLE_SAMPLER_HEAP ? "SamplerDescriptorHeap"
                                                                 : "ResourceDescriptorHeap";
-        else if (is_block(global) && !hlsl_is_flat_buffer(p, global_ref(i)))
+        else if (is_block(global))
             text_claim_members(p, layout_resource_of(module, global)->element);
         else
             name = text_claim(p, global->name ? atom_text(p->env, global->name) : "table");
         text_bind_global(p, global_ref(i), name, NULL);
+        if (has_fields)
+            text_name_fields(p, global_ref(i));
     }
 }
 
@@ -103,6 +124,18 @@ static void declare_block_member(Printer *p, Buffer *out, IrRef block, uint32_t 
     buffer_append_text(out, ";\n");
 }
 
+static void declare_fields(Printer *p, Buffer *out, IrRef block, const BlockPlan *plan)
+{
+    for (uint32_t i = 0; i < plan->fields.count; i++) {
+        const BlockField *field = &plan->fields.items[i];
+        if (field->is_run)
+            buffer_format(out, "    float4 %s : packoffset(c%u);\n", text_run_declarator(p, field),
+                          field->offset / LAYOUT_REGISTER_SIZE);
+        else
+            declare_block_member(p, out, block, field->members.items[0], true);
+    }
+}
+
 static void declare_block(Printer *p, Buffer *out, IrRef block)
 {
     const IrGlobal *global = ir_global(p->module, block);
@@ -112,10 +145,9 @@ static void declare_block(Printer *p, Buffer *out, IrRef block)
     buffer_format(out, "%s %s%s {\n",
                   resource->kind == IR_RESOURCE_TEXTURE_BUFFER ? "tbuffer" : "cbuffer", name,
                   register_text(p, block));
-    if (hlsl_is_flat_buffer(p, block)) {
-        uint32_t size = layout_binding(p->layout, block)->layout->size;
-        buffer_format(out, "    float4 %s[%u];\n};\n", text_of(p, block),
-                      round_up_u32(size, LAYOUT_REGISTER_SIZE) / LAYOUT_REGISTER_SIZE);
+    if (text_block_plan(p, block)) {
+        declare_fields(p, out, block, text_block_plan(p, block));
+        buffer_append_text(out, "};\n");
         return;
     }
     bool is_placed = false;

@@ -10,15 +10,14 @@
 // Those that fxc lacks, and so lets a source use as names, and those that are the same for all.
 static const char keywords[] =
     "and auto bool break case catch cbuffer centroid char class column_major const continue "
-    "default "
-    "delete discard do double else enum explicit export extern false float for friend goto "
-    "groupshared half if in indices inline inout int interface line lineadj linear long matrix "
-    "mutable namespace new nointerpolation noperspective operator or out packoffset pass payload "
-    "point precise primitives private protected public register return row_major sample sampler "
-    "select shared short signed sizeof snorm static string struct switch tbuffer technique "
-    "template "
-    "texture this throw triangle triangleadj true try typedef typename uint uniform union unorm "
-    "unsigned using vector vertices virtual vk void volatile while RayDesc RayQuery";
+    "default delete discard do double else enum explicit export extern false float for friend "
+    "goto groupshared half if in indices inline inout int interface line lineadj linear long "
+    "matrix mutable namespace new nointerpolation noperspective operator or out packoffset pass "
+    "payload point precise primitives private protected public register return row_major sample "
+    "sampler select shared short signed sizeof snorm static string struct switch tbuffer "
+    "technique template texture this throw triangle triangleadj true try typedef typename uint "
+    "uniform union unorm unsigned using vector vertices virtual vk void volatile while RayDesc "
+    "RayQuery BuiltInTriangleIntersectionAttributes";
 
 // A global of the source may have one of these names, but no local of ours.
 static const char functions[] =
@@ -44,9 +43,10 @@ static const char *attribute(Printer *p, const IrInst *opener)
     return opener->flags & IR_FLAG_FLATTEN ? "[flatten] " : "";
 }
 
-static void lower(IrFunction *fn, const ProgramLayout *layout, const bool *flat_buffers)
+static void lower(Printer *p, IrFunction *fn, const bool *flat_buffers)
 {
-    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, layout, flat_buffers));
+    IR_PASS(fn, PASS_LOWER_BUFFERS, text_redirect_to_runs(p, fn));
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, p->layout, flat_buffers));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, false));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     text_lower_exits(fn);
@@ -61,6 +61,7 @@ Bytes hlsl_write(IrModule *module, const ProgramLayout *layout)
         .splat = splat,
         .instruction = hlsl_instruction,
         .attribute = attribute,
+        .has_swizzle_stores = true,
         .has_switch = true,
         .has_do_while = true,
     };
@@ -69,16 +70,14 @@ Bytes hlsl_write(IrModule *module, const ProgramLayout *layout)
     Printer *p = &writer.printer;
     text_printer_init(p, module, layout, &dialect);
 
-    bool *flat_buffers = ARENA_ARRAY(arena, bool, layout->global_count);
-    for (uint32_t i = 0; i < layout->global_count; i++)
-        flat_buffers[i] = hlsl_is_flat_buffer(p, ir_make_ref(IR_REF_GLOBAL, i));
+    const bool *flat_buffers = hlsl_plan_buffers(p);
     text_add_keywords(p, keywords);
     const char **names = ARENA_ARRAY(arena, const char *, module->entry_points.count);
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const IrEntryPoint *entry = module->entry_points.items[i];
-        lower(entry->function, layout, flat_buffers);
+        lower(p, entry->function, flat_buffers);
         if (entry->patch_function)
-            lower(entry->patch_function, layout, flat_buffers);
+            lower(p, entry->patch_function, flat_buffers);
         names[i] = text_claim(p, atom_text(p->env, entry->name));
     }
     hlsl_name_globals(p);

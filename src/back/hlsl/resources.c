@@ -13,6 +13,8 @@ static Expr primary(const char *text)
 
 static Expr handle(Printer *p, const IrInst *inst)
 {
+    if (text_run_of(p, inst->args[0]))
+        return primary(text_run_of(p, inst->args[0])->name);
     if (!inst->args[1])
         return text_operand(p, inst->args[0]);
     Expr element = text_call(
@@ -174,13 +176,14 @@ static const char *width_suffix(IrType type)
 static Expr load_registers(Printer *p, const IrInst *inst)
 {
     uint32_t offset = ir_const_as_index(p->module, inst->args[2]);
-    const char *index = TEXT(p, "%u", offset / LAYOUT_REGISTER_SIZE);
-    if (inst->args[1])
-        index = TEXT(p, "%s + %s",
-                     text_wrap(p, text_operand(p, inst->args[1]), PRECEDENCE_ADDITIVE), index);
+    const BlockField *run = text_run_of(p, ir_root_global(p->fn, inst->args[0]));
+    const char *index =
+        inst->args[1] ? text_wrap(p, text_operand(p, inst->args[1]), PRECEDENCE_ADDITIVE) : NULL;
+    const char *whole = text_run_register(p, run, index, offset / LAYOUT_REGISTER_SIZE);
+    if (ir_width(inst->type) * sizeof(float) == LAYOUT_REGISTER_SIZE)
+        return primary(whole);
     const char *components = &"xyzw"[offset % LAYOUT_REGISTER_SIZE / sizeof(float)];
-    return primary(TEXT(p, "%s[%s].%.*s", text_of(p, inst->args[0]), index,
-                        (int)ir_width(inst->type), components));
+    return primary(TEXT(p, "%s.%.*s", whole, (int)ir_width(inst->type), components));
 }
 
 static Expr load_bytes(Printer *p, const IrInst *inst)

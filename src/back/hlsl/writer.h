@@ -2,7 +2,7 @@
 #ifndef REFRACT_BACK_HLSL_WRITER_H
 #define REFRACT_BACK_HLSL_WRITER_H
 
-#include "back/text/printer.h"
+#include "back/text/blocks.h"
 
 enum {
     HLSL_STREAMS = 4
@@ -35,7 +35,8 @@ const char *hlsl_initializer(Printer *p, IrRef constant);
 // globals.c
 void hlsl_name_globals(Printer *p);
 void hlsl_declare_globals(Printer *p);
-bool hlsl_is_flat_buffer(const Printer *p, IrRef global);
+// Returns, for each global, whether it is a buffer that is reached by offsets.
+const bool *hlsl_plan_buffers(Printer *p);
 
 // entry.c
 void hlsl_write_entry(Printer *p, const IrEntryPoint *entry, const char *name);

@@ -61,6 +61,14 @@ static bool continues_swizzle(const IrInst *inst, uint32_t operand)
     return inst->op == OP_VECTOR && operand > 0 && inst->args[operand - 1] == inst->args[operand];
 }
 
+static bool repeats_pointer(Printer *p, const IrInst *inst)
+{
+    if (inst->op != OP_LOAD && inst->op != OP_STORE)
+        return false;
+    return (inst->op == OP_STORE && text_stores_by_component(p, inst)) ||
+           (p->dialect->repeats_pointer && p->dialect->repeats_pointer(p, inst));
+}
+
 void text_plan(Printer *p)
 {
     const IrFunction *fn = p->fn;
@@ -81,6 +89,8 @@ void text_plan(Printer *p)
         if (ends_stretch(inst))
             stretch_end = ref;
 
+        if (repeats_pointer(p, inst) && ir_is_inst(inst->args[0]))
+            p->uses[inst->args[0]]++;
         bool passes_uses_on = p->placements[ref] == PLACEMENT_REPEATED;
         for (uint32_t i = 0; i < inst->count; i++) {
             IrRef operand = inst->args[i];

@@ -48,6 +48,9 @@ typedef struct TextDialect {
     Expr (*instruction)(Printer *p, const IrInst *inst);
     // What stands before a loop, `if` or `switch`. May be NULL.
     const char *(*attribute)(Printer *p, const IrInst *opener);
+    // Whether a load or store spells its pointer more than once. May be NULL.
+    bool (*repeats_pointer)(Printer *p, const IrInst *inst);
+    bool has_swizzle_stores;
     bool has_switch;
     bool has_do_while;
 } TextDialect;
@@ -73,6 +76,10 @@ struct Printer {
     Map type_names;   // From a struct type.
     Map member_names; // From a struct type and an index.
     Map globals;      // From a global to its Expr.
+
+    Map block_plans; // See blocks.h.
+    Map runs;
+    VEC(Binding) grown_bindings;
 
     const IrFunction *fn;
     SourceLoc loc;
@@ -123,6 +130,8 @@ const char *text_of(Printer *p, IrRef value);
 // Gives the value a name first, unless it is free to repeat.
 Expr text_repeatable(Printer *p, IrRef value);
 Expr text_component(Printer *p, IrRef value, uint32_t component);
+// A swizzle, a splat or a constructor.
+Expr text_lanes(Printer *p, const IrLane *lanes, uint32_t count);
 // The one scalar that a value repeats, or no expression.
 Expr text_splat_scalar(Printer *p, IrRef value);
 Expr text_operator(Printer *p, const IrInst *inst, const char *symbol, Precedence precedence);
@@ -139,6 +148,9 @@ Expr text_spell_components(Printer *p, const IrInst *inst, Precedence precedence
                            const char *pattern);
 // What C-like languages share: operators on scalars, parts of values, and memory.
 Expr text_spell_common(Printer *p, const IrInst *inst);
+// The last two of those.
+Expr text_spell_parts(Printer *p, const IrInst *inst);
+bool text_stores_by_component(const Printer *p, const IrInst *store);
 
 // `[4][2]`, for the dialects that put an array's sizes after the name.
 const char *text_array_sizes(Printer *p, IrType type);

@@ -35,13 +35,22 @@ static GLenum texture_target(const refract_resource *declared, const Resource *r
     return is_layered || resource->layers > 1 ? GL_TEXTURE_2D_ARRAY : GL_TEXTURE_2D;
 }
 
+// A test may give a typed buffer a stride and no format.
+static GLenum texel_format(const Resource *resource)
+{
+    Format format = resource->format;
+    if (resource->stride)
+        format.channels = resource->stride / format.channel_bytes;
+    return opengl_format(format);
+}
+
 static GLuint texture_of(const refract_symbol *symbol, Resource *resource, bool compares)
 {
     if (resource->shape != SHAPE_BUFFER)
         return opengl_texture(resource, texture_target(symbol->resource, resource), compares);
     GLuint texture;
     glCreateTextures(GL_TEXTURE_BUFFER, 1, &texture);
-    glTextureBuffer(texture, opengl_format(resource->format), opengl_buffer(resource));
+    glTextureBuffer(texture, texel_format(resource), opengl_buffer(resource));
     return opengl_keep(GL_TEXTURE, texture);
 }
 
@@ -146,7 +155,7 @@ static void bind_symbol(Pass *pass, const refract_symbol *symbol, uint32_t eleme
         set_uniform_array(pass, symbol, resource);
     else if (symbol->kind == REFRACT_SYMBOL_IMAGE)
         glBindImageTexture(point, texture_of(symbol, resource, false), 0, GL_TRUE, 0, GL_READ_WRITE,
-                           opengl_format(resource->format));
+                           texel_format(resource));
     else
         glBindBufferBase(GL_SHADER_STORAGE_BUFFER, point, opengl_buffer(resource));
 }
