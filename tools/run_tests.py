@@ -6,7 +6,7 @@ import sys
 from testing.diagnostics import run_diagnostics
 from testing.programs import run_command_tests, run_unit_tests
 from testing.project import select_installed_tools
-from testing.suites import list_suites, run_cases, run_windows_library
+from testing.suites import list_suites, run_cases, run_random_programs, run_windows_library
 from testing.tally import Group, run_groups
 
 GROUPS: dict[str, Group] = {
@@ -14,6 +14,7 @@ GROUPS: dict[str, Group] = {
     "diagnostics": run_diagnostics,
     "cli": run_command_tests,
     **{suite.group: suite.run for suite in list_suites()},
+    "random-programs": run_random_programs,
     "cases": run_cases,
     "d3dcompiler": run_windows_library,
 }

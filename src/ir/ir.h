@@ -97,6 +97,8 @@ struct IrFunction {
     bool allows_inexact;
     // Set once loads of aggregates are split, so that the builder does not join them again.
     bool keeps_loads_apart;
+    // Set once indexed aggregates are put in memory, so that promotion leaves them there.
+    bool indexes_only_memory;
 };
 
 typedef enum IrConstantKind {

@@ -173,6 +173,8 @@ const char *ir_validate_types(const IrFunction *fn, const IrInst *inst)
         return expect(inst->type == ir_part_type(fn->module, first, ir_ref_index(inst->args[1])),
                       WRONG_RESULT);
     case OP_EXTRACT_AT:
+        if (fn->indexes_only_memory && !ir_is_vector(first))
+            return "an aggregate value is indexed after that was lowered";
         return expect(is_index(operand_type(fn, inst, 1)) &&
                           inst->type == ir_part_type(fn->module, first, 0),
                       WRONG_OPERAND);

@@ -98,6 +98,7 @@ static IrRef pointer_to_part(IrRewrite *rw, const Slot *slots, const IrInst *in)
 
 void lower_indexing(IrFunction *fn)
 {
+    fn->indexes_only_memory = true;
     if (!ir_has_op(fn, OP_EXTRACT_AT))
         return;
     IrRewrite rw;

@@ -105,11 +105,11 @@ static void scan_uses(Scan *s)
 static void decide(Scan *s, Place *place, IrRef last_store_to_whole)
 {
     IrRef last_store = max_u32(last_store_to_whole, place->last_store);
-    bool changes_while_indexed =
+    bool is_indexed_in_memory =
         place->first_indexed_load &&
         (max_u32(last_store, place->last_store_to_part) > place->first_indexed_load ||
-         place->part_needs_memory);
-    if (place->needs_memory || changes_while_indexed) {
+         place->part_needs_memory || s->fn->indexes_only_memory);
+    if (place->needs_memory || is_indexed_in_memory) {
         place->kind = PLACE_MEMORY;
     } else if (place->last_store_to_part || place->part_needs_memory) {
         place->kind = PLACE_SPLIT;

@@ -12,6 +12,7 @@ from testing.tally import Tally
 
 KNOWN_FAILURES = TESTS / "known-failures.txt"
 MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"]}
+RANDOM_PROGRAMS = 10
 TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M)
 OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
 
@@ -103,6 +104,17 @@ def run_cases(build: Path, tally: Tally) -> None:
         return
     _, output = run([sys.executable, SHARED / "tools" / "cases.py", build / "refract", folder])
     judge("cases", output, folder, tally)
+
+
+def run_random_programs(build: Path, tally: Tally) -> None:
+    """Each target gets seeds of its own, so that together they cover more."""
+    for number, target in enumerate(MODEL_FAMILIES):
+        if "4" not in MODEL_FAMILIES[target]:
+            continue
+        command: list[str | Path] = [sys.executable, ROOT / "tools" / "random_programs.py"]
+        command += ["--build", build, "--target", target, "--count", str(RANDOM_PROGRAMS)]
+        status, output = run([*command, "--first", str(number * RANDOM_PROGRAMS)])
+        tally.record(f"random-programs {target}", output if status else None)
 
 
 def run_windows_library(build: Path, tally: Tally) -> None:

@@ -1,0 +1,1 @@
+"""Random HLSL programs that are well defined, with their results."""
