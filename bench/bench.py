@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
 """Times whole compiles to SPIR-V, beside glslang and $DXC, and shows Refract's time by phase.
+Then times compiles to GLSL, beside glslang followed by SPIRV-Cross.
 
 The shaders are those in bench/shaders, or the named files. The first line of each gives its flags.
 """
@@ -53,6 +54,10 @@ def cpu_milliseconds(command: list[str], runs: int) -> float | None:
     return min(times)
 
 
+def own_milliseconds(command: list[str], runs: int) -> float:
+    return cpu_milliseconds(command, runs) or sys.exit(f"failed: {' '.join(command)}")
+
+
 def phase_milliseconds(command: list[str], runs: int) -> dict[str, float]:
     least: dict[str, float] = {}
     for _ in range(runs):
@@ -73,10 +78,7 @@ def print_peer(name: str, times: list[float | None], ours: list[float]) -> None:
 
 def benchmark(refract: str, shaders: list[Path], runs: int, output: str) -> None:
     commands = [dxc_command(refract, shader, output) for shader in shaders]
-    ours = [
-        cpu_milliseconds(command, runs) or sys.exit(f"failed: {' '.join(command)}")
-        for command in commands
-    ]
+    ours = [own_milliseconds(command, runs) for command in commands]
     print(f"CPU time of the whole process in ms, the least of {runs} runs")
     print_row("", [shader.stem for shader in shaders])
     print_row("Refract", [f"{time:.2f}" for time in ours])
@@ -97,6 +99,29 @@ def benchmark(refract: str, shaders: list[Path], runs: int, output: str) -> None
         print_row(name, [f"{times[name]:.3f}" if name in times else "-" for times in phases])
 
 
+def two_step_milliseconds(glslang: str, shader: Path, runs: int, output: str) -> float | None:
+    first = cpu_milliseconds(glslang_command(glslang, shader, output), runs)
+    cross = ["spirv-cross", "--version", "450", output, "--output", f"{output}.glsl"]
+    second = first and cpu_milliseconds(cross, runs)
+    return first + second if first and second else None
+
+
+def benchmark_glsl(refract: str, shaders: list[Path], runs: int, output: str) -> None:
+    commands = [
+        [refract, "--target", "glsl450", *read_flags(shader), str(shader), "-Fo", output]
+        for shader in shaders
+    ]
+    print("\nThe same for compiles to GLSL 4.50")
+    ours = [own_milliseconds(command, runs) for command in commands]
+    print_row("Refract", [f"{time:.2f}" for time in ours])
+    glslang = find_glslang()
+    if glslang and shutil.which("spirv-cross"):
+        times = [two_step_milliseconds(glslang, shader, runs, output) for shader in shaders]
+        print_peer("glslang, SPIRV-Cross", times, ours)
+    else:
+        print("glslang or spirv-cross was not found")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("refract", help="the command to time")
@@ -106,6 +131,7 @@ def main() -> None:
     shaders = options.shaders or sorted((BENCH / "shaders").glob("*.hlsl"))
     with tempfile.TemporaryDirectory() as folder:
         benchmark(options.refract, shaders, options.runs, f"{folder}/output.spv")
+        benchmark_glsl(options.refract, shaders, options.runs, f"{folder}/output.spv")
 
 
 if __name__ == "__main__":

@@ -4,6 +4,8 @@
     levels   SPIR-V at -O3 against -O0
     dxc      SPIR-V against that of $DXC
     fxc      DXBC against the bytes that fxc made, both through $VKD3D_COMPILER
+    hlsl     SPIR-V from the written HLSL against SPIR-V from the source
+    glsl     SPIR-V that glslang makes from glsl-vulkan against that from the source
 
 A job passes if the builds agree and their output depends on the inputs.
 """
@@ -27,6 +29,7 @@ TIMEOUT_SECONDS = 120
 SHIFTS = "-fvk-s-shift 1000 all -fvk-u-shift 2000 all -fvk-t-shift 3000 all".split()
 # DXC refuses these together with -spirv.
 FXC_ONLY_FLAGS = ("-Ges", "-Gec")
+GLSLANG_STAGES = dict(vs="vert", hs="tesc", ds="tese", gs="geom", ps="frag", cs="comp")
 
 
 def job_name(number: int, job: Job) -> str:
@@ -37,7 +40,7 @@ def job_name(number: int, job: Job) -> str:
 def applies(job: Job, mode: str) -> bool:
     if job["profile"][:2] not in ("vs", "ps", "cs"):
         return False
-    return {"levels": True, "dxc": job["dxc"] == "ok", "fxc": bool(job["fxc_file"])}[mode]
+    return {"dxc": job["dxc"] == "ok", "fxc": bool(job["fxc_file"])}.get(mode, True)
 
 
 def native_arguments(job: Job, profile: str) -> list[str]:
@@ -62,6 +65,30 @@ def compile_commands(job: Job, mode: str, refract: str) -> list[list[str]]:
     return [[refract, *arguments], [os.environ["DXC"], *arguments]]
 
 
+def commands_through_source(job: Job, mode: str, refract: str, tested: Path) -> list[list[str]]:
+    """Returns the commands that write source, compile that to `tested`, and make the reference."""
+    text = str(tested.parent.parent / "source" / tested.name)
+    direct = spirv_arguments(job, job["profile"])
+    if mode == "glsl":
+        stage = GLSLANG_STAGES[job["profile"][:2]]
+        write = ["--target", "glsl-vulkan", *direct[1:]]
+        again = ["glslang", "--target-env", "vulkan1.2", "-S", stage, text, "-o", str(tested)]
+    else:
+        # The written file spells out the registers that fxc would choose, and needs model 4.
+        direct = ["--fxc-bindings", "-U__spirv__", *direct]
+        write = ["--target", "hlsl", *native_arguments(job, job["profile"])]
+        profile = re.sub(r"_[123]_.*", "_5_0", job["profile"])
+        flags = [profile if word == job["profile"] else word for word in direct[:-1]]
+        again = [refract, *flags, text, "-Fo", str(tested)]
+    reference = str(tested.parent.parent / "reference" / tested.name)
+    return [[refract, *write, "-Fo", text], again, [refract, *direct, "-Fo", reference]]
+
+
+def describe_failure(name: str, command: list[str], status: int, text: str) -> str:
+    error = next((line for line in text.splitlines() if "error" in line.lower()), f"exit {status}")
+    return f"NOT BUILT {name}: {Path(command[0]).name}: {error}"
+
+
 def read_fxc_header(header: Path) -> bytes:
     array = header.read_text(errors="replace").rpartition("{")[2]
     return bytes(int(number) for number in re.findall(r"\d+", array))
@@ -84,6 +111,12 @@ def build_job(name: str, job: Job, options: argparse.Namespace, folder: Path) ->
     if options.mode == "fxc":
         reference.write_bytes(read_fxc_header(sources / job["fxc_file"]))
     refract = str(options.build.resolve() / "refract")
+    if options.mode in ("hlsl", "glsl"):
+        for command in commands_through_source(job, options.mode, refract, tested):
+            status, text = run(command, cwd=sources, timeout=TIMEOUT_SECONDS)
+            if status:
+                return describe_failure(name, command, status, text)
+        return None
     commands = compile_commands(job, options.mode, refract)
     for command, output in zip(commands, (tested, reference)):
         if output == reference and options.mode == "dxc" and reference.exists():
@@ -92,14 +125,13 @@ def build_job(name: str, job: Job, options: argparse.Namespace, folder: Path) ->
         if status and "file not found" in text and command[0] != refract:
             status, text = compile_preprocessed(job, command, refract, sources, output)
         if status:
-            error = next((line for line in text.splitlines() if "error" in line), f"exit {status}")
-            return f"NOT BUILT {name}: {Path(command[0]).name}: {error}"
+            return describe_failure(name, command, status, text)
     return None
 
 
 def compare(jobs: dict[str, Job], options: argparse.Namespace, folder: Path) -> int:
     shutil.rmtree(folder / "tested", ignore_errors=True)
-    for side in ("tested", "reference"):
+    for side in ("tested", "reference", "source"):
         (folder / side).mkdir(parents=True, exist_ok=True)
     errors = in_parallel(lambda name: build_job(name, jobs[name], options, folder), jobs)
     for name, error in zip(jobs, errors):
@@ -116,7 +148,7 @@ def parse_options() -> argparse.Namespace:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     corpus = Path(tempfile.gettempdir()) / "refract-corpus"
-    parser.add_argument("mode", choices=("levels", "dxc", "fxc"))
+    parser.add_argument("mode", choices=("levels", "dxc", "fxc", "hlsl", "glsl"))
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--jobs", type=Path, default=SHARED / "corpus" / "hlsl.tsv")
     parser.add_argument("--sources", type=Path, default=corpus, help="the checked-out corpus")

@@ -45,12 +45,14 @@ for job; do
         want_program python3 python3
         want_program pkg-config pkg-config
         want_packages libcmocka-dev libglib2.0-dev libvulkan-dev libyaml-dev
+        want_program chromium chromium
         want_packages libegl-dev libegl-mesa0 libgl-dev libopengl-dev
         want_packages wine wine64 xvfb libgl1 libgl1-mesa-dri
         needs_vulkan_tools=true
         ;;
     bench)
         want_program python3 python3
+        want_program spirv-cross spirv-cross
         needs_vulkan_tools=true
         ;;
     lint)

@@ -14,10 +14,9 @@ import tempfile
 from collections import Counter
 from pathlib import Path
 
-from differential import FXC_ONLY_FLAGS, Job, job_name
+from differential import FXC_ONLY_FLAGS, GLSLANG_STAGES, Job, job_name
 from testing.project import ROOT, SHARED, in_parallel, run, select_installed_tools
 
-GLSLANG_STAGES = dict(vs="vert", hs="tesc", ds="tese", gs="geom", ps="frag", cs="comp")
 LACKING = re.compile(r"error: (.*(?:lowest version that has it|only glsl-vulkan|no version of).*)")
 # glslang takes far longer to start than to check a file.
 FILES_PER_CALL = 64

@@ -311,12 +311,27 @@ static void declare_units(Printer *p)
     }
 }
 
+// The first ES has no initialisers for arrays.
+static void fill_table(Printer *p, const char *name, IrRef constant)
+{
+    IrType type = ir_constant(p->module, constant)->type;
+    for (uint32_t i = 0; i < ir_part_count(p->module, type); i++)
+        buffer_format(&glsl_writer(p)->prologue, "    %s[%u] = %s;\n", name, i,
+                      text_of(p, ir_const_part(p->module, constant, i)));
+}
+
 static void declare_data(Printer *p, const IrGlobal *global, const char *name)
 {
     Buffer *out = &glsl_writer(p)->declarations;
     const char *declaration = glsl_declaration(p, global->type, name, DECLARE_VARIABLE);
     if (global->space == IR_SPACE_SHARED) {
         buffer_format(out, "shared %s;\n", declaration);
+        return;
+    }
+    if (ir_type_kind(p->module, global->type) == IR_TYPE_ARRAY &&
+        !glsl_has(p, FEATURE_ARRAY_CONSTANTS)) {
+        buffer_format(out, "%s;\n", declaration);
+        fill_table(p, name, global->initializer);
         return;
     }
     if (global->constant_id.is_given && glsl_writer(p)->options->is_vulkan)

@@ -121,17 +121,20 @@ static bool uses_ordered_views(const Printer *p)
     return false;
 }
 
-static void write_functions(Printer *p)
+// All but the start of main, which the declarations may add to.
+static void write_functions(Printer *p, Buffer *patch_function)
 {
     GlslWriter *writer = glsl_writer(p);
     const IrEntryPoint *entry = writer->entry;
     const char *patch_name = entry->patch_function ? text_claim(p, "patch_constants") : NULL;
     if (patch_name) {
+        Buffer *main_function = p->out;
+        p->out = patch_function;
         buffer_format(p->out, "void %s()\n{\n", patch_name);
         text_print_body(p, entry->patch_function);
         buffer_append_text(p->out, "}\n\n");
+        p->out = main_function;
     }
-    buffer_format(p->out, "void main()\n{\n%s", buffer_text(&writer->prologue));
     bool is_ordered = uses_ordered_views(p);
     if (is_ordered) {
         glsl_require(p, FEATURE_INTERLOCK);
@@ -198,12 +201,14 @@ Bytes glsl_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *sym
     glsl_name_globals(p);
     Buffer code = {.arena = env->arena};
     p->out = &code;
-    write_functions(p);
+    Buffer patch_function = {.arena = env->arena};
+    write_functions(p, &patch_function);
     glsl_declare_globals(p);
 
     Buffer file = {.arena = env->arena};
     write_header(&file, &writer);
-    buffer_format(&file, "%s%s\n%s", buffer_text(&p->types), buffer_text(&writer.declarations),
-                  buffer_text(&code));
+    buffer_format(&file, "%s%s\n%svoid main()\n{\n%s%s", buffer_text(&p->types),
+                  buffer_text(&writer.declarations), buffer_text(&patch_function),
+                  buffer_text(&writer.prologue), buffer_text(&code));
     return buffer_bytes(&file);
 }

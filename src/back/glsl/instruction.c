@@ -35,6 +35,8 @@ static void require_waves(Printer *p, IrOp op)
 static void require_op(Printer *p, const IrInst *inst)
 {
     const IrOpInfo *info = &ir_op_info[inst->op];
+    if (ir_is_numeric(inst->type))
+        glsl_require_type(p, inst->type);
     if (info->effect == IR_EFFECT_WAVE && inst->op != OP_VARIABLE)
         require_waves(p, inst->op);
     bool is_derivative = info->effect == IR_EFFECT_QUAD && (info->traits & IR_TRAIT_PER_COMPONENT);

@@ -37,7 +37,7 @@ static const char *companion(Printer *p, IrRef handle, const char **name, const 
 static const char *word_of(Printer *p, const IrInst *inst, const char *block, IrType type)
 {
     if (ir_bit_size(type) != 32) {
-        glsl_type_name(p, type); // The version may lack the type altogether.
+        glsl_require_type(p, type);
         text_unsupported(p, "the GLSL targets reach this buffer only in words of 32 bits");
     }
     IrRef buffer = ir_root_global(p->fn, inst->args[0]);

@@ -109,7 +109,7 @@ static const char *legacy_function(Printer *p, const IrInst *inst, const char *v
         vendor = has_gradients ? "ARB" : "";
         vendor = glsl_writer(p)->options->is_es ? "EXT" : vendor;
     }
-    return TEXT(p, "texture%s%s%s",
+    return TEXT(p, "%s%s%s%s", inst->args[IR_SLOT_COMPARE] ? "shadow" : "texture",
                 glsl_widens_to_2d(p, texture) ? "2D" : dimensions[texture->dimension], variant,
                 vendor);
 }
@@ -147,6 +147,8 @@ static Expr sample(Printer *p, const IrInst *inst)
     Buffer arguments = {.arena = p->env->arena};
     buffer_append_text(&arguments, sampler_text(p, inst));
     buffer_format(&arguments, ", %s", coordinate_text(p, inst));
+    if (inst->op == OP_GATHER)
+        glsl_require(p, FEATURE_GATHER);
     const char *variant = append_level(p, &arguments, inst);
     if (slots[IR_SLOT_OFFSET]) {
         glsl_require(p, ir_is_constant(slots[IR_SLOT_OFFSET]) ? FEATURE_TEXTURE_FUNCTIONS
@@ -162,7 +164,6 @@ static Expr sample(Printer *p, const IrInst *inst)
         buffer_format(&arguments, ", %s", text_of(p, slots[IR_SLOT_BIAS]));
     if (inst->op == OP_GATHER) {
         uint32_t component = ir_ref_index(slots[IR_SLOT_COMPONENT]);
-        glsl_require(p, FEATURE_GATHER);
         if (component && slots[IR_SLOT_COMPARE])
             text_unsupported(p, "no version of GLSL compares any channel but the first");
         if (component)
@@ -171,9 +172,12 @@ static Expr sample(Printer *p, const IrInst *inst)
     }
     const char *function = TEXT(p, "texture%s%s%s", variant, slots[IR_SLOT_OFFSET] ? "Offset" : "",
                                 slots[IR_SLOT_MIN_LEVEL] ? "ClampARB" : "");
-    if (!glsl_has(p, FEATURE_TEXTURE_FUNCTIONS))
+    const char *channel = "";
+    if (!glsl_has(p, FEATURE_TEXTURE_FUNCTIONS)) {
         function = legacy_function(p, inst, variant);
-    return texel(p, inst, TEXT(p, "%s(%s)", function, buffer_text(&arguments)));
+        channel = slots[IR_SLOT_COMPARE] ? ".x" : "";
+    }
+    return texel(p, inst, TEXT(p, "%s(%s)%s", function, buffer_text(&arguments), channel));
 }
 
 static Expr load_texel(Printer *p, const IrInst *inst)

@@ -13,6 +13,17 @@ typedef struct ScalarNames {
     char suffix[3]; // Of literals.
 } ScalarNames;
 
+void glsl_require_type(Printer *p, IrType numeric)
+{
+    if (ir_bit_size(numeric) < 32) {
+        glsl_require_vulkan(p, "16-bit types");
+        glsl_use_extension(p, "GL_EXT_shader_explicit_arithmetic_types");
+        glsl_use_extension(p, "GL_EXT_shader_16bit_storage");
+    } else if (ir_bit_size(numeric) == 64) {
+        glsl_require(p, ir_is_float(numeric) ? FEATURE_DOUBLES : FEATURE_INT64);
+    }
+}
+
 // Before there were unsigned integers, they are written as signed ones.
 static const ScalarNames *scalar_names(Printer *p, IrType type)
 {
@@ -26,13 +37,7 @@ static const ScalarNames *scalar_names(Printer *p, IrType type)
         [IR_F64] = {"double", "d", "lf"},      [IR_MIN_I16] = {"int", "i", ""},
         [IR_MIN_U16] = {"uint", "u", "u"},     [IR_MIN_F16] = {"float", "", ""},
     };
-    if (ir_bit_size(type) < 32) {
-        glsl_require_vulkan(p, "16-bit types");
-        glsl_use_extension(p, "GL_EXT_shader_explicit_arithmetic_types");
-        glsl_use_extension(p, "GL_EXT_shader_16bit_storage");
-    } else if (ir_bit_size(type) == 64) {
-        glsl_require(p, ir_is_float(type) ? FEATURE_DOUBLES : FEATURE_INT64);
-    }
+    glsl_require_type(p, type);
     bool is_signed_anyway = ir_is_integer(type) && !glsl_has(p, FEATURE_INTEGERS);
     return &names[is_signed_anyway ? IR_I32 : ir_scalar_of(type)];
 }
@@ -181,7 +186,8 @@ static void require_texture(Printer *p, const IrResourceType *texture, bool comp
     if (is_arrayed || !ir_is_float(texture->element))
         glsl_require(p, FEATURE_TEXTURE_FUNCTIONS);
     if (compares)
-        glsl_require(p, FEATURE_SHADOWS);
+        glsl_require(p, texture->dimension == IR_DIMENSION_CUBE ? FEATURE_CUBE_SHADOWS
+                                                                : FEATURE_SHADOWS);
     if (texture->flags & IR_RESOURCE_WRITABLE)
         glsl_require(p, texture->flags & IR_RESOURCE_MULTISAMPLED ? FEATURE_MULTISAMPLED_IMAGES
                                                                   : FEATURE_IMAGES);

@@ -55,6 +55,7 @@ void glsl_use_extension(Printer *p, const char *name);
 // types.c
 // Only the type itself counts, not its members.
 bool glsl_has_type(Printer *p, IrType type);
+void glsl_require_type(Printer *p, IrType numeric);
 const char *glsl_type_name(Printer *p, IrType type);
 const char *glsl_declaration(Printer *p, IrType type, const char *name, DeclarationKind kind);
 Expr glsl_scalar_constant(Printer *p, IrRef constant);

@@ -198,7 +198,11 @@ void text_print_instruction(Printer *p, IrRef ref)
         return;
 
     Placement placement = p->placements[ref];
-    bool is_too_long = ir_is_numeric(inst->type) && strlen(expr.text) > LONGEST_NESTED;
+    bool is_stored = placement == PLACEMENT_NESTED &&
+                     ir_inst(p->fn, p->last_users[ref])->op == OP_STORE &&
+                     ir_inst(p->fn, p->last_users[ref])->args[1] == ref;
+    bool is_too_long =
+        ir_is_numeric(inst->type) && !is_stored && strlen(expr.text) > LONGEST_NESTED;
     if (placement == PLACEMENT_NAMED || is_too_long) {
         DeclarationKind kind =
             inst->flags & IR_FLAG_PRECISE ? DECLARE_PRECISE_VALUE : DECLARE_VALUE;

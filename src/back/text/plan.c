@@ -33,6 +33,11 @@ static bool is_repeated(const IrFunction *fn, const IrInst *inst)
         return is_swizzle(inst);
     case OP_LOAD:
         return ir_effect(fn, inst) == IR_EFFECT_PURE && has_constant_path(fn, inst->args[0]);
+    case OP_BUFFER_LOAD:
+        return ir_resource(fn->module, ir_type_of(fn, inst->args[0]))->kind ==
+                   IR_RESOURCE_CONSTANT_BUFFER &&
+               !ir_is_inst(inst->args[1]) && !ir_is_inst(inst->args[2]) &&
+               has_constant_path(fn, inst->args[0]);
     default:
         return ir_is_pointer(inst->type);
     }
@@ -75,8 +80,8 @@ void text_plan(Printer *p)
     uint32_t count = ir_inst_count(fn);
     p->placements = ARENA_ARRAY(p->env->scratch, Placement, count);
     p->uses = ARENA_ARRAY(p->env->scratch, uint32_t, count);
-    // The instruction in whose text the last use stands.
     IrRef *last_user = ARENA_ARRAY(p->env->scratch, IrRef, count);
+    p->last_users = last_user;
 
     IrRef stretch_end = count;
     for (IrRef ref = count - 1; ref > IR_FUNCTION_REGION; ref--) {

@@ -86,6 +86,7 @@ struct Printer {
     Expr *exprs;
     Placement *placements;
     uint32_t *uses;
+    const IrRef *last_users; // The instruction in whose text the last use stands.
 };
 
 void text_printer_init(Printer *p, IrModule *module, const ProgramLayout *layout,
@@ -168,7 +169,7 @@ void text_lower_exits(IrFunction *fn);
 // Writes the function's statements to `p->out`, one level deep. None of them returns.
 void text_print_body(Printer *p, const IrFunction *fn);
 
-// Fills `placements` and `uses` for `p->fn`.
+// Fills `placements`, `uses` and `last_users` for `p->fn`.
 void text_plan(Printer *p);
 // Spells an instruction that is not structure, and names its value if it must have a name.
 void text_print_instruction(Printer *p, IrRef ref);

@@ -258,13 +258,26 @@ static LoopTest find_loop_test(const Body *body, IrRef loop)
     return (LoopTest){branch, exit, leaves_if_true};
 }
 
-// The first parameter that is stepped by something that does not change, counted from 1.
-static uint32_t find_counter(const Body *body, IrRef loop)
+static bool is_tested(const Body *body, IrRef loop, const LoopTest *test, IrRef parameter)
+{
+    for (IrRef ref = loop + ir_inst(body->fn, loop)->count + 1; ref <= test->branch; ref++) {
+        const IrInst *inst = ir_inst(body->fn, ref);
+        for (uint32_t i = 0; i < inst->count; i++) {
+            if (inst->args[i] == parameter)
+                return true;
+        }
+    }
+    return false;
+}
+
+// The first parameter that is tested, and stepped by something that does not change; from 1.
+static uint32_t find_counter(const Body *body, IrRef loop, const LoopTest *test)
 {
     const IrInst *repeat = ir_inst(body->fn, body->ends[loop] - 1);
     for (uint32_t i = 1; i < repeat->count; i++) {
         const IrInst *step = ir_inst(body->fn, repeat->args[i]);
-        if ((step->op != OP_ADD && step->op != OP_SUB) || !ir_is_scalar(step->type) || step->flags)
+        if ((step->op != OP_ADD && step->op != OP_SUB) || !ir_is_scalar(step->type) ||
+            step->flags || !is_tested(body, loop, test, loop + i))
             continue;
         if ((step->args[0] == loop + i && is_known_before(step->args[1], loop)) ||
             (step->op == OP_ADD && step->args[1] == loop + i &&
@@ -310,7 +323,7 @@ static IrRef print_loop(Body *body, IrRef loop)
         if (!is_known_before(test.exit->args[i], loop))
             p->exprs[body->ends[loop] + i] = p->exprs[test.exit->args[i]];
     }
-    region.counter = test.exit ? find_counter(body, loop) : 0;
+    region.counter = test.exit ? find_counter(body, loop, &test) : 0;
     bool is_counter_local = region.counter && !p->exprs[loop + region.counter].text;
     for (uint32_t i = 1; i <= opener->count; i++) {
         if (!p->exprs[loop + i].text)

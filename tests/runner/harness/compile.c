@@ -212,6 +212,21 @@ static bool skip_if_inexpressible(const Target *target, const Compilation *compi
     return false;
 }
 
+// Written HLSL is for model 4 or later, whatever its source was for.
+static const Source *written_source(const Source *source, GBytes *text)
+{
+    Source *written = scratch_copy(source, sizeof(*source));
+    written->label = scratch_printf("%s-again", source->label);
+    written->text = compile_text_of(text);
+    written->arguments = scratch_list();
+    FOR_EACH (char, argument, source->arguments) {
+        bool is_old_profile = g_regex_match_simple("^[vp]s_[123]_", argument, 0, 0);
+        g_ptr_array_add(written->arguments,
+                        is_old_profile ? scratch_printf("%.2s_4_0", argument) : argument);
+    }
+    return written;
+}
+
 GBytes *compile_accepted(const Target *target, const Source *source)
 {
     Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
@@ -223,12 +238,8 @@ GBytes *compile_accepted(const Target *target, const Source *source)
                     compilation.command);
         return NULL;
     }
-    if (!target->next)
-        return compilation.output;
-    Source again = *source;
-    again.label = scratch_printf("%s-again", source->label);
-    again.text = compile_text_of(compilation.output);
-    return compile_accepted(target->next, &again);
+    return target->next ? compile_accepted(target->next, written_source(source, compilation.output))
+                        : compilation.output;
 }
 
 GBytes *compile_helper(const Target *target, const Source *source)
@@ -236,11 +247,8 @@ GBytes *compile_helper(const Target *target, const Source *source)
     Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
     if (!compilation.output)
         report_abort("cannot compile the runner's own shader: %s", compilation.messages);
-    if (!target->next)
-        return compilation.output;
-    Source again = *source;
-    again.text = compile_text_of(compilation.output);
-    return compile_helper(target->next, &again);
+    return target->next ? compile_helper(target->next, written_source(source, compilation.output))
+                        : compilation.output;
 }
 
 void compile_rejected(const Target *target, const Source *source)
