@@ -196,6 +196,7 @@ typedef struct Options {
 
     bool warnings_are_errors;
     bool no_warnings;
+    bool warns_of_uninitialized;
     TextVec disabled_warnings;
     TextVec fatal_warnings; // -Werror=NAME
 

@@ -79,6 +79,22 @@ static IrRef read_through(Promotion *p, IrRef old_pointer)
     return ir_extract_at(p->b, whole, last_index(p, old_pointer));
 }
 
+// Warns only of what no path has written, and once however often the code is inlined or unrolled.
+static IrRef checked_read(Promotion *p, IrRef old_pointer)
+{
+    IrModule *module = p->b->module;
+    Env *env = module->env;
+    IrRef value = read_through(p, old_pointer);
+    Atom name = address_of(p, old_pointer).place->name;
+    if (env->options->warns_of_uninitialized && name && ir_is_undefined(module, value) &&
+        !map_get(&module->uninitialized_reads, p->b->loc)) {
+        map_put(env->arena, &module->uninitialized_reads, p->b->loc, true);
+        diag_warning(env, p->b->loc, DIAG_UNINITIALIZED, "'%s' is read, but was never written",
+                     atom_text(env, name));
+    }
+    return value;
+}
+
 // A store goes inside a value only to a vector's component.
 static void write_through(Promotion *p, IrRef old_pointer, IrRef value, uint32_t mask)
 {
@@ -111,7 +127,7 @@ static bool promote_access(Promotion *p, const IrInst *in)
     if (!is_promoted(address_of(p, old_pointer)))
         return false;
     if (in->op == OP_LOAD)
-        ir_rewrite_as(&p->rw, read_through(p, old_pointer));
+        ir_rewrite_as(&p->rw, checked_read(p, old_pointer));
     else
         write_through(p, old_pointer, in->args[1], ir_ref_index(in->args[2]));
     return true;
