@@ -11,8 +11,8 @@ from testing.project import ROOT, SHARED, TESTS, run
 from testing.tally import Tally
 
 KNOWN_FAILURES = TESTS / "known-failures.txt"
-MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"]}
 RANDOM_PROGRAMS = 10
+MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"], "d3d9": ["2"]}
 TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M)
 OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
 

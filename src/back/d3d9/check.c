@@ -35,11 +35,6 @@ static void require(Checker *checker, bool holds, const char *rule)
         checker->broken_rule = rule;
 }
 
-static bool is_model_1_pixel(const Checker *checker)
-{
-    return checker->profile->is_pixel && checker->profile->model < MODEL(2, 0);
-}
-
 static uint32_t vertex_register_count(const D3d9Profile *profile, D3d9File file)
 {
     bool is_model_3 = profile->model >= MODEL(3, 0);
@@ -134,7 +129,7 @@ static uint32_t positions_read(const Checker *checker, const D3d9Inst *inst, uin
     if (traits & D3D9_TRAIT_SCALAR || inst->opcode == D3D9_SINCOS ||
         (inst->opcode == D3D9_DP2ADD && index == 2))
         return 1;
-    if (traits & D3D9_TRAIT_TEXTURE && !is_model_1_pixel(checker)) {
+    if (traits & D3D9_TRAIT_TEXTURE && !d3d9_is_pixel_model_1(checker->profile)) {
         uint32_t coordinates =
             checker->defined[D3D9_FILE_SAMPLER][inst->sources[1].number % MAX_TRACKED];
         return index == 0 && (inst->controls || inst->opcode == D3D9_TEXLDL) ? coordinates | 8
@@ -158,20 +153,11 @@ static uint32_t components_read(const Checker *checker, const D3d9Inst *inst, ui
 
 static bool must_be_defined(const Checker *checker, uint32_t file)
 {
-    if (is_model_1_pixel(checker))
+    if (d3d9_is_pixel_model_1(checker->profile))
         return file == D3D9_FILE_TEMP ||
                (file == D3D9_FILE_TEXTURE && checker->profile->model < MODEL(1, 4));
     return file == D3D9_FILE_TEMP || file == D3D9_FILE_INPUT || file == D3D9_FILE_TEXTURE ||
            file == D3D9_FILE_PIXEL;
-}
-
-static bool is_basic_swizzle(uint32_t swizzle)
-{
-    for (size_t i = 0; i < D3D9_BASIC_SWIZZLE_COUNT; i++) {
-        if (d3d9_basic_swizzles[i] == swizzle)
-            return true;
-    }
-    return false;
 }
 
 static void check_source(Checker *checker, const D3d9Inst *inst, uint32_t index)
@@ -180,14 +166,15 @@ static void check_source(Checker *checker, const D3d9Inst *inst, uint32_t index)
     const D3d9Operand *source = &inst->sources[index];
     note_register(checker, source);
     require(checker, !is_output(source->file), "an output cannot be read");
-    require(checker, profile->has_any_swizzle || is_basic_swizzle(source->components),
+    require(checker, d3d9_has_swizzle(profile, source->components, inst->destination.components),
             "the profile has no such swizzle");
     bool is_absolute =
         source->modifiers == D3D9_ABSOLUTE || source->modifiers == D3D9_NEGATED_ABSOLUTE;
     require(checker,
-            is_absolute ? profile->model >= MODEL(3, 0)
-                        : source->modifiers <= D3D9_NEGATE || is_model_1_pixel(checker) ||
-                              source->file >= D3D9_FILE_BOOLEAN,
+            is_absolute
+                ? profile->model >= MODEL(3, 0)
+                : source->modifiers <= D3D9_NEGATE || d3d9_is_pixel_model_1(checker->profile) ||
+                      source->file >= D3D9_FILE_BOOLEAN,
             "the profile has no such modifier");
     if (d3d9_opcode_info(inst->opcode)->traits & D3D9_TRAIT_SCALAR && profile->model >= MODEL(2, 0))
         require(checker, source->components % D3D9_SWIZZLE_REPLICATE == 0,
@@ -214,9 +201,9 @@ static void check_read_ports(Checker *checker, const D3d9Inst *inst)
                       other->is_relative != source->is_relative ||
                       other->relative_component != source->relative_component;
         }
-        uint32_t ports = source->file == D3D9_FILE_TEMP ? D3D9_MAX_SOURCES
-                         : is_model_1_pixel(checker)    ? 2
-                                                        : 1;
+        uint32_t ports = source->file == D3D9_FILE_TEMP            ? D3D9_MAX_SOURCES
+                         : d3d9_is_pixel_model_1(checker->profile) ? 2
+                                                                   : 1;
         counts[source->file] += is_new;
         require(checker, counts[source->file] <= ports, "it reads too many registers of one kind");
     }
@@ -237,7 +224,7 @@ static void check_destination(Checker *checker, const D3d9Inst *inst)
     require(checker,
             is_temp || is_output(result->file) || result->file == D3D9_FILE_PREDICATE ||
                 (result->file == D3D9_FILE_ADDRESS &&
-                 (!profile->is_pixel || is_model_1_pixel(checker))),
+                 (!profile->is_pixel || d3d9_is_pixel_model_1(checker->profile))),
             "the register cannot be written");
     require(checker,
             !(result->modifiers & D3D9_SATURATE) || profile->is_pixel ||
@@ -256,17 +243,14 @@ static void check_destination(Checker *checker, const D3d9Inst *inst)
                 "sincos writes x and y of a temporary");
     bool must_differ = (inst->opcode == D3D9_SINCOS && profile->model < MODEL(3, 0)) ||
                        inst->opcode == D3D9_NRM ||
-                       (inst->opcode == D3D9_LRP && !is_model_1_pixel(checker));
+                       (inst->opcode == D3D9_LRP && !d3d9_is_pixel_model_1(checker->profile));
     if (must_differ)
         require(checker,
                 !is_same_register(result, &inst->sources[0]) &&
                     (inst->opcode != D3D9_LRP || !is_same_register(result, &inst->sources[2])),
                 "the destination must differ from the source");
-    if (is_model_1_pixel(checker) && profile->model < MODEL(1, 4))
-        require(checker,
-                result->components == D3D9_MASK_ALL || result->components == 7 ||
-                    result->components == 8,
-                "the profile has no such write mask");
+    require(checker, d3d9_has_mask(profile, result->components),
+            "the profile has no such write mask");
 }
 
 static void check_texture(Checker *checker, const D3d9Inst *inst)
@@ -390,7 +374,7 @@ static void check_instruction(Checker *checker, const D3d9Inst *inst)
         const D3d9Operand *tested = &inst->destination;
         note_register(checker, tested);
         require(checker,
-                is_model_1_pixel(checker) ||
+                d3d9_is_pixel_model_1(checker->profile) ||
                     checker->defined[tested->file][tested->number % MAX_TRACKED] == D3D9_MASK_ALL,
                 "texkill reads a whole register");
     } else if (inst->has_destination) {
@@ -432,7 +416,7 @@ static D3d9Fault find_excess(Arena *arena, const Checker *checker)
             return (D3d9Fault){arena_format(arena, "allows %u %s, and this needs %u (%u too many)",
                                             figures[i].limit, figures[i].what, figures[i].count,
                                             figures[i].count - figures[i].limit),
-                               true};
+                               figures[i].count - figures[i].limit};
     }
     return (D3d9Fault){0};
 }
@@ -441,7 +425,7 @@ D3d9Fault d3d9_check_for(Arena *arena, Bytes code, const D3d9Profile *profile)
 {
     D3d9Reader reader;
     if (!d3d9_read_begin(&reader, code))
-        return (D3d9Fault){reader.error, false};
+        return (D3d9Fault){reader.error, 0};
     Checker checker = {.profile = profile ? profile : reader.profile};
     for (D3d9Inst inst; d3d9_read(&reader, &inst);) {
         // Each phase of ps_1_4 has its own slots.
@@ -454,16 +438,16 @@ D3d9Fault d3d9_check_for(Arena *arena, Bytes code, const D3d9Profile *profile)
             buffer_append_char(&message, '\'');
             d3d9_list_instruction(&message, checker.profile, &inst);
             buffer_format(&message, "': %s", checker.broken_rule);
-            return (D3d9Fault){buffer_text(&message), false};
+            return (D3d9Fault){buffer_text(&message), 0};
         }
     }
     if (reader.error || checker.if_depth || checker.loop_depth)
-        return (D3d9Fault){reader.error ? reader.error : "a block is left open", false};
+        return (D3d9Fault){reader.error ? reader.error : "a block is left open", 0};
     return find_excess(arena, &checker);
 }
 
 const char *d3d9_check(Arena *arena, Bytes code)
 {
     D3d9Fault fault = d3d9_check_for(arena, code, NULL);
-    return fault.is_limit ? arena_format(arena, "its profile %s", fault.message) : fault.message;
+    return fault.excess ? arena_format(arena, "its profile %s", fault.message) : fault.message;
 }

@@ -4,11 +4,17 @@
 #include "back/d3d9/lower.h"
 #include "back/d3d9/shader.h"
 
-// Ways to generate the code, in the order that they are tried until it fits the profile.
-static const struct {
-    bool spreads_textures;
-    bool merges; // Which saves slots, but takes more temporaries.
-} attempts[] = {{false, true}, {true, true}, {false, false}, {true, false}};
+// Tried in this order, until the code fits the profile.
+static const D3d9Tactics attempts[] = {
+    {.merges = true},
+    {.merges = true, .spreads_textures = true},
+    {.merges = true, .saves_slots = true},
+    {.merges = true, .saves_slots = true, .spreads_textures = true},
+    {.merges = true, .saves_slots = true, .saves_registers = true},
+    {.saves_slots = true, .spreads_textures = true},
+    {.saves_slots = true, .saves_registers = true},
+    {.saves_slots = true, .saves_registers = true, .spreads_textures = true},
+};
 
 static void declare(const D3d9Shader *shader, Buffer *out, D3d9Opcode opcode, D3d9Operand operand,
                     const uint32_t *words)
@@ -102,13 +108,14 @@ static Bytes assemble(const D3d9Shader *shader)
 }
 
 // Returns no bytes after an error.
-static Bytes generate(D3d9Shader *shader, const IrFunction *fn, bool merges)
+static Bytes generate(D3d9Shader *shader, const IrFunction *fn)
 {
     const D3d9Profile *profile = shader->profile;
     Vec4Code *code = d3d9_select(shader, fn);
     if (diag_error_count(shader->env) > 0)
         return (Bytes){0};
-    Vec4Rules rules = {.optimizes = merges,
+    Vec4Rules rules = {.optimizes = shader->tactics.merges && !d3d9_is_pixel_model_1(profile),
+                       .saves_registers = shader->tactics.saves_registers,
                        .lacks_dot2 = true,
                        .legalize = d3d9_free_read_ports,
                        .user = shader,
@@ -117,7 +124,7 @@ static Bytes generate(D3d9Shader *shader, const IrFunction *fn, bool merges)
     vec4_finish(code, &rules);
     d3d9_assign_registers(shader, code);
     d3d9_emit(shader, code);
-    if (profile->is_pixel && profile->model < MODEL(2, 0))
+    if (d3d9_is_pixel_model_1(profile))
         d3d9_fit_model_1(shader);
     return diag_error_count(shader->env) > 0 ? (Bytes){0} : assemble(shader);
 }
@@ -142,18 +149,28 @@ static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_leve
                               .layout = layout,
                               .profile = profile,
                               .signatures = is_level_9 ? layout_signatures(module, entry) : NULL};
-    const IrFunction *fn = d3d9_lower(entry->function, layout, profile);
+    const IrFunction *fn = NULL;
     const char *excess = NULL;
+    uint32_t least_excess = UINT32_MAX;
     for (size_t i = 0; i < COUNT_OF(attempts) && diag_error_count(env) == 0; i++) {
         D3d9Shader shader = blank;
-        shader.spreads_textures = attempts[i].spreads_textures;
-        Bytes code = generate(&shader, fn, attempts[i].merges);
+        shader.tactics = attempts[i];
+        if (i == 0 || attempts[i].saves_slots != attempts[i - 1].saves_slots)
+            fn = d3d9_lower(entry->function, layout, profile, attempts[i].saves_slots);
+        Bytes code = generate(&shader, fn);
         D3d9Fault fault = code.data ? d3d9_check_for(env->arena, code, profile) : (D3d9Fault){0};
-        if (fault.message && !fault.is_limit)
+        // Model 1 has too few masks and swizzles for all code to be mended.
+        if (fault.message && !fault.excess && d3d9_is_pixel_model_1(profile))
+            fault.message =
+                arena_format(env->arena, "cannot express this shader: %s", fault.message);
+        else if (fault.message && !fault.excess)
             diag_internal(env, entry->loc, "the bytecode breaks a rule: %s", fault.message);
         if (code.data && !fault.message)
             return is_level_9 ? d3d9_write_level_9(&shader, code) : code;
-        excess = excess ? excess : fault.message;
+        if (fault.excess <= least_excess) {
+            least_excess = fault.excess;
+            excess = fault.message;
+        }
     }
     if (excess)
         diag_error(env, entry->loc, DIAG_TARGET_LIMIT, "%s %s", asked->name, excess);

@@ -162,7 +162,8 @@ static Draft draft_of(Emitter *emitter, const Vec4Inst *inst)
         D3d9Operand *operand = &draft.inst.sources[i];
         *operand = register_of(emitter, source->lanes[0]);
         operand->modifiers = modifiers_of(source->modifiers);
-        if (operand->file <= D3D9_FILE_TEXTURE || operand->file == D3D9_FILE_PIXEL)
+        if (operand->file <= D3D9_FILE_TEXTURE || operand->file == D3D9_FILE_PIXEL ||
+            d3d9_is_pixel_model_1(emitter->profile))
             draft.wanted[i] = d3d9_wanted_of(emitter->code, inst, source);
     }
     // Only sincos reads two constant registers.
@@ -287,12 +288,16 @@ static void add_operation(Emitter *emitter, const Vec4Inst *inst)
     }
 }
 
-// A boolean differs from its negation unless it is zero.
+// The condition is compared with its negation. A vertex shader has a boolean, which differs from
+// that unless it is zero. A pixel shader has what `cmp` would test.
 static void add_conditional(Emitter *emitter, const Vec4Inst *inst, D3d9Opcode opcode)
 {
     Draft draft = draft_of(emitter, inst);
     draft.inst.opcode = opcode;
-    draft.inst.controls = inst->flags & VEC4_IF_ZERO ? D3D9_EQUAL : D3D9_NOT_EQUAL;
+    if (emitter->profile->is_pixel)
+        draft.inst.controls = inst->flags & VEC4_IF_ZERO ? D3D9_LESS : D3D9_GREATER_OR_EQUAL;
+    else
+        draft.inst.controls = inst->flags & VEC4_IF_ZERO ? D3D9_EQUAL : D3D9_NOT_EQUAL;
     draft.inst.sources[1] = draft.inst.sources[0];
     draft.inst.sources[1].modifiers = D3D9_NEGATE;
     draft.inst.source_count = 2;

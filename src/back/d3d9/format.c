@@ -1,6 +1,8 @@
 // The tables of opcodes and profiles.
 #include "back/d3d9/format.h"
 
+#include <string.h>
+
 enum {
     LANES = D3D9_TRAIT_LANES,
     SCALAR = D3D9_TRAIT_SCALAR,
@@ -121,6 +123,24 @@ const D3d9Profile *d3d9_profile_of_version(uint32_t version)
             return &profiles[i];
     }
     return NULL;
+}
+
+bool d3d9_has_mask(const D3d9Profile *profile, uint32_t mask)
+{
+    return !profile->is_pixel || profile->model >= MODEL(1, 4) || mask == D3D9_MASK_ALL ||
+           mask == D3D9_MASK_COLOR || mask == D3D9_MASK_ALPHA;
+}
+
+bool d3d9_has_swizzle(const D3d9Profile *profile, uint32_t swizzle, uint32_t mask)
+{
+    if (profile->has_any_swizzle || swizzle == D3D9_SWIZZLE_IDENTITY)
+        return true;
+    if (profile->model < MODEL(1, 4))
+        return swizzle == 3 * D3D9_SWIZZLE_REPLICATE ||
+               (swizzle == 2 * D3D9_SWIZZLE_REPLICATE && mask == D3D9_MASK_ALPHA);
+    if (profile->model < MODEL(2, 0))
+        return swizzle % D3D9_SWIZZLE_REPLICATE == 0;
+    return memchr(d3d9_basic_swizzles, (int)swizzle, D3D9_BASIC_SWIZZLE_COUNT) != NULL;
 }
 
 bool d3d9_has_opcode(const D3d9Profile *profile, D3d9Opcode opcode)

@@ -80,6 +80,8 @@ const char *d3d9_usage_name(uint32_t usage);
 
 enum {
     D3D9_MASK_ALL = 0xf,
+    D3D9_MASK_COLOR = 0x7,
+    D3D9_MASK_ALPHA = 0x8,
     D3D9_SWIZZLE_IDENTITY = 0xe4,
     D3D9_SWIZZLE_REPLICATE = 0x55, // Times a component.
 
@@ -92,6 +94,8 @@ enum {
     D3D9_NEGATED_ABSOLUTE = 12,
 
     D3D9_EQUAL = 2,
+    D3D9_GREATER_OR_EQUAL = 3,
+    D3D9_LESS = 4,
     D3D9_NOT_EQUAL = 5,
     D3D9_PROJECTED = 1,
     D3D9_BIASED = 2,
@@ -151,6 +155,20 @@ const D3d9Profile *d3d9_profile_for(const Profile *profile);
 // The most generous profile with this version token, or NULL.
 const D3d9Profile *d3d9_profile_of_version(uint32_t version);
 
+static inline bool d3d9_is_pixel_model_1(const D3d9Profile *profile)
+{
+    return profile->is_pixel && profile->model < MODEL(2, 0);
+}
+
+// And branches on boolean registers. The extended pixel profiles may lack them, so they go unused.
+static inline bool d3d9_has_counted_loops(const D3d9Profile *profile)
+{
+    return profile->model >= (profile->is_pixel ? MODEL(3, 0) : MODEL(2, 0));
+}
+
+bool d3d9_has_mask(const D3d9Profile *profile, uint32_t mask);
+// For a source of an instruction that writes `mask`.
+bool d3d9_has_swizzle(const D3d9Profile *profile, uint32_t swizzle, uint32_t mask);
 bool d3d9_has_opcode(const D3d9Profile *profile, D3d9Opcode opcode);
 uint32_t d3d9_slot_count(const D3d9Profile *profile, const D3d9Inst *inst);
 
@@ -185,7 +203,7 @@ void d3d9_list_instruction(Buffer *out, const D3d9Profile *profile, const D3d9In
 
 typedef struct D3d9Fault {
     const char *message; // NULL if there is none.
-    bool is_limit;       // The code is well formed, but too large for the profile.
+    uint32_t excess;     // By how much well-formed code passes a limit of the profile, or zero.
 } D3d9Fault;
 
 // Checks the rules and limits of a profile, of which Wine checks none. NULL takes it from the code.

@@ -55,7 +55,7 @@ static void unroll(IrFunction *fn, bool has_loops)
     }
 }
 
-static void expand_lacking_ops(IrFunction *fn, const D3d9Profile *profile)
+static void expand_lacking_ops(IrFunction *fn, const D3d9Profile *profile, bool saves_slots)
 {
     static const IrOp lacking[] = {
         OP_SIGN,
@@ -65,7 +65,7 @@ static void expand_lacking_ops(IrFunction *fn, const D3d9Profile *profile)
         OP_SQRT,
         OP_EXP,
         OP_LOG,
-        OP_POW,
+
         OP_TAN,
         OP_ASIN,
         OP_ACOS,
@@ -93,24 +93,35 @@ static void expand_lacking_ops(IrFunction *fn, const D3d9Profile *profile)
         OP_FWIDTH,
         OP_EXTRACT_AT,
         OP_INSERT_AT,
-        OP_LERP, // Only vertex shaders lack it: there it takes two slots anyway.
     };
-    lower_ops(fn, lacking, COUNT_OF(lacking) - profile->is_pixel);
+    if (!saves_slots || !profile->is_pixel)
+        ir_op_set_add(&fn->banned, OP_LERP);
+    if (!saves_slots || profile->model >= MODEL(2, 0))
+        ir_op_set_add(&fn->banned, OP_POW);
+    lower_ops(fn, lacking, COUNT_OF(lacking));
+    if (ir_has_op(fn, OP_LERP) || ir_has_op(fn, OP_POW))
+        ir_refold(fn);
 }
 
 IrFunction *d3d9_lower(const IrFunction *original, const ProgramLayout *layout,
-                       const D3d9Profile *profile)
+                       const D3d9Profile *profile, bool saves_slots)
 {
     static const ExitRules exits = {0};
     bool has_branches = profile->model >= MODEL(3, 0);
+    bool has_counted_loops = d3d9_has_counted_loops(profile) &&
+                             original->module->env->options->profile.model < MODEL(4, 0);
     IrFunction *fn = copy_of(original);
     unroll(fn, has_branches);
+    if (ir_has_op(fn, OP_LOOP) && (!has_branches || has_derivative_in_loop(fn))) {
+        IR_PASS(fn, PASS_LOWER_TARGET, d3d9_bound_loops(fn, has_counted_loops));
+        unroll(fn, false);
+    }
     IR_PASS(fn, PASS_LOWER_INDEXING,
             d3d9_lower_indexing(fn, fn->module->entry_points.items[0], !profile->is_pixel));
     IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, layout, NULL));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, true));
-    IR_PASS(fn, PASS_LOWER_OPS, expand_lacking_ops(fn, profile));
+    IR_PASS(fn, PASS_LOWER_OPS, expand_lacking_ops(fn, profile, saves_slots));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     if (has_branches || ir_has_op(fn, OP_LOOP))
         IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, &exits));

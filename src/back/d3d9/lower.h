@@ -5,9 +5,13 @@
 #include "back/d3d9/format.h"
 #include "layout/program.h"
 
-// Returns a copy of the function that selection can take.
+// Returns a copy of the function that selection can take. With `saves_slots` it keeps LERP in a
+// pixel shader, and POW in vs_1_1.
 IrFunction *d3d9_lower(const IrFunction *fn, const ProgramLayout *layout,
-                       const D3d9Profile *profile);
+                       const D3d9Profile *profile, bool saves_slots);
+
+// Adds an exit to each loop whose counter would otherwise index past the end of an array.
+void d3d9_bound_loops(IrFunction *fn, bool has_counted_loops);
 
 // Leaves no index that varies, except into uniforms if `indexes_uniforms`, and no store to an
 // output but at the end. It makes variables, so promote afterwards.

@@ -47,6 +47,8 @@ static bool literals_fit(const Vec4Code *code, const D3d9Profile *profile, const
                 repeats += source->lanes[earlier] == source->lanes[k];
         }
     }
+    if (d3d9_is_pixel_model_1(profile))
+        return (set & (set - 1)) == 0;
     return profile->has_any_swizzle
                ? count <= 4
                : vector_count <= 1 && (count + repeats <= 4 || (set & (set - 1)) == 0);
@@ -104,7 +106,8 @@ static bool must_be_temporary(const Vec4Code *code, const D3d9Profile *profile,
     if (inst->kind != VEC4_TARGET || port == D3D9_FILE_SAMPLER || inst->opcode == D3D9_LOAD_BOOLEAN)
         return false;
     if (inst->opcode == D3D9_MOV)
-        return profile->model < MODEL(3, 0) && port != D3D9_FILE_TEXTURE && port != D3D9_FILE_INPUT;
+        return profile->model / MODEL(1, 0) == 2 && port != D3D9_FILE_TEXTURE &&
+               port != D3D9_FILE_INPUT;
     if (inst->opcode == D3D9_SINCOS)
         return index == 0;
     if (inst->opcode == D3D9_TEXKILL || inst->opcode == D3D9_DSX || inst->opcode == D3D9_DSY)
@@ -149,7 +152,7 @@ static void free_port(Vec4Code *code, const D3d9Profile *profile, Vec4Inst *inst
 void d3d9_free_read_ports(Vec4Code *code, void *shader)
 {
     static const D3d9File ports[] = {D3D9_FILE_CONSTANT, D3D9_FILE_INPUT, D3D9_FILE_TEXTURE,
-                                     D3D9_FILE_PIXEL};
+                                     D3D9_FILE_PIXEL, D3D9_FILE_SAMPLER};
     const D3d9Profile *profile = ((const D3d9Shader *)shader)->profile;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         for (uint32_t i = 0; i < inst->source_count; i++) {
@@ -173,9 +176,10 @@ bool d3d9_find_swizzle(const D3d9Profile *profile, const D3d9Wanted *wanted, uin
         care |= counts ? 3u << 2 * position : 0;
     }
     // One component alone is written as a replicating swizzle, which scalar instructions need.
-    for (size_t i = care == (care & -care) * 3; i < D3D9_BASIC_SWIZZLE_COUNT; i++) {
+    for (size_t i = care == (care & -care) * 3 && !d3d9_is_pixel_model_1(profile);
+         i < D3D9_BASIC_SWIZZLE_COUNT; i++) {
         *swizzle = d3d9_basic_swizzles[i];
-        if (((*swizzle ^ bits) & care) == 0)
+        if (((*swizzle ^ bits) & care) == 0 && d3d9_has_swizzle(profile, *swizzle, positions))
             return true;
     }
     *swizzle = (uint8_t)bits;
@@ -269,5 +273,9 @@ uint32_t d3d9_penalty(const Vec4Code *code, const Vec4Inst *inst)
     uint32_t mask = 0;
     for (uint32_t k = 0; k < inst->result_count; k++)
         mask |= 1u << vec4_lane(code, inst->results[k])->component;
-    return penalty + part_count(profile, wanted, inst->source_count, mask) - 1;
+    uint8_t swizzle;
+    for (uint32_t i = 0; i < inst->source_count && d3d9_is_pixel_model_1(profile); i++)
+        penalty += !d3d9_find_swizzle(profile, &wanted[i], mask, &swizzle);
+    return penalty + !d3d9_has_mask(profile, mask) +
+           part_count(profile, wanted, inst->source_count, mask) - 1;
 }

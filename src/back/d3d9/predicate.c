@@ -130,6 +130,8 @@ static void take_exit(Predicator *predicator, const IrInst *inst, IrRef target)
             ir_end(b);
         return;
     }
+    if (!b->is_reachable)
+        return;
     Exit exit = {both(b, level->arm, path),
                  arena_copy(predicator->arena, inst->args, inst->count * sizeof(IrRef))};
     VEC_PUSH(predicator->arena, &level->exits, exit);
@@ -165,7 +167,8 @@ static void visit(Predicator *predicator, const IrInst *inst)
             ir_inst(&predicator->rewrite.old, ir_rewrite_position(&predicator->rewrite))->args[0]);
     } else if (inst->op == OP_DISCARD) {
         ir_unary(b, OP_DISCARD, both(b, path_within(predicator, 0), inst->args[0]));
-    } else if (innermost->is_kept || ir_op_info[inst->op].effect != IR_EFFECT_CONTROL) {
+    } else if (innermost->is_kept || inst->op == OP_RESULT ||
+               ir_op_info[inst->op].effect != IR_EFFECT_CONTROL) {
         ir_rewrite_keep(&predicator->rewrite);
     } else if (inst->op == OP_ELSE || inst->op == OP_CASE) {
         begin_arm(b, innermost, inst);

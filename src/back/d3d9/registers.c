@@ -142,11 +142,19 @@ uint32_t d3d9_find_varying(D3d9Shader *shader, IrRef ref, uint32_t part)
     return known;
 }
 
-uint32_t d3d9_first_component(const D3d9Shader *shader, IrRef global, uint32_t part)
+uint32_t d3d9_packed_component(const D3d9Shader *shader, IrRef global, uint32_t part,
+                               uint32_t component)
 {
+    enum {
+        MASK_ZW = 0xc
+    };
     const SignatureElement *element =
         shader->signatures ? signature_find(shader->signatures, global) : NULL;
-    return element ? element[part].first_component : 0;
+    if (!element)
+        return component;
+    // fxc passes such a pair backwards, because ps_2_0 has the swizzle wzyx and not zw.
+    return element[part].mask == MASK_ZW ? 3 - component
+                                         : element[part].first_component + component;
 }
 
 uint32_t d3d9_find_sampler(D3d9Shader *shader, D3d9Sampler wanted)
@@ -155,7 +163,8 @@ uint32_t d3d9_find_sampler(D3d9Shader *shader, D3d9Sampler wanted)
         const D3d9Sampler *known = &shader->samplers.items[i];
         if (known->sampler == wanted.sampler && known->texture == wanted.texture &&
             known->sampler_element == wanted.sampler_element &&
-            known->texture_element == wanted.texture_element)
+            known->texture_element == wanted.texture_element &&
+            known->coordinate == wanted.coordinate)
             return i;
     }
     VEC_PUSH(shader->arena, &shader->samplers, wanted);

@@ -125,6 +125,10 @@ static Vec4Condition select_condition(Vec4Selector *base, IrRef ref)
     Vec4Lane trips = d3d9_trip_count(selector, ref);
     if (trips)
         return (Vec4Condition){vec4_repeat(trips, 1), inst->op == OP_LT || inst->op == OP_GT};
+    if (selector->profile->is_pixel) {
+        D3d9Test test = d3d9_test(selector, ref);
+        return (Vec4Condition){test.value, test.is_inverted};
+    }
     if (inst->op == OP_NOT)
         return (Vec4Condition){d3d9_value(selector, inst->args[0]), true};
     return (Vec4Condition){d3d9_value(selector, ref), false};
@@ -132,12 +136,7 @@ static Vec4Condition select_condition(Vec4Selector *base, IrRef ref)
 
 static uint64_t constant_bits(const IrModule *module, IrRef constant, uint32_t component)
 {
-    // Unsigned numbers wrap as signed ones do, so that subtracting stays possible.
-    IrType type = ir_constant(module, constant)->type;
-    bool is_word = ir_is_integer(type) && ir_bit_size(type) == 32;
-    double value = is_word ? (int32_t)ir_const_bits(module, constant, component)
-                           : ir_const_as_float(module, constant, component);
-    return float_to_bits(value, 32);
+    return float_to_bits(ir_const_as_float(module, constant, component), 32);
 }
 
 static uint32_t precision_of(IrType type)
@@ -151,13 +150,14 @@ static void check_loops(D3d9Selector *selector)
 {
     bool has_breaks = selector->profile->model >= MODEL(3, 0);
     for (const Vec4Inst *inst = selector->code->first; inst; inst = inst->next) {
-        if (inst->kind != VEC4_IF || has_breaks ||
-            vec4_place_of(selector->code, inst->sources[0].lanes[0]))
+        const Vec4Place *trips =
+            inst->kind == VEC4_IF ? vec4_place_of(selector->code, inst->sources[0].lanes[0]) : NULL;
+        if (inst->kind != VEC4_IF || has_breaks || (trips && trips->file == D3D9_FILE_INTEGER))
             continue;
         diag_error(selector->shader->env, inst->loc, DIAG_UNROLL,
                    "cannot unroll this loop, and %s %s",
                    selector->shader->env->options->profile.name,
-                   selector->profile->is_pixel || selector->profile->model < MODEL(2, 0)
+                   !d3d9_has_counted_loops(selector->profile) || d3d9_is_level_9(selector->shader)
                        ? "has no loops"
                        : "has only loops that count up to a uniform int");
         return;
@@ -171,6 +171,7 @@ Vec4Code *d3d9_select(D3d9Shader *shader, const IrFunction *fn)
                                          .condition = select_condition,
                                          .constant_bits = constant_bits,
                                          .precision = precision_of,
+                                         .must_define_phis = true,
                                          .has_only_floats = true};
     selector->code = &selector->base.code;
     selector->shader = shader;

@@ -222,8 +222,55 @@ static Vec4Value select_saturate(D3d9Selector *selector, Vec4Value x)
     return d3d9_results(move);
 }
 
+// In vs_1_1 a logarithm and an exponential take twenty slots. `lit` has a power in its z, for
+// exponents up to 128.
+static Vec4Value select_power(D3d9Selector *selector, const IrInst *inst, Vec4Value base,
+                              Vec4Value exponent)
+{
+    enum {
+        GREATEST_EXPONENT = 127
+    };
+    Vec4Value result = base;
+    for (uint32_t k = 0; k < base.count; k++) {
+        double constant = ir_is_constant(inst->args[1])
+                              ? ir_const_as_float(selector->module, inst->args[1], k)
+                              : 1;
+        if (constant <= 0 || constant > GREATEST_EXPONENT) {
+            Vec4Value logarithm = d3d9_each_lane(selector, D3D9_LOG, vec4_slice(base, k, 1));
+            Vec4Value product =
+                d3d9_binary(selector, D3D9_MUL, logarithm, vec4_slice(exponent, k, 1));
+            result.lanes[k] = d3d9_each_lane(selector, D3D9_EXP, product).lanes[0];
+            continue;
+        }
+        Vec4Value source = {4, {base.lanes[k], base.lanes[k], base.lanes[k], exponent.lanes[k]}};
+        Vec4Inst *lit = d3d9_append(selector, D3D9_LIT, &source, 1, 4);
+        lit->flags |= VEC4_PINNED;
+        result.lanes[k] = lit->results[2];
+    }
+    return result;
+}
+
+// Model 1 has no constant above 1, but can double by adding.
+static Vec4Value select_product(D3d9Selector *selector, const IrInst *inst, Vec4Value x,
+                                Vec4Value y)
+{
+    bool is_double = ir_const_equals(selector->module, inst->args[1], 2);
+    if (!d3d9_is_pixel_model_1(selector->profile) ||
+        (!is_double && !ir_const_equals(selector->module, inst->args[1], 4)))
+        return d3d9_binary(selector, D3D9_MUL, x, y);
+    Vec4Value doubled = d3d9_binary(selector, D3D9_ADD, x, x);
+    return is_double ? doubled : d3d9_binary(selector, D3D9_ADD, doubled, doubled);
+}
+
 static Vec4Value select_dot(D3d9Selector *selector, Vec4Value x, Vec4Value y)
 {
+    // There a dot product cannot be written to alpha alone, and only alpha can be replicated.
+    if (x.count > 2 && d3d9_is_pixel_model_1(selector->profile)) {
+        Vec4Inst *dot = d3d9_append(selector, x.count == 3 ? D3D9_DP3 : D3D9_DP4,
+                                    (const Vec4Value[]){x, y}, 2, 4);
+        dot->flags |= VEC4_PINNED;
+        return vec4_slice(d3d9_results(dot), 3, 1);
+    }
     if (x.count > 2)
         return d3d9_results(d3d9_append(selector, D3D9_DP4, (const Vec4Value[]){x, y}, 2, 1));
     Vec4Value first = d3d9_binary(selector, D3D9_MUL, vec4_slice(x, 0, 1), vec4_slice(y, 0, 1));
@@ -243,8 +290,7 @@ static D3d9Opcode direct_opcode(IrOp op)
     switch (op) {
     case OP_ADD:
         return D3D9_ADD;
-    case OP_MUL:
-        return D3D9_MUL;
+
     case OP_MAD:
     case OP_FMA:
         return D3D9_MAD;
@@ -283,12 +329,24 @@ static Vec4Value select_direct(D3d9Selector *selector, const IrInst *inst,
     return d3d9_results(d3d9_append(selector, opcode, operands, inst->count, operands[0].count));
 }
 
+// The optimiser subtracts from an unsigned number by adding a large one, which must not stay large.
+static Vec4Value operand_of(D3d9Selector *selector, const IrInst *inst, IrRef ref)
+{
+    Vec4Value value = d3d9_value(selector, ref);
+    bool wraps = (inst->op == OP_ADD || inst->op == OP_MUL) && ir_is_integer(inst->type) &&
+                 ir_is_constant(ref);
+    for (uint32_t k = 0; k < value.count && wraps; k++)
+        value.lanes[k] =
+            d3d9_number(selector, (int32_t)ir_const_bits(selector->module, ref, k), value).lanes[0];
+    return value;
+}
+
 Vec4Value d3d9_select_arithmetic(D3d9Selector *selector, IrRef ref)
 {
     const IrInst *inst = ir_inst(selector->fn, ref);
     Vec4Value operands[3] = {{0}};
     for (uint32_t i = 0; i < inst->count && i < COUNT_OF(operands); i++)
-        operands[i] = d3d9_value(selector, inst->args[i]);
+        operands[i] = operand_of(selector, inst, inst->args[i]);
     Vec4Value x = operands[0];
     switch (inst->op) {
     case OP_CONVERT:
@@ -314,6 +372,10 @@ Vec4Value d3d9_select_arithmetic(D3d9Selector *selector, IrRef ref)
     case OP_SIN:
     case OP_COS:
         return select_trigonometry(selector, x, inst->op == OP_SIN);
+    case OP_MUL:
+        return select_product(selector, inst, x, operands[1]);
+    case OP_POW:
+        return select_power(selector, inst, x, operands[1]);
     case OP_LERP:
         return d3d9_ternary(selector, D3D9_LRP, operands[2], operands[1], x);
     case OP_SHL:

@@ -17,7 +17,7 @@ static Vec4Lane varying_lane(D3d9Selector *selector, IrRef global, uint32_t part
 {
     uint32_t index = d3d9_find_varying(selector->shader, global, part);
     Vec4Lane x = place_of(selector, selector->shader->varyings.items[index].file, index, global);
-    return x + d3d9_first_component(selector->shader, global, part) + component;
+    return x + d3d9_packed_component(selector->shader, global, part, component);
 }
 
 // A matrix has a register for each column, unless it is row-major.
@@ -102,17 +102,29 @@ static Vec4Value padded(Vec4Value value, uint32_t count)
                             vec4_repeat(VEC4_UNDEFINED, count - min_u32(value.count, count)));
 }
 
-// Below model 3 only a plain move of a whole register may write a pixel shader's output.
-static void move_to_output(D3d9Selector *selector, Vec4Lane output, Vec4Value value)
+// Below model 3 only one plain move of a whole register may write a pixel shader's output, so a
+// store takes over from an earlier one to other components.
+static void move_to_output(D3d9Selector *selector, Vec4Value lanes, Vec4Value value)
 {
-    bool is_depth = vec4_place_of(selector->code, output)->file == D3D9_FILE_DEPTH;
-    Vec4Inst *move = vec4_new(selector->code, VEC4_TARGET, 1);
+    Vec4Code *code = selector->code;
+    Vec4Lane x = lanes.lanes[0] - vec4_lane(code, lanes.lanes[0])->component;
+    Vec4Inst *earlier = selector->output_move;
+    if (earlier && earlier->results[0] == x)
+        vec4_remove(code, earlier);
+    else
+        selector->output_value = vec4_repeat(VEC4_UNDEFINED, 4);
+    for (uint32_t k = 0; k < lanes.count; k++)
+        selector->output_value.lanes[(lanes.lanes[k] - x) % 4] = value.lanes[k];
+
+    Vec4Inst *move = selector->output_move = vec4_new(code, VEC4_TARGET, 1);
     move->opcode = D3D9_MOV;
-    move->sources[0] = is_depth
-                           ? vec4_source(value, VEC4_PLAIN)
-                           : vec4_source(whole_register(selector, padded(value, 4)), VEC4_IN_ORDER);
-    vec4_set_results(move, (Vec4Value){4, {output, output + 1, output + 2, output + 3}});
-    vec4_append(selector->code, move);
+    if (vec4_place_of(code, x)->file == D3D9_FILE_DEPTH)
+        move->sources[0] = vec4_source(value, VEC4_PLAIN);
+    else
+        move->sources[0] =
+            vec4_source(whole_register(selector, selector->output_value), VEC4_IN_ORDER);
+    vec4_set_results(move, (Vec4Value){4, {x, x + 1, x + 2, x + 3}});
+    vec4_append(code, move);
 }
 
 // The runtime has a constant for the half pixel between Direct3D 9's centres and Direct3D 10's.
@@ -138,7 +150,7 @@ static void store_output(D3d9Selector *selector, const IrInst *inst)
     const Vec4Place place = *vec4_place_of(selector->code, lanes.lanes[0]);
     if (place.file == D3D9_FILE_DEPTH ||
         (place.file == D3D9_FILE_COLOR && selector->profile->model < MODEL(3, 0))) {
-        move_to_output(selector, lanes.lanes[0], value);
+        move_to_output(selector, lanes, value);
         return;
     }
     bool is_rasterized = place.file == D3D9_FILE_RASTERIZER;
@@ -153,7 +165,10 @@ static void store_output(D3d9Selector *selector, const IrInst *inst)
             4, {lanes.lanes[0], lanes.lanes[0] + 1, lanes.lanes[0] + 2, lanes.lanes[0] + 3}};
         value = vec4_repeat(value.lanes[0], 4);
     }
-    uint32_t step = lanes.count > 1 && lanes.lanes[1] != lanes.lanes[0] + 1 ? 1 : 4;
+    uint32_t step = lanes.count > 1 && vec4_place_of(selector->code, lanes.lanes[1]) !=
+                                           vec4_place_of(selector->code, lanes.lanes[0])
+                        ? 1
+                        : 4;
     for (uint32_t first = 0; first < lanes.count; first += step)
         vec4_assign(selector->code, VEC4_MOVE, 0, vec4_slice(lanes, first, step),
                     vec4_slice(value, first, step));
@@ -203,10 +218,9 @@ static Vec4Value load_uniform(D3d9Selector *selector, const IrInst *inst)
     uint32_t offset = (uint32_t)ir_const_bits(selector->module, inst->args[2], 0);
     Vec4Value lanes = {.count = ir_width(inst->type)};
     const IrMember *member = member_at(selector, buffer, offset);
-    bool has_flow =
-        selector->profile->model >= (selector->profile->is_pixel ? MODEL(3, 0) : MODEL(2, 0));
+
     if (member && member->placement == IR_PLACED_BY_BOOL_REGISTER && member->type == IR_BOOL &&
-        has_flow) {
+        d3d9_has_counted_loops(selector->profile)) {
         Vec4Value sources[3] = {
             vec4_repeat(flow_constant(selector, D3D9_FILE_BOOLEAN, buffer, offset), 1),
             d3d9_number(selector, 1, lanes)};
@@ -281,7 +295,7 @@ Vec4Lane d3d9_trip_count(D3d9Selector *selector, IrRef condition)
 {
     const IrInst *test = ir_inst(selector->fn, condition);
     if (test->op < OP_LT || test->op > OP_GE || d3d9_is_level_9(selector->shader) ||
-        selector->profile->model < (selector->profile->is_pixel ? MODEL(3, 0) : MODEL(2, 0)))
+        !d3d9_has_counted_loops(selector->profile))
         return VEC4_NO_LANE;
     bool counter_is_first = test->op == OP_LT || test->op == OP_GE;
     IrRef counter = test->args[!counter_is_first];
@@ -302,7 +316,7 @@ Vec4Lane d3d9_trip_count(D3d9Selector *selector, IrRef condition)
     return flow_constant(selector, D3D9_FILE_INTEGER, place->owner, offset);
 }
 
-static Vec4Value sampler_of(D3d9Selector *selector, const IrRef *slots)
+static Vec4Value sampler_of(D3d9Selector *selector, const IrRef *slots, uint32_t coordinate)
 {
     const IrInst *texture = ir_inst(selector->fn, slots[IR_SLOT_TEXTURE]);
     const IrInst *sampler = ir_inst(selector->fn, slots[IR_SLOT_SAMPLER]);
@@ -311,8 +325,10 @@ static Vec4Value sampler_of(D3d9Selector *selector, const IrRef *slots)
         return d3d9_refuse(selector, "choosing a sampler at run time");
     if (type->flags & IR_RESOURCE_ARRAYED)
         return d3d9_refuse(selector, "texture arrays");
-    D3d9Sampler wanted = {
-        .sampler = sampler->args[0], .texture = texture->args[0], .dimension = type->dimension};
+    D3d9Sampler wanted = {.sampler = sampler->args[0],
+                          .texture = texture->args[0],
+                          .dimension = type->dimension,
+                          .coordinate = coordinate};
     wanted.sampler_element =
         sampler->args[1] ? (uint32_t)ir_const_bits(selector->module, sampler->args[1], 0) : 0;
     wanted.texture_element =
@@ -339,13 +355,34 @@ static Vec4Value projected_input(D3d9Selector *selector, IrRef coordinate)
     return is_whole ? (Vec4Value){4, {x, x + 1, x + 2, x + 3}} : (Vec4Value){0};
 }
 
+// Model 1 fetches before it computes, so the texel is as good as an input: the lanes of the
+// sampler.
+static Vec4Value select_fixed_sample(D3d9Selector *selector, const IrInst *inst)
+{
+    Vec4Value coordinate = d3d9_value(selector, inst->args[IR_SLOT_COORDINATE]);
+    const Vec4Place *place = vec4_place_of(selector->code, coordinate.lanes[0]);
+    bool is_plain = place && place->file == D3D9_FILE_TEXTURE && inst->op == OP_SAMPLE &&
+                    !inst->args[IR_SLOT_BIAS];
+    for (uint32_t k = 0; k < coordinate.count; k++)
+        is_plain &= coordinate.lanes[k] == coordinate.lanes[0] + k &&
+                    vec4_lane(selector->code, coordinate.lanes[k])->component == k;
+    if (!is_plain)
+        return d3d9_refuse(selector, "sampling other than at an unchanged texture coordinate");
+    Vec4Value sampler = sampler_of(selector, inst->args,
+                                   selector->shader->varyings.items[place->index[0].offset].number);
+    Vec4Lane x = sampler.lanes[0];
+    return (Vec4Value){4 * sampler.count, {x, x + 1, x + 2, x + 3}};
+}
+
 static Vec4Value select_sample(D3d9Selector *selector, const IrInst *inst)
 {
     const IrRef *slots = inst->args;
     if (slots[IR_SLOT_COMPARE] || slots[IR_SLOT_OFFSET] || slots[IR_SLOT_MIN_LEVEL])
         return d3d9_refuse(selector, "sampling with a comparison, an offset or a clamp");
+    if (d3d9_is_pixel_model_1(selector->profile))
+        return select_fixed_sample(selector, inst);
     Vec4Value sources[4] = {projected_input(selector, slots[IR_SLOT_COORDINATE]),
-                            sampler_of(selector, slots)};
+                            sampler_of(selector, slots, 0)};
     if (sources[1].count == 0)
         return sources[1];
     IrRef last = slots[IR_SLOT_BIAS] ? slots[IR_SLOT_BIAS] : slots[IR_SLOT_LEVEL];
@@ -369,7 +406,7 @@ static Vec4Value select_sample(D3d9Selector *selector, const IrInst *inst)
     Vec4Inst *sample = d3d9_append(selector, opcode, sources, opcode == D3D9_TEXLDD ? 4 : 2, 4);
     sample->controls = is_projected ? D3D9_PROJECTED : slots[IR_SLOT_BIAS] ? D3D9_BIASED : 0;
     sample->flags |=
-        VEC4_PINNED | (selector->shader->spreads_textures ? VEC4_WANTS_FRESH_REGISTER : 0);
+        VEC4_PINNED | (selector->shader->tactics.spreads_textures ? VEC4_WANTS_FRESH_REGISTER : 0);
     sample->sources[0].form = selector->profile->has_any_swizzle ? VEC4_PLAIN : VEC4_IN_ORDER;
     return d3d9_results(sample);
 }

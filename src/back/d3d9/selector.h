@@ -21,10 +21,12 @@ typedef struct D3d9Selector {
     const D3d9Profile *profile;
     const IrModule *module;
     const IrFunction *fn;
-    D3d9Test *tests;    // By instruction, for the comparisons of a pixel shader.
-    Map whole_lanes;    // Those known to hold whole numbers.
-    Map scalar_results; // By opcode and source: the result of a scalar instruction.
-    uint32_t flags;     // VEC4_PRECISE or zero, for new instructions.
+    D3d9Test *tests;       // By instruction, for the comparisons of a pixel shader.
+    Map whole_lanes;       // Those known to hold whole numbers.
+    Map scalar_results;    // By opcode and source: the result of a scalar instruction.
+    Vec4Inst *output_move; // The latest to a whole output, and the lanes that it was given.
+    Vec4Value output_value;
+    uint32_t flags; // VEC4_PRECISE or zero, for new instructions.
     SourceLoc last_error;
 } D3d9Selector;
 

@@ -35,6 +35,7 @@ typedef struct D3d9Sampler {
     uint32_t sampler_element;
     uint32_t texture_element;
     IrDimension dimension;
+    uint32_t coordinate; // In a pixel shader of model 1: the number of the one that it reads at.
     uint32_t number;
     bool is_used;
 } D3d9Sampler;
@@ -60,6 +61,18 @@ typedef struct D3d9Literal {
     uint32_t mask; // The components that are taken.
 } D3d9Literal;
 
+// Choices that help code to fit, each at some price.
+typedef struct D3d9Tactics {
+    bool merges; // Which saves slots, but takes more temporaries.
+    // Reads of textures go to the register that has been free the longest, so that fewer depend on
+    // each other.
+    bool spreads_textures;
+    bool saves_slots; // With `lrp`, which vkd3d cannot translate, and the imprecise `lit`.
+    bool saves_registers;
+} D3d9Tactics;
+
+typedef VEC(D3d9Inst) D3d9InstVec;
+
 typedef struct D3d9Shader {
     Env *env;
     Arena *arena;
@@ -68,9 +81,7 @@ typedef struct D3d9Shader {
     const ProgramLayout *layout;
     const D3d9Profile *profile;
     const Signatures *signatures; // Only for level 9.
-    // Reads of textures go to the register that has been free the longest, so that fewer depend
-    // on each other.
-    bool spreads_textures;
+    D3d9Tactics tactics;
 
     VEC(D3d9Varying) varyings;
     Map varying_numbers; // By global and part: the index in `varyings`, plus one.
@@ -82,7 +93,7 @@ typedef struct D3d9Shader {
     VEC(D3d9Literal) literals;
     U32Vec literal_registers;
     uint32_t endless_loop_register; // The integer register with the most trips, plus one.
-    VEC(D3d9Inst) code;
+    D3d9InstVec code;
 } D3d9Shader;
 
 static inline bool d3d9_is_level_9(const D3d9Shader *shader)
@@ -96,8 +107,9 @@ Vec4Code *d3d9_select(D3d9Shader *shader, const IrFunction *fn);
 // These return an index into the shader's list. A semantic that the profile lacks is reported.
 uint32_t d3d9_find_varying(D3d9Shader *shader, IrRef global, uint32_t part);
 uint32_t d3d9_find_sampler(D3d9Shader *shader, D3d9Sampler wanted);
-// The first component of a varying in its register.
-uint32_t d3d9_first_component(const D3d9Shader *shader, IrRef global, uint32_t part);
+// Where a component of a varying lies in its register.
+uint32_t d3d9_packed_component(const D3d9Shader *shader, IrRef global, uint32_t part,
+                               uint32_t component);
 // Gives registers to the varyings, samplers and constants that the finished code uses.
 void d3d9_assign_registers(D3d9Shader *shader, const Vec4Code *code);
 uint32_t d3d9_constant_register(const D3d9Shader *shader, IrRef buffer, uint32_t row);

@@ -75,15 +75,6 @@ static void check_geometry(const DxbcShader *shader)
 {
     const IrEntryPoint *entry = shader->entry;
     bool is_model_4 = shader->model < MODEL(5, 0);
-    uint64_t scalars[DXBC_MAX_STREAMS] = {0};
-    const Signature *outputs = &shader->signatures->outputs;
-    for (uint32_t i = 0; i < outputs->elements.count; i++) {
-        for (uint32_t mask = outputs->elements.items[i].mask; mask; mask &= mask - 1)
-            scalars[outputs->elements.items[i].stream % DXBC_MAX_STREAMS] += entry->output_vertices;
-    }
-    for (uint32_t stream = 0; stream < DXBC_MAX_STREAMS; stream++)
-        require_at_most(shader, entry->loc, scalars[stream], DXBC_MAX_GS_SCALARS,
-                        "scalars of output from one invocation");
     require_at_most(shader, entry->loc, entry->instance_count,
                     is_model_4 ? 1 : DXBC_MAX_GS_INSTANCES, "instances");
     if (is_model_4 && entry->stream_mask > 1)

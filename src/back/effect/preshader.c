@@ -338,7 +338,7 @@ Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout)
     const IrEntryPoint *entry = module->entry_points.items[0];
     const D3d9Profile *profile =
         d3d9_profile_for(&(Profile){.stage = STAGE_VERTEX, .model = MODEL(2, 0)});
-    IrFunction *fn = d3d9_lower(entry->function, layout, profile);
+    IrFunction *fn = d3d9_lower(entry->function, layout, profile, false);
     IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, lacking, COUNT_OF(lacking)));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
 

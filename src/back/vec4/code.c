@@ -258,6 +258,10 @@ void vec4_finish(Vec4Code *code, const Vec4Rules *rules)
     }
     vec4_forward_stores(code);
     vec4_remove_dead_lanes(code);
+    if (rules->saves_registers) {
+        vec4_schedule(code);
+        vec4_remove_dead_lanes(code);
+    }
     vec4_sink_increments(code);
     vec4_group(code);
     if (optimizes) {

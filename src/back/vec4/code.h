@@ -170,6 +170,7 @@ typedef struct Vec4Code Vec4Code;
 // Where machines differ. A zeroed one takes any operands, with any swizzles.
 typedef struct Vec4Rules {
     bool optimizes;
+    bool saves_registers; // Even by moving loads and samples next to what reads them.
     bool lacks_dot2;
     // Runs when every operand lies in one virtual register, to mend what else the machine forbids.
     void (*legalize)(Vec4Code *code, void *user);

@@ -156,6 +156,26 @@ static void fold_saturation(Vec4Code *code, Vec4Inst *clamp)
         vec4_remove(code, clamp);
 }
 
+// A move that only spreads the result of one instruction over more lanes can compute it instead.
+static void absorb_into_move(Vec4Code *code, Vec4Inst *move)
+{
+    const Vec4Source *source = &move->sources[0];
+    const Vec4Inst *definition = vec4_sole_definition(code, source);
+    if (!definition || !(definition->flags & VEC4_PER_LANE) || definition->arm != move->arm ||
+        source->modifiers || uses_of_result(code, definition) != source->count ||
+        vec4_reads_storage(code, definition) || !vec4_is_temp(code, move->results[0]) ||
+        vec4_lane(code, source->lanes[0])->precision ||
+        vec4_lane(code, move->results[0])->precision)
+        return;
+    Vec4Inst *spread = vec4_clone(code, definition);
+    vec4_keep_lanes(spread, 0);
+    for (uint32_t k = 0; k < source->count; k++)
+        vec4_add_lane(spread, move->results[k], definition,
+                      vec4_result_index(definition, source->lanes[k]));
+    vec4_insert_before(code, move, spread);
+    vec4_remove(code, move);
+}
+
 void vec4_combine(Vec4Code *code)
 {
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
@@ -170,6 +190,8 @@ void vec4_combine(Vec4Code *code)
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         if (inst->kind == VEC4_MOVE && inst->flags & VEC4_SATURATE && !inst->sources[0].modifiers)
             fold_saturation(code, inst);
+        else if (inst->kind == VEC4_MOVE && !(inst->flags & VEC4_SATURATE))
+            absorb_into_move(code, inst);
     }
     vec4_remove_dead_lanes(code);
 }

@@ -10,6 +10,7 @@ void vec4_remove_dead_lanes(Vec4Code *code);
 void vec4_combine(Vec4Code *code);
 void vec4_form_dots(Vec4Code *code);
 void vec4_forward_stores(Vec4Code *code);
+void vec4_schedule(Vec4Code *code);
 void vec4_sink_increments(Vec4Code *code);
 void vec4_group(Vec4Code *code);
 void vec4_merge(Vec4Code *code);

@@ -173,6 +173,9 @@ static void copy_to_phis(Vec4Selector *selector, IrRef marker, const IrRef *valu
     Vec4Value *incoming = ARENA_ARRAY(code->arena, Vec4Value, count);
     for (uint32_t i = 0; i < count; i++) {
         Vec4Value value = vec4_value(selector, incoming_value(selector, marker + 1 + i, values));
+        for (uint32_t k = 0; k < value.count && selector->target.must_define_phis; k++)
+            value.lanes[k] =
+                value.lanes[k] == VEC4_UNDEFINED ? vec4_immediate(code, 0) : value.lanes[k];
         incoming[i] = without_relative_lanes(code, value);
     }
     for (uint32_t i = 0; i < count; i++) {

@@ -17,7 +17,7 @@ typedef struct Vec4Value {
 } Vec4Value;
 
 typedef struct Vec4Condition {
-    Vec4Value value; // True where it is not zero.
+    Vec4Value value; // As the machine's branches test it.
     bool is_inverted;
 } Vec4Condition;
 
@@ -30,7 +30,8 @@ typedef struct Vec4Target {
     // The machine's form of one component of a constant.
     uint64_t (*constant_bits)(const IrModule *module, IrRef constant, uint32_t component);
     uint32_t (*precision)(IrType type);
-    bool has_only_floats; // So that even a double is one lane.
+    bool must_define_phis; // No register may be read that some path has not written.
+    bool has_only_floats;  // So that even a double is one lane.
 } Vec4Target;
 
 struct Vec4Selector {

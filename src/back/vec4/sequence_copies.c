@@ -98,6 +98,7 @@ static void break_cycle(Sequencer *sequencer, Vec4Inst *anchor)
     for (uint32_t k = 0; k < move->result_count; k++) {
         Vec4Lane lane = vec4_temp(code, vec4_lane(code, move->sources[0].lanes[k])->precision);
         vec4_lane(code, lane)->home = spare;
+        vec4_lane(code, lane)->is_placed = true;
         vec4_lane(code, lane)->component = (uint8_t)k;
         save->results[k] = move->sources[0].lanes[k] = lane;
     }

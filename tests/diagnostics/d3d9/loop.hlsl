@@ -1,0 +1,10 @@
+// flags: -T ps_2_0
+float limit;
+
+float4 main() : COLOR
+{
+    float sum = 1;
+    while (sum < limit) // error: cannot unroll this loop
+        sum *= 2;
+    return sum;
+}
