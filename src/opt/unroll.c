@@ -5,7 +5,9 @@
 #include "opt/opt.h"
 
 enum {
-    MOST_TRIPS = 1024,        // Of a loop that must be unrolled.
+    // Of a loop that must be unrolled. DXC has no limit for a loop that it can count.
+    MOST_FXC_TRIPS = 1024,
+    MOST_DXC_TRIPS = 16384,
     MOST_OPTIONAL_TRIPS = 64, // Of one that is unrolled only if it stays small.
 };
 
@@ -143,8 +145,10 @@ static bool try_loop(Unroller *u, const IrInst *in)
     if (is_optional && (!u->rules->budget || (in->flags & IR_FLAG_KEEP_LOOP)))
         return false;
 
+    bool is_fxc = u->b->module->env->options->dialect == DIALECT_FXC;
+    uint32_t most_trips = is_fxc ? MOST_FXC_TRIPS : MOST_DXC_TRIPS;
     Attempt attempt = {.loop = loop, .checkpoint = ir_checkpoint(u->b), .most_insts = UINT32_MAX};
-    attempt.most_trips = is_optional ? MOST_OPTIONAL_TRIPS : max_u32(MOST_TRIPS, in->name);
+    attempt.most_trips = is_optional ? MOST_OPTIONAL_TRIPS : max_u32(most_trips, in->name);
     if (is_optional)
         attempt.most_insts =
             attempt.checkpoint.insts + u->loops[loop].end - loop + u->rules->budget;

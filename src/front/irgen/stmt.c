@@ -135,10 +135,11 @@ static void loop_statement(Emitter *e, const AstStmt *stmt)
 {
     const AstAttribute *attributes = stmt->loop.attributes;
     JumpTargets outer = e->jumps;
-    // [unroll(n)] ends the loop after n trips, so a parameter of the loop counts them.
+    // For fxc [unroll(n)] ends the loop after n trips, so a parameter of the loop counts them.
     uint32_t limit = unroll_limit(attributes);
+    bool counts_trips = limit != 0 && e->gen->env->options->dialect == DIALECT_FXC;
     IrRef trips = ir_const_u32(e->gen->module, 0);
-    IrRegion loop = ir_loop(e->b, &trips, limit != 0, control_flags(attributes), limit);
+    IrRegion loop = ir_loop(e->b, &trips, counts_trips, control_flags(attributes), limit);
     if (!stmt->loop.tests_after_body)
         loop_test(e, stmt->loop.condition, loop);
 
@@ -153,11 +154,11 @@ static void loop_statement(Emitter *e, const AstStmt *stmt)
     if (stmt->loop.tests_after_body)
         loop_test(e, stmt->loop.condition, loop);
     e->b->loc = stmt->loc;
-    if (limit != 0) {
+    if (counts_trips) {
         trips = ir_binary_const(e->b, OP_ADD, ir_loop_parameter(e->b, loop, 0), 1);
         exit_if(e, ir_binary_const(e->b, OP_GE, trips, limit), loop);
     }
-    ir_repeat(e->b, &trips, limit != 0);
+    ir_repeat(e->b, &trips, counts_trips);
     ir_end(e->b);
 }
 
