@@ -66,5 +66,4 @@ const IrResourceType *layout_resource_of(const IrModule *module, const IrGlobal 
 // The rule for structured buffers.
 LayoutRule layout_storage_rule(VulkanLayout layout);
 
-
 #endif

@@ -9,6 +9,7 @@
 
 static char *target_name;
 static int model_family;
+static gboolean is_compile_only;
 static const Target *target;
 
 static const GOptionEntry options[] = {
@@ -16,6 +17,8 @@ static const GOptionEntry options[] = {
      "NAME"},
     {"models", 'm', 0, G_OPTION_ARG_INT, &model_family,
      "Run .shader_test files for models 2 and 3, 4 and 5, or 6 (default: each)", "2|4|6"},
+    {"compile-only", 'c', 0, G_OPTION_ARG_NONE, &is_compile_only,
+     "Compile and validate, but run nothing", NULL},
     G_OPTION_ENTRY_NULL,
 };
 
@@ -62,6 +65,8 @@ int main(int argc, char **argv)
     target = target_find(target_name ? target_name : "spirv");
     if (!target)
         return fail_usage("there is no target ", target_name);
+    if (is_compile_only)
+        target = target_without_device(target);
     if (target->wrapper)
         process_restart_in(target->wrapper, argv);
     if (model_family && model_family != 2 && model_family != 4 && model_family != 6)

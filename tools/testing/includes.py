@@ -1,28 +1,25 @@
 """Checks each #include against the table of which folder may include which."""
 
 import re
+from fnmatch import fnmatch
 from pathlib import Path
 
 from testing.project import ROOT
 
 SHARED_FRONT_END = ["front/pp", "front/ast", "front/builtins", "front/irgen"]
 SHARED_BACK_END = ["back/vec4", "back/container", "back/text"]
+PASSES = ["opt", "lower", "reflect"]
 
-# Permissions are transitive. src/api may include everything.
+# Permissions are transitive. The first pattern that matches a folder is its row.
 MAY_INCLUDE: dict[str, list[str]] = {
     "base": [],
     "ir": ["base"],
     "layout": ["ir"],
-    **{folder: ["ir", *SHARED_FRONT_END] for folder in SHARED_FRONT_END},
-    "front/hlsl": SHARED_FRONT_END,
-    "opt": ["layout", "lower"],
-    "lower": ["opt"],
-    "reflect": ["layout"],
-    **{folder: ["lower", *SHARED_BACK_END] for folder in SHARED_BACK_END},
-    "back/spirv": ["lower", *SHARED_BACK_END],
-    "back/dxbc": ["lower", *SHARED_BACK_END],
+    "front/sdsl": ["front/hlsl"],
+    "front/*": ["ir", *SHARED_FRONT_END],
+    **{folder: ["layout", *PASSES] for folder in PASSES},
     "back/effect": ["back/d3d9"],
-    "back/d3d9": ["lower", *SHARED_BACK_END],
+    "back/*": [*PASSES, *SHARED_BACK_END],
 }
 
 # Only two files of the core know the operating system. It has no assert, because it never aborts.
@@ -39,19 +36,23 @@ def folder_of(path: str) -> str:
     return "/".join(parts[:2]) if parts[0] in ("front", "back") else parts[0]
 
 
+def row_of(folder: str) -> list[str] | None:
+    return next((row for pattern, row in MAY_INCLUDE.items() if fnmatch(folder, pattern)), None)
+
+
 def reachable_from(folder: str) -> set[str]:
     reached, pending = set(), [folder]
     while pending:
         current = pending.pop()
         if current not in reached:
             reached.add(current)
-            pending += MAY_INCLUDE.get(current, [])
+            pending += row_of(current) or []
     return reached
 
 
 def core_faults(file: Path, includes: list[tuple[str, str]]) -> list[str]:
     folder = folder_of(file.relative_to(ROOT / "src").as_posix())
-    if folder != "api" and folder not in MAY_INCLUDE:
+    if folder != "api" and row_of(folder) is None:
         return [f"src/{folder} is not in the table in {Path(__file__).name}"]
     faults = []
     for own, system in includes:

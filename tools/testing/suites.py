@@ -17,6 +17,10 @@ TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M
 OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
 
 
+def is_compile_only() -> bool:
+    return bool(os.environ.get("REFRACT_COMPILE_ONLY"))
+
+
 def current_conditions() -> set[str]:
     """The names that may stand in brackets in the list of known failures."""
     driver = os.environ.get("VK_ICD_FILENAMES", "/usr/")
@@ -56,7 +60,7 @@ def judge(group: str, output: str, folder: Path, tally: Tally) -> None:
         else:
             tally.fail(f"{group} {file}", details)
         unseen.discard(file)
-    for file in sorted(unseen):
+    for file in [] if is_compile_only() else sorted(unseen):
         print(f"UNEXPECTED PASS {group} {file}: take it off {KNOWN_FAILURES.relative_to(ROOT)}")
 
 
@@ -70,7 +74,8 @@ class Suite:
         if not self.folder.is_dir():
             tally.skip(self.group, f"there is no folder {self.folder}")
         else:
-            _, output = run([build / "run-suite", "--verbose", *self.arguments, self.folder])
+            options = ["--verbose", *(["--compile-only"] if is_compile_only() else [])]
+            _, output = run([build / "run-suite", *options, *self.arguments, self.folder])
             judge(self.group, output, self.folder, tally)
 
 

@@ -2,6 +2,7 @@
 #include "targets/target.h"
 
 #include "direct3d/translate.h"
+#include "harness/report.h"
 
 const Target *target_find(const char *name)
 {
@@ -14,4 +15,33 @@ const Target *target_find(const char *name)
         if (g_str_equal(targets[i]->name, name))
             return targets[i];
     return source_target_find(name);
+}
+
+static bool has_any_ability(Feature feature)
+{
+    return feature < FEATURE_IS_LLVMPIPE;
+}
+
+static bool has_any_extension(const char *name)
+{
+    (void)name;
+    return true;
+}
+
+static bool run_nothing(const Work *work)
+{
+    (void)work;
+    report_skip("running, because of --compile-only");
+    return false;
+}
+
+const Target *target_without_device(const Target *target)
+{
+    static Target copy;
+    copy = *target;
+    copy.wrapper = NULL;
+    copy.has_feature = has_any_ability;
+    copy.has_extension = has_any_extension;
+    copy.run = run_nothing;
+    return &copy;
 }

@@ -49,7 +49,7 @@ typedef struct Target {
     bool (*has_feature)(Feature feature);
     // Takes the name of a Vulkan extension. Needed only for Vulkan's convention.
     bool (*has_extension)(const char *name);
-    // Returns false after reporting a failure.
+    // Returns whether there are results. If not, it has reported why.
     bool (*run)(const Work *work);
 } Target;
 
@@ -59,6 +59,8 @@ extern const Target translated_d3d9_target, wine_d3d9_target;
 
 // Both return NULL if there is no such target.
 const Target *target_find(const char *name);
+// A copy that claims every ability and runs no work, so that tests compile all their shaders.
+const Target *target_without_device(const Target *target);
 const Target *source_target_find(const char *name);
 
 #endif
