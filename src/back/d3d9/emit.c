@@ -262,10 +262,22 @@ static void add_boolean_load(Emitter *emitter, const Draft *draft)
     add_bare(emitter, D3D9_ENDIF);
 }
 
+static void forget_overwritten_indices(Emitter *emitter, const Vec4Inst *inst)
+{
+    for (uint32_t component = 0; component < 4; component++) {
+        for (uint32_t k = 0; k < inst->result_count && emitter->addresses[component]; k++) {
+            if (vec4_is_same_component(emitter->code, emitter->addresses[component],
+                                       inst->results[k]))
+                emitter->addresses[component] = VEC4_NO_LANE;
+        }
+    }
+}
+
 static void add_operation(Emitter *emitter, const Vec4Inst *inst)
 {
     Draft draft = draft_of(emitter, inst);
     emitter->spares_used = 0;
+    forget_overwritten_indices(emitter, inst);
     if (inst->opcode == D3D9_LOAD_BOOLEAN) {
         add_boolean_load(emitter, &draft);
     } else if (inst->opcode == D3D9_TEXKILL) {

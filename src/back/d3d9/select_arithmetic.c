@@ -190,7 +190,8 @@ static Vec4Lane sine_and_cosine(D3d9Selector *selector, Vec4Value reduced)
     Vec4Inst *inst = d3d9_append(selector, D3D9_SINCOS, sources,
                                  selector->profile->model < MODEL(3, 0) ? 3 : 1, 2);
     inst->flags |= VEC4_PINNED;
-    inst->sources[1].form = inst->sources[2].form = VEC4_IN_ORDER;
+    for (uint32_t i = 1; i < inst->source_count; i++)
+        inst->sources[i].form = VEC4_IN_ORDER;
     return inst->results[0];
 }
 

@@ -6,7 +6,8 @@
 #include "back/vec4/passes.h"
 
 enum {
-    MOST_WEIGHED = 32 // Instructions of one register, and registers of the machine.
+    MOST_WEIGHED = 32, // Instructions of one register, and registers of the machine.
+    BLOCK_SIZE = 32,
 };
 
 typedef struct MachineRegister {
@@ -20,6 +21,9 @@ typedef struct RegisterFile {
     Vec4Code *code;
     Vec4Lifetime *lifetimes;
     VEC(MachineRegister) registers;
+    // For each block of registers and each number of components: a time before which none of them
+    // has that many free. It spares the search when thousands of values are alive.
+    U32Vec full_until;
     InstList *users; // By virtual register, if there is a penalty.
 } RegisterFile;
 
@@ -88,10 +92,17 @@ static void try_components(Search *search, uint32_t first, uint32_t taken)
     }
 }
 
-static uint32_t free_count(const MachineRegister *machine, uint32_t time)
+// The time from which the register has this many free components.
+static uint32_t time_of_room(const MachineRegister *machine, uint32_t size)
 {
     const uint32_t *from = machine->free_from;
-    return (from[0] <= time) + (from[1] <= time) + (from[2] <= time) + (from[3] <= time);
+    uint32_t earliest = UINT32_MAX;
+    for (uint32_t i = 0; i < 4; i++) {
+        uint32_t free = (from[0] <= from[i]) + (from[1] <= from[i]) + (from[2] <= from[i]) +
+                        (from[3] <= from[i]);
+        earliest = free >= size ? min_u32(earliest, from[i]) : earliest;
+    }
+    return earliest;
 }
 
 static void try_register(Search *search, uint32_t number)
@@ -103,6 +114,26 @@ static void try_register(Search *search, uint32_t number)
     search->trial.number = number;
     if (file->registers.items[number].precision == search->group->precision)
         try_components(search, 0, 0);
+}
+
+static void try_block(Search *search, uint32_t first, uint32_t size, uint32_t time)
+{
+    RegisterFile *file = search->file;
+    uint32_t index = first / BLOCK_SIZE * 4 + size - 1;
+    while (file->full_until.count <= index)
+        VEC_PUSH(file->code->arena, &file->full_until, 0);
+    if (time < file->full_until.items[index])
+        return;
+    uint32_t earliest = UINT32_MAX;
+    for (uint32_t number = first; number < first + BLOCK_SIZE; number++) {
+        if (number == file->registers.count || search->best.penalty == 0)
+            return;
+        uint32_t room = time_of_room(&file->registers.items[number], size);
+        earliest = min_u32(earliest, room);
+        if (room <= time)
+            try_register(search, number);
+    }
+    file->full_until.items[index] = earliest;
 }
 
 static uint32_t last_use(const MachineRegister *machine)
@@ -138,10 +169,8 @@ static void find_placement(Search *search, const Vec4Inst *definition)
     if (definition->flags & VEC4_WANTS_FRESH_REGISTER)
         try_register(search, least_recently_used(file));
     uint32_t in_use = file->registers.count;
-    for (uint32_t number = 0; number < in_use && search->best.penalty > 0; number++) {
-        if (free_count(&file->registers.items[number], latest_start) >= size)
-            try_register(search, number);
-    }
+    for (uint32_t first = 0; first < in_use && search->best.penalty > 0; first += BLOCK_SIZE)
+        try_block(search, first, size, latest_start);
     if (search->best.penalty == UINT32_MAX ||
         (search->best.penalty > 0 && in_use < file->code->rules.temp_limit))
         try_register(search, in_use);

@@ -1,11 +1,7 @@
-// Makes and edits lanes, instructions and virtual registers, and runs the passes in order.
+// Makes and edits lanes, instructions and virtual registers.
 #include <string.h>
 
 #include "back/vec4/passes.h"
-
-enum {
-    LEAST_SOURCE_ROOM = 3 // An addition may become a multiply-add.
-};
 
 static Vec4Lane add_lane(Vec4Code *code, Vec4LaneInfo info)
 {
@@ -50,17 +46,20 @@ Vec4Lane vec4_place(Vec4Code *code, const Vec4Place *place)
                                       .component = component,
                                       .home = code->places.count});
     VEC_PUSH(code->arena, &code->places, *place);
+    code->has_relative_places |= vec4_place_is_relative(place);
     return *first;
 }
 
-static size_t inst_size(uint32_t source_count)
+// An addition may become a multiply-add.
+static size_t inst_size(Vec4Kind kind, uint32_t source_count)
 {
-    return sizeof(Vec4Inst) + max_u32(source_count, LEAST_SOURCE_ROOM) * sizeof(Vec4Source);
+    return sizeof(Vec4Inst) +
+           (source_count + (kind == VEC4_ADD || kind == VEC4_INT_ADD)) * sizeof(Vec4Source);
 }
 
 Vec4Inst *vec4_new(Vec4Code *code, Vec4Kind kind, uint32_t source_count)
 {
-    Vec4Inst *inst = arena_alloc_zeroed(code->arena, 1, inst_size(source_count));
+    Vec4Inst *inst = arena_alloc_zeroed(code->arena, 1, inst_size(kind, source_count));
     inst->kind = (uint8_t)kind;
     inst->source_count = (uint8_t)source_count;
     inst->loc = code->loc;
@@ -71,7 +70,7 @@ Vec4Inst *vec4_new(Vec4Code *code, Vec4Kind kind, uint32_t source_count)
 
 Vec4Inst *vec4_clone(Vec4Code *code, const Vec4Inst *inst)
 {
-    return arena_copy(code->arena, inst, inst_size(inst->source_count));
+    return arena_copy(code->arena, inst, inst_size(inst->kind, inst->source_count));
 }
 
 void vec4_define_results(Vec4Code *code, Vec4Inst *inst)
@@ -148,13 +147,15 @@ static uint32_t list_indices(const Vec4Place *place, Vec4Lane *reads)
 
 uint32_t vec4_list_reads(const Vec4Code *code, const Vec4Inst *inst, Vec4Lane *reads)
 {
-    uint32_t count = list_indices(vec4_place_of(code, vec4_first_result(inst)), reads);
+    uint32_t count = 0;
+    if (code->has_relative_places)
+        count = list_indices(vec4_place_of(code, vec4_first_result(inst)), reads);
     for (uint32_t i = 0; i < inst->source_count; i++) {
         const Vec4Source *source = &inst->sources[i];
         for (uint32_t k = 0; k < source->count; k++) {
             if (vec4_is_temp(code, source->lanes[k]))
                 reads[count++] = source->lanes[k];
-            else
+            else if (code->has_relative_places)
                 count += list_indices(vec4_place_of(code, source->lanes[k]), reads + count);
         }
     }
@@ -244,39 +245,4 @@ void vec4_copy_source(Vec4Code *code, Vec4Inst *reader, Vec4Source *source)
     }
     move->loc = reader->loc;
     vec4_insert_before(code, reader, move);
-}
-
-void vec4_finish(Vec4Code *code, const Vec4Rules *rules)
-{
-    bool optimizes = rules->optimizes;
-    code->rules = *rules;
-    vec4_remove_dead_lanes(code);
-    vec4_combine(code);
-    if (optimizes) {
-        vec4_form_dots(code);
-        vec4_remove_dead_lanes(code);
-    }
-    vec4_forward_stores(code);
-    vec4_remove_dead_lanes(code);
-    if (rules->saves_registers) {
-        vec4_schedule(code);
-        vec4_remove_dead_lanes(code);
-    }
-    vec4_sink_increments(code);
-    vec4_group(code);
-    if (optimizes) {
-        vec4_remove_dead_lanes(code);
-        vec4_merge(code);
-        vec4_forward_loads(code);
-    }
-    if (rules->legalize)
-        rules->legalize(code, rules->user);
-    vec4_remove_dead_lanes(code);
-    Vec4Lifetime *lifetimes = vec4_liveness(code);
-    vec4_coalesce(code, lifetimes);
-    vec4_allocate(code, lifetimes);
-    vec4_sequence_copies(code);
-    if (!rules->legalize)
-        vec4_merge_neighbours(code);
-    vec4_tidy_jumps(code);
 }

@@ -192,6 +192,7 @@ struct Vec4Code {
     VEC(Vec4Register) registers;
     Map immediates;
     WordMap place_lanes;
+    bool has_relative_places;
     uint32_t storage_count;
     uint32_t arm;        // Where new instructions go.
     SourceLoc loc;       // Given to new instructions.
@@ -235,6 +236,19 @@ static inline bool vec4_place_is_relative(const Vec4Place *place)
     return place->index[0].lane || place->index[1].lane || place->index[2].lane;
 }
 
+// Lanes can stand in one operand if their origins are equal.
+static inline uint64_t vec4_origin(const Vec4Code *code, Vec4Lane lane)
+{
+    const Vec4LaneInfo *info = vec4_lane(code, lane);
+    return map_pair_key(info->kind, info->kind == VEC4_LANE_IMMEDIATE ? 0 : info->home);
+}
+
+static inline bool vec4_is_same_component(const Vec4Code *code, Vec4Lane a, Vec4Lane b)
+{
+    return !vec4_is_immediate(code, a) && vec4_origin(code, a) == vec4_origin(code, b) &&
+           vec4_lane(code, a)->component == vec4_lane(code, b)->component;
+}
+
 // During selection: whether the arm that defines a temporary is still open.
 static inline bool vec4_is_in_scope(const Vec4Code *code, Vec4Lane lane)
 {
@@ -246,7 +260,7 @@ Vec4Lane vec4_immediate(Vec4Code *code, uint32_t bits);
 // The lane of component x. Those of y, z and w follow it.
 Vec4Lane vec4_place(Vec4Code *code, const Vec4Place *place);
 
-// Makes an instruction that is not yet in the code, with room for three sources at least.
+// Makes an instruction that is not yet in the code.
 Vec4Inst *vec4_new(Vec4Code *code, Vec4Kind kind, uint32_t source_count);
 Vec4Inst *vec4_clone(Vec4Code *code, const Vec4Inst *inst);
 // These three record the instruction as the definition of its results.

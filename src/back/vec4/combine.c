@@ -29,21 +29,22 @@ static uint32_t modifiers_of(const Vec4Code *code, Vec4Lane lane, Vec4Form form,
     return form == VEC4_FLOATS ? modifiers : modifiers ^ VEC4_NEGATE;
 }
 
-static void fold_modifiers(const Vec4Code *code, Vec4Source *source)
+static bool fold_modifiers(const Vec4Code *code, Vec4Source *source)
 {
     if (source->form != VEC4_FLOATS && source->form != VEC4_INTEGERS)
-        return;
+        return false;
     Vec4Source folded = *source;
     uint32_t inner = modifiers_of(code, source->lanes[0], source->form, &folded.lanes[0]);
     for (uint32_t k = 1; k < source->count && inner; k++) {
         if (modifiers_of(code, source->lanes[k], source->form, &folded.lanes[k]) != inner)
-            return;
+            return false;
     }
     if (!inner)
-        return;
+        return false;
     if (!(source->modifiers & VEC4_ABSOLUTE))
         folded.modifiers ^= inner;
     *source = folded;
+    return true;
 }
 
 // The multiplication that can be fused from a source of an addition, or NULL.
@@ -68,11 +69,11 @@ static uint32_t uses_of_result(const Vec4Code *code, const Vec4Inst *inst)
 }
 
 // A product with other readers is fused too: that costs nothing, and they may all be additions.
-static void fuse_multiplication(Vec4Code *code, Vec4Inst *sum)
+static bool fuse_multiplication(Vec4Code *code, Vec4Inst *sum)
 {
     const Vec4Inst *products[2] = {fusable_product(code, sum, 0), fusable_product(code, sum, 1)};
     if (!products[0] && !products[1])
-        return;
+        return false;
     uint32_t chosen = products[1] && (!products[0] || uses_of_result(code, products[1]) <=
                                                           uses_of_result(code, products[0]));
     Vec4Source reader = sum->sources[chosen];
@@ -83,6 +84,7 @@ static void fuse_multiplication(Vec4Code *code, Vec4Inst *sum)
     sum->sources[first_is_literal].modifiers ^= reader.modifiers;
     sum->source_count = 3;
     sum->kind = sum->kind == VEC4_ADD ? VEC4_MAD : VEC4_INT_MAD;
+    return true;
 }
 
 static bool is_zero(const Vec4Code *code, Vec4Lane lane)
@@ -91,9 +93,10 @@ static bool is_zero(const Vec4Code *code, Vec4Lane lane)
 }
 
 // Leaves out the products that are zero, as long as the machine has the shorter form.
-static void shorten_dot(const Vec4Code *code, Vec4Inst *dot)
+static bool shorten_dot(const Vec4Code *code, Vec4Inst *dot)
 {
     Vec4Source *sides = dot->sources;
+    uint32_t width = sides[0].count;
     for (uint32_t k = sides[0].count; k-- > 0 && sides[0].count > 2u + code->rules.lacks_dot2;) {
         if (!is_zero(code, sides[0].lanes[k]) && !is_zero(code, sides[1].lanes[k]))
             continue;
@@ -103,6 +106,7 @@ static void shorten_dot(const Vec4Code *code, Vec4Inst *dot)
                 sides[side].lanes[later] = sides[side].lanes[later + 1];
         }
     }
+    return sides[0].count < width;
 }
 
 static bool reads_lane(const Vec4Source *source, Vec4Lane lane)
@@ -132,10 +136,11 @@ static bool feeds_only(const Vec4Code *code, const Vec4Inst *inst, const Vec4Sou
 }
 
 // Lets the instructions that compute the source saturate and write the clamp's lanes themselves.
-static void fold_saturation(Vec4Code *code, Vec4Inst *clamp)
+static bool fold_saturation(Vec4Code *code, Vec4Inst *clamp)
 {
     const Vec4Source *source = &clamp->sources[0];
-    uint32_t remaining = (1u << clamp->result_count) - 1;
+    uint32_t width = clamp->result_count;
+    uint32_t remaining = (1u << width) - 1;
     for (uint32_t k = 0; k < source->count; k++) {
         Vec4Inst *definition = vec4_lane(code, source->lanes[k])->definition;
         if (!(remaining >> k & 1) || !can_saturate(code, definition, clamp) ||
@@ -154,19 +159,19 @@ static void fold_saturation(Vec4Code *code, Vec4Inst *clamp)
     vec4_keep_lanes(clamp, remaining);
     if (!remaining)
         vec4_remove(code, clamp);
+    return clamp->result_count < width;
 }
 
 // A move that only spreads the result of one instruction over more lanes can compute it instead.
-static void absorb_into_move(Vec4Code *code, Vec4Inst *move)
+static bool absorb_into_move(Vec4Code *code, Vec4Inst *move)
 {
     const Vec4Source *source = &move->sources[0];
     const Vec4Inst *definition = vec4_sole_definition(code, source);
     if (!definition || !(definition->flags & VEC4_PER_LANE) || definition->arm != move->arm ||
-        source->modifiers || uses_of_result(code, definition) != source->count ||
-        vec4_reads_storage(code, definition) || !vec4_is_temp(code, move->results[0]) ||
-        vec4_lane(code, source->lanes[0])->precision ||
+        uses_of_result(code, definition) != source->count || vec4_reads_storage(code, definition) ||
+        !vec4_is_temp(code, move->results[0]) || vec4_lane(code, source->lanes[0])->precision ||
         vec4_lane(code, move->results[0])->precision)
-        return;
+        return false;
     Vec4Inst *spread = vec4_clone(code, definition);
     vec4_keep_lanes(spread, 0);
     for (uint32_t k = 0; k < source->count; k++)
@@ -174,24 +179,30 @@ static void absorb_into_move(Vec4Code *code, Vec4Inst *move)
                       vec4_result_index(definition, source->lanes[k]));
     vec4_insert_before(code, move, spread);
     vec4_remove(code, move);
+    return true;
 }
 
-void vec4_combine(Vec4Code *code)
+bool vec4_combine(Vec4Code *code)
 {
+    bool has_changed = false;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         for (uint32_t i = 0; i < inst->source_count; i++)
-            fold_modifiers(code, &inst->sources[i]);
+            has_changed |= fold_modifiers(code, &inst->sources[i]);
         if (inst->kind == VEC4_ADD || inst->kind == VEC4_INT_ADD)
-            fuse_multiplication(code, inst);
+            has_changed |= fuse_multiplication(code, inst);
         else if (inst->kind == VEC4_DOT && !(inst->flags & VEC4_PRECISE))
-            shorten_dot(code, inst);
+            has_changed |= shorten_dot(code, inst);
     }
-    vec4_remove_dead_lanes(code);
+    return has_changed;
+}
+
+bool vec4_combine_moves(Vec4Code *code)
+{
+    bool has_changed = false;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
-        if (inst->kind == VEC4_MOVE && inst->flags & VEC4_SATURATE && !inst->sources[0].modifiers)
-            fold_saturation(code, inst);
-        else if (inst->kind == VEC4_MOVE && !(inst->flags & VEC4_SATURATE))
-            absorb_into_move(code, inst);
+        if (inst->kind == VEC4_MOVE && !inst->sources[0].modifiers)
+            has_changed |= inst->flags & VEC4_SATURATE ? fold_saturation(code, inst)
+                                                       : absorb_into_move(code, inst);
     }
-    vec4_remove_dead_lanes(code);
+    return has_changed;
 }

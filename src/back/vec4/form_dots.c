@@ -184,7 +184,7 @@ static bool find_factors(const Vec4Code *code, const Sum *sum, uint32_t lane, Ve
     return true;
 }
 
-static void form_dots(Former *former, const Sum *sum)
+static bool form_dots(Former *former, const Sum *sum)
 {
     Vec4Code *code = former->code;
     Vec4Inst *last = sum->terms[0];
@@ -196,10 +196,10 @@ static void form_dots(Former *former, const Sum *sum)
     for (uint32_t lane = 0; lane < last->result_count; lane++) {
         if (!find_factors(code, sum, lane, sides[lane]) || !can_turn(former, &sides[lane][0], 0) ||
             !can_turn(former, &sides[lane][1], 0))
-            return;
+            return false;
     }
     if (!former->runs_across && (former->needs_turning || last->result_count >= sum->count))
-        return;
+        return false;
 
     code->loc = last->loc;
     for (uint32_t lane = 0; lane < last->result_count; lane++) {
@@ -213,9 +213,10 @@ static void form_dots(Former *former, const Sum *sum)
         vec4_insert_before(code, last, dot);
     }
     vec4_remove(code, last);
+    return true;
 }
 
-void vec4_form_dots(Vec4Code *code)
+bool vec4_form_dots(Vec4Code *code)
 {
     // Backwards, so that each sum is found from its end; then forwards, so that twins come first.
     VEC(Sum) sums = {0};
@@ -230,6 +231,8 @@ void vec4_form_dots(Vec4Code *code)
             VEC_PUSH(code->arena, &sums, sum);
     }
     Former former = {.code = code};
+    bool has_changed = false;
     while (sums.count > 0)
-        form_dots(&former, &VEC_POP(&sums));
+        has_changed |= form_dots(&former, &VEC_POP(&sums));
+    return has_changed;
 }

@@ -121,23 +121,26 @@ static uint32_t forward_store(Vec4Code *code, const History *history, const Vec4
     return remaining;
 }
 
-void vec4_forward_stores(Vec4Code *code)
+bool vec4_forward_stores(Vec4Code *code)
 {
     History history = {
         .any_access = ARENA_ARRAY(code->arena, uint32_t, code->storage_count),
         .read_or_relative_write = ARENA_ARRAY(code->arena, uint32_t, code->storage_count),
         .lane_write = ARENA_ARRAY(code->arena, uint32_t, code->lanes.count),
     };
+    bool has_changed = false;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         bool is_plain_store = inst->kind == VEC4_MOVE && vec4_place_of(code, inst->results[0]) &&
                               !inst->sources[0].modifiers;
         uint32_t remaining = is_plain_store ? forward_store(code, &history, inst) : 0;
         record_accesses(code, &history, inst);
+        has_changed |= is_plain_store && remaining != (1u << inst->result_count) - 1;
         if (is_plain_store && remaining)
             vec4_keep_lanes(inst, remaining);
         else if (is_plain_store)
             vec4_remove(code, inst);
     }
+    return has_changed;
 }
 
 // The move that loaded the source from storage, if that storage has not changed since.
@@ -153,8 +156,11 @@ static const Vec4Inst *fresh_load(const Vec4Code *code, const Vec4Source *source
     return place && place->storage && last_write[place->storage] < load->position ? load : NULL;
 }
 
-void vec4_forward_loads(Vec4Code *code)
+bool vec4_forward_loads(Vec4Code *code)
 {
+    if (code->storage_count <= VEC4_OUTPUT_STORAGE + 1)
+        return false;
+    bool has_changed = false;
     uint32_t *last_write = ARENA_ARRAY(code->arena, uint32_t, code->storage_count);
     uint32_t block_start = 0;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
@@ -162,6 +168,7 @@ void vec4_forward_loads(Vec4Code *code)
         for (uint32_t i = 0; i < inst->source_count && inst->kind != VEC4_COPY; i++) {
             Vec4Source *source = &inst->sources[i];
             const Vec4Inst *load = fresh_load(code, source, last_write, block_start);
+            has_changed |= load != NULL;
             for (uint32_t k = 0; load && k < source->count; k++)
                 source->lanes[k] =
                     load->sources[0].lanes[vec4_result_index(load, source->lanes[k])];
@@ -172,4 +179,5 @@ void vec4_forward_loads(Vec4Code *code)
         if (vec4_is_control(inst))
             block_start = inst->position;
     }
+    return has_changed;
 }

@@ -307,9 +307,11 @@ static void mend(Grouper *grouper, Vec4Inst *inst)
     }
 }
 
-void vec4_group(Vec4Code *code)
+bool vec4_group(Vec4Code *code)
 {
     Grouper grouper = {.code = code};
+    bool has_changed = false;
+    VEC_RESERVE(code->arena, &code->registers, code->last->position + code->last->position / 4);
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         assign_register(code, inst);
         for (uint32_t i = 0; i < inst->source_count; i++) {
@@ -319,7 +321,10 @@ void vec4_group(Vec4Code *code)
         }
     }
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
+        const Vec4Inst *previous = inst->previous;
         code->loc = inst->loc;
         mend(&grouper, inst);
+        has_changed |= inst->previous != previous;
     }
+    return has_changed;
 }

@@ -4,17 +4,20 @@
 
 #include "back/vec4/code.h"
 
-// In the order that they run; each is in the file of its name. The first also brings positions and
-// the counts of uses up to date, which most of the others need.
+// In the order that they run. Those that return a bool tell whether they changed anything.
+
+// This also brings positions and the counts of uses up to date, which most of the others need.
 void vec4_remove_dead_lanes(Vec4Code *code);
-void vec4_combine(Vec4Code *code);
-void vec4_form_dots(Vec4Code *code);
-void vec4_forward_stores(Vec4Code *code);
-void vec4_schedule(Vec4Code *code);
-void vec4_sink_increments(Vec4Code *code);
-void vec4_group(Vec4Code *code);
+bool vec4_combine(Vec4Code *code);
+bool vec4_combine_moves(Vec4Code *code);
+bool vec4_form_dots(Vec4Code *code);
+bool vec4_forward_stores(Vec4Code *code);
+bool vec4_schedule(Vec4Code *code);
+bool vec4_sink_increments(Vec4Code *code);
+bool vec4_group(Vec4Code *code);
 void vec4_merge(Vec4Code *code);
-void vec4_forward_loads(Vec4Code *code);
+bool vec4_forward_loads(Vec4Code *code);
+void vec4_number_instructions(Vec4Code *code);
 
 // Times count half instructions: sources are read before results are written.
 typedef struct Vec4Range {
@@ -65,19 +68,6 @@ bool vec4_are_alike(const Vec4Inst *a, const Vec4Inst *b);
 
 // Whether it reads a place that code writes, so that it cannot move.
 bool vec4_reads_storage(const Vec4Code *code, const Vec4Inst *inst);
-
-// Lanes can stand in one operand if their origins are equal.
-static inline uint64_t vec4_origin(const Vec4Code *code, Vec4Lane lane)
-{
-    const Vec4LaneInfo *info = vec4_lane(code, lane);
-    return map_pair_key(info->kind, info->kind == VEC4_LANE_IMMEDIATE ? 0 : info->home);
-}
-
-static inline bool vec4_is_same_component(const Vec4Code *code, Vec4Lane a, Vec4Lane b)
-{
-    return !vec4_is_immediate(code, a) && vec4_origin(code, a) == vec4_origin(code, b) &&
-           vec4_lane(code, a)->component == vec4_lane(code, b)->component;
-}
 
 // Virtual registers. Adding takes the first free component.
 uint32_t vec4_new_register(Vec4Code *code, uint32_t precision);

@@ -5,7 +5,7 @@
 #include "back/vec4/passes.h"
 
 // A run of copies happens at once, and so do the phis of a marker.
-static void number_instructions(Vec4Code *code)
+void vec4_number_instructions(Vec4Code *code)
 {
     uint32_t position = 0;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
@@ -69,7 +69,7 @@ void vec4_remove_dead_lanes(Vec4Code *code)
         vec4_lane(code, lane)->use_count = 0;
         vec4_lane(code, lane)->is_read_elsewhere = false;
     }
-    number_instructions(code);
+    vec4_number_instructions(code);
     for (Vec4Inst *inst = code->last; inst; inst = inst->previous) {
         if (trim_results(code, inst))
             count_reads(code, inst);

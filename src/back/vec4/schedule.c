@@ -15,13 +15,13 @@ static Vec4Inst *first_missing(const Vec4Code *code, const Vec4Inst *inst, const
     return first;
 }
 
-void vec4_schedule(Vec4Code *code)
+bool vec4_schedule(Vec4Code *code)
 {
     typedef VEC(Vec4Inst *) InstList;
     InstList roots = {0};
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         if (inst->arm != 0 || vec4_reads_storage(code, inst))
-            return;
+            return false;
         if (inst->flags & VEC4_EFFECT || !vec4_is_temp(code, vec4_first_result(inst)))
             VEC_PUSH(code->arena, &roots, inst);
     }
@@ -42,4 +42,5 @@ void vec4_schedule(Vec4Code *code)
             is_placed[ready->position] = true;
         }
     }
+    return true;
 }

@@ -189,7 +189,8 @@ static void copy_to_phis(Vec4Selector *selector, IrRef marker, const IrRef *valu
 static Vec4Inst *append_control(Vec4Selector *selector, Vec4Kind kind, Vec4Value operand)
 {
     Vec4Inst *inst = vec4_new(&selector->code, kind, operand.count);
-    inst->sources[0] = vec4_source(operand, VEC4_PLAIN);
+    if (operand.count > 0)
+        inst->sources[0] = vec4_source(operand, VEC4_PLAIN);
     vec4_append(&selector->code, inst);
     return inst;
 }
@@ -369,6 +370,8 @@ static void select_instruction(Vec4Selector *selector, IrRef ref)
 void vec4_select(Vec4Selector *selector, const IrFunction *fn, Arena *arena)
 {
     vec4_init(&selector->code, fn->module->env, arena);
+    // Growing would leave the earlier copies behind in the arena.
+    VEC_RESERVE(arena, &selector->code.lanes, (size_t)ir_inst_count(fn) * 4);
     selector->fn = fn;
     selector->values = ARENA_ARRAY(arena, Vec4Value, ir_inst_count(fn));
     selector->links = ir_link_regions(fn, arena);

@@ -10,8 +10,9 @@ static bool is_increment(const Vec4Code *code, const Vec4Inst *inst, const Vec4I
            vec4_is_immediate(code, inst->sources[1].lanes[0]);
 }
 
-void vec4_sink_increments(Vec4Code *code)
+bool vec4_sink_increments(Vec4Code *code)
 {
+    bool has_changed = false;
     Vec4Inst *first_copy = NULL;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         if (!(inst->flags & VEC4_LOOP_EDGE)) {
@@ -20,9 +21,11 @@ void vec4_sink_increments(Vec4Code *code)
         }
         first_copy = first_copy ? first_copy : inst;
         Vec4Inst *step = vec4_sole_definition(code, &inst->sources[0]);
-        if (is_increment(code, step, inst)) {
+        if (is_increment(code, step, inst) && step->next != first_copy) {
+            has_changed = true;
             vec4_remove(code, step);
             vec4_insert_before(code, first_copy, step);
         }
     }
+    return has_changed;
 }
