@@ -3,7 +3,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo d3dcompiler test test-programs bench lint format clean
+.PHONY: all demo d3dcompiler windows-package test test-programs bench lint format clean
 
 all:
 	@tools/install.sh build
@@ -23,6 +23,9 @@ d3dcompiler-%:
 	cmake -B $(BUILD)/windows-$* --toolchain d3dcompiler/mingw.cmake -DWINDOWS_ARCHITECTURE=$* \
 	      $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/windows-$* --target d3dcompiler-test
+
+windows-package: d3dcompiler-x86_64
+	cmake --build $(BUILD)/windows-x86_64 --target package
 
 test-programs: d3dcompiler-x86_64
 	@tools/install.sh build test
