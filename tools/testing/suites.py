@@ -13,6 +13,7 @@ from testing.tally import Tally
 KNOWN_FAILURES = TESTS / "known-failures.txt"
 RANDOM_PROGRAMS = 10
 MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"], "d3d9": ["2"]}
+SOURCE_TARGETS = ("glsl450", "essl310", "hlsl")
 TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M)
 OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
 
@@ -89,13 +90,17 @@ def list_suites() -> list[Suite]:
         for target in MODEL_FAMILIES
         for level in ("-O0", "-O3")
     ]
+    own += [
+        Suite(f"shaders-{target}", TESTS / "shaders", ("--target", target, "--flags", "--validate"))
+        for target in SOURCE_TARGETS
+    ]
     vkd3d = [
         Suite(
             f"vkd3d-{target}-{models}",
             SHARED / "suites" / "vkd3d",
             ("--target", target, "--models", models, "--flags", "--validate"),
         )
-        for target, families in MODEL_FAMILIES.items()
+        for target, families in {**MODEL_FAMILIES, "glsl450": ["4"]}.items()
         for models in families
     ]
     offload = Suite("offload-spirv", SHARED / "suites" / "offload", ("--flags", "--validate"))

@@ -311,13 +311,20 @@ static void declare_units(Printer *p)
     }
 }
 
-// The first ES has no initialisers for arrays.
-static void fill_table(Printer *p, const char *name, IrRef constant)
+// The first ES has no initialisers for arrays, which also stand for matrices that are not square.
+static void fill_table(Printer *p, const char *place, IrRef constant)
 {
     IrType type = ir_constant(p->module, constant)->type;
-    for (uint32_t i = 0; i < ir_part_count(p->module, type); i++)
-        buffer_format(&glsl_writer(p)->prologue, "    %s[%u] = %s;\n", name, i,
-                      text_of(p, ir_const_part(p->module, constant, i)));
+    if (ir_is_scalar_or_vector(type)) {
+        buffer_format(&glsl_writer(p)->prologue, "    %s = %s;\n", place, text_of(p, constant));
+        return;
+    }
+    bool is_struct = ir_type_kind(p->module, type) == IR_TYPE_STRUCT;
+    for (uint32_t i = 0; i < ir_part_count(p->module, type); i++) {
+        const char *part = is_struct ? TEXT(p, "%s.%s", place, text_member_name(p, type, i))
+                                     : TEXT(p, "%s[%u]", place, i);
+        fill_table(p, part, ir_const_part(p->module, constant, i));
+    }
 }
 
 static void declare_data(Printer *p, const IrGlobal *global, const char *name)
@@ -328,8 +335,7 @@ static void declare_data(Printer *p, const IrGlobal *global, const char *name)
         buffer_format(out, "shared %s;\n", declaration);
         return;
     }
-    if (ir_type_kind(p->module, global->type) == IR_TYPE_ARRAY &&
-        !glsl_has(p, FEATURE_ARRAY_CONSTANTS)) {
+    if (!ir_is_scalar_or_vector(global->type) && !glsl_has(p, FEATURE_ARRAY_CONSTANTS)) {
         buffer_format(out, "%s;\n", declaration);
         fill_table(p, name, global->initializer);
         return;

@@ -52,12 +52,16 @@ static void lower_missing_ops(Printer *p, IrFunction *fn)
 {
     // GLSL's `%` is undefined below zero, and `mod` has the divisor's sign.
     static const IrOp always[] = {OP_REM, OP_RCP, OP_MAD, OP_SAMPLE_POSITION};
+    // Shaders for fxc see the error of its polynomials, and get the same here.
+    static const IrOp approximated[] = {OP_ASIN, OP_ACOS};
     static const IrOp before_integers[] = {OP_TRUNC,  OP_SINH,   OP_COSH,       OP_TANH,
                                            OP_IS_NAN, OP_IS_INF, OP_EXTRACT_AT, OP_INSERT_AT};
     static const IrOp matrices[] = {OP_DETERMINANT, OP_TRANSPOSE, OP_VECTOR_TIMES_MATRIX,
                                     OP_MATRIX_TIMES_VECTOR, OP_MATRIX_TIMES_MATRIX};
     lower_by_expansion(fn, lower_find_khronos_expansion);
     lower_ops(fn, always, COUNT_OF(always));
+    if (p->env->options->dialect == DIALECT_FXC)
+        lower_ops(fn, approximated, COUNT_OF(approximated));
     if (!glsl_has(p, FEATURE_INTEGERS))
         lower_ops(fn, before_integers, COUNT_OF(before_integers));
     // With no uniform blocks, matrices are loaded in vectors anyway.
@@ -79,6 +83,18 @@ static void lower(Printer *p, IrFunction *fn, const bool *flat_buffers)
     IR_PASS(fn, PASS_LOWER_TARGET, glsl_lower_varyings(p, fn));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     text_lower_exits(fn);
+}
+
+// Versions without uniform blocks have no bit casts either, so the host passes every number as a
+// float, as it does to Direct3D 9.
+static void store_uniforms_as_floats(Printer *p)
+{
+    ProgramLayout *layout = arena_copy(p->env->arena, p->layout, sizeof *layout);
+    layout->bindings =
+        arena_copy(p->env->arena, layout->bindings, layout->global_count * sizeof(Binding));
+    for (uint32_t i = 0; i < layout->global_count; i++)
+        layout->bindings[i].rule = LAYOUT_D3D9_REGISTERS;
+    p->layout = layout;
 }
 
 // Returns, for each global, whether it is a buffer that is reached by offsets.
@@ -103,6 +119,8 @@ static const bool *plan_buffers(Printer *p)
 static void lower_entry(Printer *p)
 {
     GlslWriter *writer = glsl_writer(p);
+    if (!glsl_has(p, FEATURE_UNIFORM_BLOCKS))
+        store_uniforms_as_floats(p);
     const bool *flat_buffers = plan_buffers(p);
     glsl_declare_all_outputs(p);
     lower(p, writer->entry->function, flat_buffers);

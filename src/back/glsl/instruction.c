@@ -108,12 +108,6 @@ static Expr bitcast(Printer *p, const IrInst *inst)
     IrType from = operand_type(p, inst);
     if (ir_is_float(from) == ir_is_float(inst->type))
         return text_call(p, inst, "$T($0)");
-    // Without uniform blocks, the host passes integers as floats.
-    if (!glsl_has(p, FEATURE_UNIFORM_BLOCKS)) {
-        IrRef source = ir_trace_lane(p->fn, inst->args[0], 0).source;
-        if (ir_inst(p->fn, source)->op == OP_BUFFER_LOAD)
-            return text_call(p, inst, "$T($0)");
-    }
     glsl_require(p, FEATURE_BIT_CASTS);
     uint32_t size = ir_bit_size(from);
     const char *bits = size == 32 ? "" : TEXT(p, "%u", size);
@@ -166,14 +160,20 @@ static Expr vector_logic(Printer *p, const IrInst *inst)
     }
 }
 
+// GLSL leaves a count beyond the width undefined, and Mesa takes no count of 64 bits.
 static Expr shift(Printer *p, const IrInst *inst)
 {
-    if (ir_is_constant(inst->args[1]))
+    const char *count = "^1";
+    if (!ir_is_constant(inst->args[1])) {
+        IrRef mask = ir_const_int(p->module, ir_scalar_of(inst->type), ir_bit_size(inst->type) - 1);
+        count = TEXT(p, "(^1 & %s)", text_of(p, mask));
+    } else if (ir_bit_size(inst->type) != 64) {
         return (Expr){0};
-    const char *mask =
-        text_of(p, ir_const_int(p->module, ir_scalar_of(inst->type), ir_bit_size(inst->type) - 1));
+    }
+    if (ir_bit_size(inst->type) == 64)
+        count = TEXT(p, "%s(%s)", glsl_type_name(p, ir_with_scalar(inst->type, IR_U32)), count);
     return text_spell(p, inst, PRECEDENCE_BITWISE,
-                      TEXT(p, "^0 %s (^1 & %s)", inst->op == OP_SHL ? "<<" : ">>", mask));
+                      TEXT(p, "^0 %s %s", inst->op == OP_SHL ? "<<" : ">>", count));
 }
 
 // The first versions have few functions of integers and no bit operations, though the optimiser

@@ -32,7 +32,7 @@ static void declare_domain(Printer *p, Buffer *out, const IrEntryPoint *entry)
                      "on the domain shader too; assuming integer and triangle_cw");
     }
     // Vulkan's domain has its origin where Direct3D's has, and OpenGL's is its mirror image.
-    bool is_flipped = glsl_writer(p)->opengl;
+    bool is_flipped = !glsl_writer(p)->options->is_vulkan;
     bool is_clockwise = (entry->output_primitive != IR_PRIMITIVE_TRIANGLE_CCW) != is_flipped;
     buffer_format(out, "layout(%s, %s, %s%s) in;\n", domains[entry->domain],
                   spacings[entry->partitioning], is_clockwise ? "cw" : "ccw",
@@ -158,6 +158,10 @@ bool glsl_stage_op(Printer *p, const IrInst *inst, Expr *out)
     case OP_EVALUATE:
         *out = evaluate(p, inst);
         return true;
+    case OP_LOAD:
+        if (glsl_interpolation_pattern(p, inst->args[0]))
+            *out = text_call(p, inst, glsl_interpolation_pattern(p, inst->args[0]));
+        return out->text != NULL;
     case OP_SYSTEM_VALUE:
         *out = system_value(p, inst);
         return true;

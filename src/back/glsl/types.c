@@ -202,7 +202,7 @@ static void require_texture(Printer *p, const IrResourceType *texture, bool comp
     if (texture->dimension == IR_DIMENSION_SUBPASS)
         glsl_require_vulkan(p, "subpass inputs");
     if (ir_bit_size(texture->element) == 64)
-        text_unsupported(p, "the GLSL targets do not write textures of 64-bit values");
+        text_unsupported(p, "no version of GLSL has textures of 64-bit values");
 }
 
 const char *glsl_texture_type(Printer *p, const IrResourceType *texture, const char *kind,

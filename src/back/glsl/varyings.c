@@ -38,6 +38,9 @@ static Builtin pixel_builtin(Printer *p, const IrGlobal *global)
     bool is_legacy = !glsl_has(p, FEATURE_INTEGERS);
     switch (global->varying.system_value) {
     case IR_SV_TARGET:
+        if (!ir_is_float(ir_innermost_element(p->module, global->type)) &&
+            p->env->options->profile.model >= MODEL(4, 0))
+            glsl_require(p, FEATURE_INTEGER_TARGETS);
         return (Builtin){is_legacy ? "gl_FragData" : NULL, ir_vector_type(IR_F32, 4),
                          FEATURE_ALWAYS, MOST_TARGETS};
     case IR_SV_DEPTH:
@@ -265,17 +268,42 @@ static const char *location_text(Printer *p, IrRef source, uint32_t element, boo
                 index);
 }
 
+// Blocks link only if both stages say `centroid` or `sample`, and in Direct3D the pixel shader
+// decides alone. So where there are functions for them, the pixel shader calls those instead.
+static bool interpolates_by_function(Printer *p)
+{
+    return glsl_writer(p)->opengl && !glsl_writer(p)->options->is_es &&
+           glsl_has(p, FEATURE_SAMPLE_INTERPOLATION);
+}
+
+static bool is_flat(const IrVarying *varying, IrType type)
+{
+    return (varying->interpolation & IR_INTERPOLATE_FLAT) || ir_scalar_of(type) != IR_F32;
+}
+
+const char *glsl_interpolation_pattern(Printer *p, IrRef pointer)
+{
+    if (!ir_is_global(pointer) || glsl_writer(p)->entry->stage != STAGE_PIXEL)
+        return NULL;
+    const IrGlobal *global = ir_global(p->module, pointer);
+    if (global->varying.interpolation & IR_INTERPOLATE_SAMPLE)
+        return "interpolateAtSample($0, gl_SampleID)";
+    return global->varying.interpolation & IR_INTERPOLATE_CENTROID ? "interpolateAtCentroid($0)"
+                                                                   : NULL;
+}
+
 static const char *interpolation_text(Printer *p, const IrVarying *varying, IrType type)
 {
     uint32_t modes = varying->interpolation;
     if (varying->is_per_patch)
         return "";
-    if ((modes & IR_INTERPOLATE_FLAT) || ir_scalar_of(type) != IR_F32) {
-        glsl_require(p, FEATURE_INTEGERS);
+    if (is_flat(varying, type)) {
+        glsl_require(p, FEATURE_FLAT);
         return "flat ";
     }
     const char *place = "";
-    if (modes & (IR_INTERPOLATE_SAMPLE | IR_INTERPOLATE_CENTROID)) {
+    if ((modes & (IR_INTERPOLATE_SAMPLE | IR_INTERPOLATE_CENTROID)) &&
+        !interpolates_by_function(p)) {
         place = modes & IR_INTERPOLATE_SAMPLE ? "sample " : "centroid ";
         glsl_require(p, modes & IR_INTERPOLATE_SAMPLE ? FEATURE_SAMPLE_INTERPOLATION
                                                       : FEATURE_CENTROID);
@@ -306,6 +334,8 @@ static IrRef declare_own_varying(Printer *p, IrRef ref, uint32_t element)
         writer->entry->stage != (is_input(source) ? STAGE_VERTEX : STAGE_PIXEL);
     IrType type = passed_type(p, source, is_between_stages);
     IrRef global = add_global(p, source, type);
+    if (interpolates_by_function(p) && is_input(source) && !is_flat(varying, type))
+        ir_global(p->module, global)->varying.interpolation = varying->interpolation;
     const char *location = location_text(p, ref, element, is_between_stages);
     const char *modes = is_between_stages ? interpolation_text(p, varying, type) : "";
     const char *direction =

@@ -84,6 +84,8 @@ void glsl_declare_globals(Printer *p);
 
 // varyings.c
 void glsl_lower_varyings(Printer *p, IrFunction *fn);
+// NULL if a plain load interpolates as the source asks.
+const char *glsl_interpolation_pattern(Printer *p, IrRef pointer);
 // Outputs that the code never writes, which a later stage may still name.
 void glsl_declare_all_outputs(Printer *p);
 

@@ -48,6 +48,9 @@ static void lower(Printer *p, IrFunction *fn, const bool *flat_buffers)
     IR_PASS(fn, PASS_LOWER_BUFFERS, text_redirect_to_runs(p, fn));
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, p->layout, flat_buffers));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, false));
+    // fxc cannot write a component that is chosen at run time.
+    if (p->env->options->dialect == DIALECT_FXC)
+        IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, (const IrOp[]){OP_INSERT_AT}, 1));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     text_lower_exits(fn);
 }

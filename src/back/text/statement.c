@@ -172,13 +172,20 @@ static IrRef print_if(Body *body, IrRef opener)
     return bare_then ? else_marker : opener;
 }
 
+// Otherwise it becomes a chain of tests.
+static bool stays_switch(const Printer *p, IrRef opener)
+{
+    IrType selector = ir_type_of(p->fn, ir_inst(p->fn, opener)->args[0]);
+    return p->dialect->has_switch && ir_bit_size(selector) <= 32;
+}
+
 static void print_switch(Body *body, IrRef opener)
 {
     Printer *p = body->p;
     IrRef selector = ir_inst(body->fn, opener)->args[0];
     share_outer_variables(body, opener);
     declare_results(body, opener, NULL);
-    if (p->dialect->has_switch) {
+    if (stays_switch(p, opener)) {
         open_braces(body, (OpenRegion){.opener = opener},
                     TEXT(p, "switch (%s)", text_of(p, selector)));
         return;
@@ -200,15 +207,16 @@ static void print_case(const Body *body, IrRef marker)
     if (marker != arm->args[0] + 1)
         close_braces(p, "}");
     const char *selector = text_of(p, ir_inst(body->fn, arm->args[0])->args[0]);
+    bool is_switch = stays_switch(p, arm->args[0]);
     Buffer labels = {.arena = p->env->arena};
     for (uint32_t i = 1; i < arm->count; i++) {
         const char *label = text_of(p, arm->args[i]);
-        if (p->dialect->has_switch)
+        if (is_switch)
             buffer_format(&labels, "case %s: ", label);
         else
             buffer_format(&labels, "%s%s == %s", i > 1 ? " || " : "", selector, label);
     }
-    if (p->dialect->has_switch)
+    if (is_switch)
         text_line(p, "%s{", arm->count > 1 ? buffer_text(&labels) : "default: ");
     else
         text_line(p, "if (%s) {", arm->count > 1 ? buffer_text(&labels) : "true");
