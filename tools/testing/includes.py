@@ -72,7 +72,7 @@ def find_include_faults(file: Path) -> list[str]:
     includes = INCLUDE.findall(file.read_text(errors="replace"))
     if file.is_relative_to(ROOT / "src"):
         return core_faults(file, includes)
-    if file.is_relative_to(ROOT / "tests" / "unit"):
+    if any(file.is_relative_to(ROOT / "tests" / kind) for kind in ("unit", "fuzz")):
         return []
     return [
         f'"{own}" is not a public header'
