@@ -106,9 +106,9 @@ class Direct3D9Test(Direct3DCase):
         source = """cbuffer Frame : register(b1) { float4 unused; float4 shift; int4 steps; }
             float4 main(float4 p : P) : SV_Position { return p * steps + shift; }"""
         listing = self.listing("vs_4_0_level_9_1", source)
-        self.assertRegex(listing, r"c0 +cb1 +1 +1 +\( FLT, FLT, FLT, FLT\)")
-        self.assertRegex(listing, r"c1 +cb1 +2 +1 +\( INT, INT, INT, INT\)")
-        self.assertRegex(listing, r"c2 +Vertex Shader position offset")
+        self.assertRegex(listing, r"c1 +cb1 +1 +1 +\( FLT, FLT, FLT, FLT\)")
+        self.assertRegex(listing, r"c2 +cb1 +2 +1 +\( INT, INT, INT, INT\)")
+        self.assertRegex(listing, r"c0 +Vertex Shader position offset")
         self.assertLess(listing.index("vs_2_0"), listing.index("vs_4_0"))
 
     def test_a_binary_lists_as_it_did_when_compiled(self) -> None:

@@ -7,7 +7,7 @@
 
 // Returns a copy of the function that selection can take. With `saves_slots` it keeps LERP in a
 // pixel shader, and POW in vs_1_1.
-IrFunction *d3d9_lower(const IrFunction *fn, const ProgramLayout *layout,
+IrFunction *d3d9_lower(const IrFunction *original, const ProgramLayout *layout,
                        const D3d9Profile *profile, bool saves_slots);
 
 // Adds an exit to each loop whose counter would otherwise index past the end of an array.

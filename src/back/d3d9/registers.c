@@ -332,6 +332,10 @@ void d3d9_assign_registers(D3d9Shader *shader, const Vec4Code *code)
 
     shader->is_taken = ARENA_ARRAY(shader->arena, uint8_t, D3D9_MAX_CONSTANTS);
     shader->is_read = ARENA_ARRAY(shader->arena, uint8_t, D3D9_MAX_CONSTANTS);
+    // As with fxc, the offset of the position comes first unless a buffer is indexed.
+    bool shifts_position = d3d9_is_level_9(shader) && !shader->profile->is_pixel;
+    if (shifts_position && usage.indexed.count == 0)
+        add_row(shader, D3D9_POSITION_OFFSET, 0);
     for (uint32_t i = 0; i < shader->layout->global_count; i++) {
         IrRef global = ir_make_ref(IR_REF_GLOBAL, i);
         const Binding *binding = layout_binding(shader->layout, global);
@@ -342,7 +346,7 @@ void d3d9_assign_registers(D3d9Shader *shader, const Vec4Code *code)
         else
             reserve_uniforms(&usage, global);
     }
-    if (d3d9_is_level_9(shader) && !shader->profile->is_pixel)
+    if (shifts_position && usage.indexed.count > 0)
         add_row(shader, D3D9_POSITION_OFFSET, 0);
 }
 

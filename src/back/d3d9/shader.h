@@ -105,7 +105,7 @@ static inline bool d3d9_is_level_9(const D3d9Shader *shader)
 Vec4Code *d3d9_select(D3d9Shader *shader, const IrFunction *fn);
 
 // These return an index into the shader's list. A semantic that the profile lacks is reported.
-uint32_t d3d9_find_varying(D3d9Shader *shader, IrRef global, uint32_t part);
+uint32_t d3d9_find_varying(D3d9Shader *shader, IrRef ref, uint32_t part);
 uint32_t d3d9_find_sampler(D3d9Shader *shader, D3d9Sampler wanted);
 // Where a component of a varying lies in its register.
 uint32_t d3d9_packed_component(const D3d9Shader *shader, IrRef global, uint32_t part,

@@ -97,9 +97,9 @@ void dxbc_declare(Buffer *out, DxbcOpcode opcode, uint32_t controls, const DxbcO
 // Records an access to an input or output, which `mask` has the components of.
 void dxbc_use_varying(DxbcShader *shader, DxbcPhase *phase, const Vec4Place *place, uint32_t mask);
 // The file in which a phase finds an input or output.
-DxbcFile dxbc_varying_file(const DxbcShader *shader, const DxbcPhase *phase, IrRef global);
+DxbcFile dxbc_varying_file(const DxbcShader *shader, const DxbcPhase *phase, IrRef ref);
 // How many elements of its signature a global has, from signature_find on.
-uint32_t dxbc_element_count(const DxbcShader *shader, IrRef global);
+uint32_t dxbc_element_count(const DxbcShader *shader, IrRef ref);
 DxbcPrecision dxbc_precision(IrType type);
 
 // How the declaration of a texture, buffer or UAV describes it.
@@ -109,7 +109,7 @@ typedef struct DxbcResourceType {
     uint32_t return_types;
 } DxbcResourceType;
 
-DxbcResourceType dxbc_resource_type(const DxbcShader *shader, IrRef global);
+DxbcResourceType dxbc_resource_type(const DxbcShader *shader, IrRef ref);
 DxbcFile dxbc_binding_file(const IrResourceType *type);
 void dxbc_use_binding(DxbcShader *shader, const Vec4Place *place);
 
