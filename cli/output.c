@@ -89,7 +89,7 @@ static char *append_number(char *end, size_t number)
     return end;
 }
 
-static bool make_paths(Paths *paths, const refract_output *output, size_t job_number)
+static bool make_paths(Paths *paths, const refract_output *output, size_t number)
 {
     size_t length = strlen(output->path);
     if (length + MAX_SUFFIX_LENGTH > MAX_PATH_LENGTH) {
@@ -102,7 +102,7 @@ static bool make_paths(Paths *paths, const refract_output *output, size_t job_nu
         *backslash = '/';
     memcpy(paths->temporary, paths->final, length);
     char *end = append_number(paths->temporary + length, (size_t)getpid());
-    end = append_number(end, job_number * MAX_OUTPUTS + output->kind);
+    end = append_number(end, number);
     memcpy(end, ".tmp", sizeof ".tmp");
     return true;
 }
@@ -119,10 +119,10 @@ bool output_is_for_terminal(const refract_output *output)
     return output->path ? strcmp(output->path, "-") == 0 : output->kind == REFRACT_OUTPUT_LOG;
 }
 
-static bool start_file(const refract_output *output, size_t job_number, bool *has_temporary)
+static bool start_file(const refract_output *output, size_t number, bool *has_temporary)
 {
     Paths paths;
-    if (!make_paths(&paths, output, job_number))
+    if (!make_paths(&paths, output, number))
         return false;
     *has_temporary = is_replaceable(paths.final);
     return write_file(*has_temporary ? paths.temporary : paths.final, output);
@@ -140,13 +140,13 @@ bool output_write_files(const refract_result *result, size_t job_number,
     for (size_t i = 0; i < count && is_well; i++) {
         const refract_output *output = refract_result_output_at(result, i);
         if (output->path && !output_is_for_terminal(output) &&
-            !start_file(output, job_number, &has_temporary[i]))
+            !start_file(output, job_number * MAX_OUTPUTS + i, &has_temporary[i]))
             is_well = describe_failure(output->path, failure);
     }
     for (size_t i = 0; i < count; i++) {
         const refract_output *output = refract_result_output_at(result, i);
         Paths paths;
-        if (!has_temporary[i] || !make_paths(&paths, output, job_number))
+        if (!has_temporary[i] || !make_paths(&paths, output, job_number * MAX_OUTPUTS + i))
             continue;
         if (is_well && !replace_file(paths.temporary, paths.final))
             is_well = describe_failure(output->path, failure);

@@ -103,6 +103,7 @@ typedef struct refract_output {
     const char *path;
     const void *data; // Aligned to 8 bytes, and followed by a zero byte that `size` leaves out.
     size_t size;
+    const char *stage; // Of an output that a mix makes for each stage, as "vertex". Else NULL.
 } refract_output;
 
 typedef enum refract_severity {

@@ -51,12 +51,12 @@ static void work(void *user)
     Batch *batch = user;
     refract_context context;
     SharedWork shared;
-    pool_init(&context.pool, batch->allocator);
+    compile_init_context(&context, batch->allocator);
     sharing_init(&shared, &context.pool);
     for (size_t index; !batch->is_stopped && (index = batch->next_job++) < batch->job_count;)
         run_job(batch, &context, &shared, index);
     sharing_finish(&shared);
-    pool_finish(&context.pool);
+    compile_finish_context(&context);
 }
 
 static const SourceFile *read_batch_file(Env *env, const refract_batch_options *given)

@@ -34,6 +34,18 @@ void compile_require_options(Env *env, size_t struct_size)
                    "does not know");
 }
 
+void compile_init_context(refract_context *context, Allocator allocator)
+{
+    pool_init(&context->pool, allocator);
+    context->library = (Library){.arena = {.pool = &context->pool}};
+}
+
+void compile_finish_context(refract_context *context)
+{
+    library_clear(&context->library);
+    pool_finish(&context->pool);
+}
+
 refract_context *refract_context_create(const refract_context_options *options)
 {
     refract_context_options given = {0};
@@ -46,7 +58,7 @@ refract_context *refract_context_create(const refract_context_options *options)
         allocator = (Allocator){given.allocate, given.release, given.allocator_user};
     refract_context *context = allocator.allocate(allocator.user, sizeof *context);
     if (context)
-        pool_init(&context->pool, allocator);
+        compile_init_context(context, allocator);
     return context;
 }
 
@@ -55,11 +67,11 @@ void refract_context_destroy(refract_context *context)
     if (!context)
         return;
     Allocator allocator = context->pool.allocator;
-    pool_finish(&context->pool);
+    compile_finish_context(context);
     allocator.release(allocator.user, context, sizeof *context);
 }
 
-static void run_compile(Env *env, void *user)
+void compile_run(Env *env, void *user)
 {
     Compile *compile = user;
     compile_require_options(env, compile->given.struct_size);
@@ -70,7 +82,7 @@ static void run_compile(Env *env, void *user)
     env->cancel_user = compile->given.cancel_user;
     if (compile->shared)
         sharing_begin_job(env, compile->shared);
-    request_parse(env, &compile->request, &compile->given);
+    request_parse(env, &compile->request, &compile->given, compile->mix.struct_size != 0);
     if (diag_error_count(env))
         return;
     compile->has_valid_arguments = true;
@@ -78,17 +90,18 @@ static void run_compile(Env *env, void *user)
         flag_write_help(&env->log);
     else if (compile->request.shows_version)
         buffer_append_text(&env->log, "refract " REFRACT_VERSION "\n");
+    else if (compile->request.is_mix)
+        compile_run_mix(env, compile);
     else
         compile_run_pipeline(env, compile);
 }
 
-static void add_output(refract_result *result, refract_output_kind kind, const char *path,
-                       Bytes bytes)
+static void add_output(refract_result *result, refract_output output)
 {
-    refract_output output = {.kind = kind, .size = bytes.size};
-    output.path = path ? arena_copy_text(&result->arena, path, strlen(path)) : NULL;
-    output.data = arena_copy_text(&result->arena, (const char *)bytes.data, bytes.size);
-    result->outputs[result->output_count++] = output;
+    if (output.path)
+        output.path = arena_copy_text(&result->arena, output.path, strlen(output.path));
+    output.data = arena_copy_text(&result->arena, output.data, output.size);
+    VEC_PUSH(&result->arena, &result->outputs, output);
 }
 
 // Copies all that the caller gets into the result, so that the compile's memory can be used again.
@@ -102,15 +115,20 @@ static void collect_result(Env *env, void *user)
     if (diag_error_count(env)) {
         memset(compile->outputs, 0, sizeof compile->outputs);
         result->reflection = NULL;
+        compile->stage_outputs.count = 0;
     }
     if (env->log.size)
         compile->outputs[REFRACT_OUTPUT_LOG] = buffer_bytes(&env->log);
     if (request->wants[REFRACT_OUTPUT_MESSAGES])
         compile->outputs[REFRACT_OUTPUT_MESSAGES] =
             (Bytes){(const uint8_t *)result->messages, strlen(result->messages)};
+    for (uint32_t i = 0; i < compile->stage_outputs.count; i++)
+        add_output(result, compile->stage_outputs.items[i]);
     for (refract_output_kind kind = 0; kind < (refract_output_kind)OUTPUT_KIND_COUNT; kind++) {
-        if (compile->outputs[kind].data)
-            add_output(result, kind, request->output_paths[kind], compile->outputs[kind]);
+        Bytes bytes = compile->outputs[kind];
+        if (bytes.data)
+            add_output(result, (refract_output){kind, request->output_paths[kind], bytes.data,
+                                                bytes.size, NULL});
     }
 }
 
@@ -193,6 +211,7 @@ refract_status compile_call(refract_context *context, TaskFunction *function, Co
     **result = (refract_result){.arena = {.pool = &context->pool}};
 
     compile->result = *result;
+    compile->library = &context->library;
     Task task;
     task_init(&task, &context->pool);
     if (compile->shared)
@@ -207,7 +226,7 @@ refract_status compile_with(refract_context *context, const refract_options *opt
 {
     Compile compile = {.shared = shared};
     compile_copy_options(&compile.given, sizeof compile.given, options);
-    return compile_call(context, run_compile, &compile, result);
+    return compile_call(context, compile_run, &compile, result);
 }
 
 refract_status refract_compile(refract_context *context, const refract_options *options,
@@ -227,19 +246,19 @@ void refract_result_destroy(refract_result *result)
 
 size_t refract_result_output_count(const refract_result *result)
 {
-    return result ? result->output_count : 0;
+    return result ? result->outputs.count : 0;
 }
 
 const refract_output *refract_result_output_at(const refract_result *result, size_t index)
 {
-    return index < refract_result_output_count(result) ? &result->outputs[index] : NULL;
+    return index < refract_result_output_count(result) ? &result->outputs.items[index] : NULL;
 }
 
 const refract_output *refract_result_output(const refract_result *result, refract_output_kind kind)
 {
     for (size_t i = 0; i < refract_result_output_count(result); i++) {
-        if (result->outputs[i].kind == kind)
-            return &result->outputs[i];
+        if (result->outputs.items[i].kind == kind)
+            return &result->outputs.items[i];
     }
     return NULL;
 }

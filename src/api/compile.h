@@ -5,16 +5,19 @@
 #include "api/request.h"
 #include "api/sharing.h"
 #include "base/task.h"
+#include "front/sdsl/sdsl.h"
 #include "reflect/reflect.h"
+#include "refract_mix.h"
 
 struct refract_context {
     PagePool pool;
+    Library library;
 };
 
 struct refract_result {
     Arena arena;
-    refract_output outputs[OUTPUT_KIND_COUNT];
-    uint32_t output_count;
+    VEC(refract_output) outputs;
+    VEC(refract_mix_parameter) parameters;
     VEC(refract_diagnostic) diagnostics;
     const char *messages;
     const refract_reflection *reflection;
@@ -29,7 +32,15 @@ typedef struct Compile {
     bool has_valid_arguments;
     Bytes outputs[OUTPUT_KIND_COUNT]; // The data of one that was not made is NULL.
     Map included_files;               // From a name's atom to what the include callback gave.
+    refract_mix_options mix;
+    Library *library;
+    VEC(refract_output) stage_outputs; // What a mix makes for each stage.
 } Compile;
+
+void compile_init_context(refract_context *context, Allocator allocator);
+void compile_finish_context(refract_context *context);
+// The task of refract_compile and refract_mix. `user` is the Compile.
+void compile_run(Env *env, void *user);
 
 // Runs `function` with `compile` under a new task, and makes a result of what it leaves there.
 refract_status compile_call(refract_context *context, TaskFunction *function, Compile *compile,
@@ -48,6 +59,21 @@ void compile_require_options(Env *env, size_t struct_size);
 // pipeline.c: makes the outputs that the request asks for.
 void compile_run_pipeline(Env *env, Compile *compile);
 _Noreturn void compile_report_unreadable_input(Env *env, const Request *request);
+// Records the time since `*begin` for --time, and tells whether the compile goes on.
+bool compile_end_stage(Env *env, const char *name, uint64_t *begin);
+// Returns NULL after an error.
+const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *begin);
+// Adds what the back end has named to a reflection that was made before it ran.
+void compile_finish_reflection(Env *env, Compile *compile, const refract_reflection *reflection,
+                               const ProgramLayout *layout, const SymbolVec *symbols);
+
+// mix_pipeline.c: the same for a mix.
+void compile_run_mix(Env *env, Compile *compile);
+
+// mix.c
+Recipe *mix_recipe_of(Env *env, const refract_mix_node *given, uint32_t depth);
+Sources *mix_sources_of(Env *env, Compile *compile);
+void mix_list_parameters(refract_result *result);
 
 // back_ends.c
 Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols);

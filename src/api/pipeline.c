@@ -12,8 +12,7 @@
 #include "opt/opt.h"
 #include "reflect/reflect.h"
 
-// Records the time since `*begin` for --time, and tells whether the compile goes on.
-static bool end_stage(Env *env, const char *name, uint64_t *begin)
+bool compile_end_stage(Env *env, const char *name, uint64_t *begin)
 {
     phase_end(env, name, *begin);
     *begin = phase_begin(env);
@@ -87,6 +86,16 @@ static void attach_root_signature(Env *env, Preprocessor *pp, IrModule *module)
     }
 }
 
+void compile_finish_reflection(Env *env, Compile *compile, const refract_reflection *reflection,
+                               const ProgramLayout *layout, const SymbolVec *symbols)
+{
+    refract_result *result = compile->result;
+    result->reflection = reflect_with_symbols(reflection, layout, symbols, &result->arena);
+    Buffer json = {.arena = env->arena};
+    reflect_write_json(&json, result->reflection);
+    compile->outputs[REFRACT_OUTPUT_REFLECTION] = buffer_bytes(&json);
+}
+
 // Lowering changes the module, so the reflection starts before the back end and ends after it.
 static Bytes emit_and_reflect(Env *env, Compile *compile, IrModule *module,
                               const ProgramLayout *layout)
@@ -97,15 +106,11 @@ static Bytes emit_and_reflect(Env *env, Compile *compile, IrModule *module,
     refract_result *result = compile->result;
     const refract_reflection *reflection = reflect_program(layout, &result->arena);
     Bytes object = compile_emit(module, layout, &symbols);
-    result->reflection = reflect_with_symbols(reflection, layout, &symbols, &result->arena);
-    Buffer json = {.arena = env->arena};
-    reflect_write_json(&json, result->reflection);
-    compile->outputs[REFRACT_OUTPUT_REFLECTION] = buffer_bytes(&json);
+    compile_finish_reflection(env, compile, reflection, layout, &symbols);
     return object;
 }
 
-// Returns NULL after an error.
-static const ProgramLayout *optimize_and_lay_out(IrModule *module, uint64_t *begin)
+const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *begin)
 {
     Env *env = module->env;
     opt_program(module);
@@ -113,17 +118,17 @@ static const ProgramLayout *optimize_and_lay_out(IrModule *module, uint64_t *beg
         builtin_check_stage(module->entry_points.items[i]);
         irgen_check_optimized(module->entry_points.items[i]);
     }
-    if (!end_stage(env, "optimise", begin))
+    if (!compile_end_stage(env, "optimise", begin))
         return NULL;
     const ProgramLayout *layout = layout_program(module);
-    return end_stage(env, "layout", begin) ? layout : NULL;
+    return compile_end_stage(env, "layout", begin) ? layout : NULL;
 }
 
 static void compile_effect_program(Effect *effect, EffectProgram *program)
 {
     Env *env = effect->env;
     uint64_t begin = phase_begin(env);
-    const ProgramLayout *layout = optimize_and_lay_out(program->module, &begin);
+    const ProgramLayout *layout = compile_optimize_and_lay_out(program->module, &begin);
     if (!layout)
         return;
     if (program->is_expression) {
@@ -132,7 +137,7 @@ static void compile_effect_program(Effect *effect, EffectProgram *program)
         effect_add_sampler_pairs(effect, program->module);
         program->code = compile_emit(program->module, layout, &(SymbolVec){0});
     }
-    end_stage(env, "emit", &begin);
+    compile_end_stage(env, "emit", &begin);
 }
 
 static Bytes compile_effect(Env *env, AstUnit *unit)
@@ -140,7 +145,7 @@ static Bytes compile_effect(Env *env, AstUnit *unit)
     const Options *options = env->options;
     uint64_t begin = phase_begin(env);
     Effect *effect = irgen_effect(unit);
-    if (!end_stage(env, "irgen", &begin))
+    if (!compile_end_stage(env, "irgen", &begin))
         return (Bytes){0};
     for (uint32_t i = 0; i < effect->programs.count && !diag_error_count(env); i++) {
         env->options = effect->programs.items[i]->options;
@@ -158,22 +163,22 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     const Bytes nothing = {0};
     uint64_t begin = phase_begin(env);
     AstUnit *unit = hlsl_parse(env, tokens);
-    if (!end_stage(env, "parse", &begin))
+    if (!compile_end_stage(env, "parse", &begin))
         return nothing;
     if (env->options->profile.stage == STAGE_EFFECT)
         return compile_effect(env, unit);
 
     IrModule *module = irgen_module(unit);
-    if (!end_stage(env, "irgen", &begin))
+    if (!compile_end_stage(env, "irgen", &begin))
         return nothing;
     attach_root_signature(env, pp, module);
 
-    const ProgramLayout *layout = optimize_and_lay_out(module, &begin);
+    const ProgramLayout *layout = compile_optimize_and_lay_out(module, &begin);
     if (!layout)
         return nothing;
 
     Bytes object = emit_and_reflect(env, compile, module, layout);
-    return end_stage(env, "emit", &begin) ? object : nothing;
+    return compile_end_stage(env, "emit", &begin) ? object : nothing;
 }
 
 // Permutations that differ only in macros that change nothing are compiled once.
@@ -213,7 +218,7 @@ static Bytes compile_source(Env *env, Compile *compile)
     } else {
         tokens = pp_run(pp, file);
     }
-    if (!end_stage(env, "preprocess", &begin))
+    if (!compile_end_stage(env, "preprocess", &begin))
         return (Bytes){0};
     if (request->wants[REFRACT_OUTPUT_DEPENDENCIES])
         compile->outputs[REFRACT_OUTPUT_DEPENDENCIES] = compile_write_dependencies(env, request);

@@ -145,6 +145,8 @@ static void read_arguments(Env *env, Request *request, const TextVec *arguments)
             after_preprocess_flag = argument;
         } else if (argument[0] == '-') {
             report_unknown_flag(env, argument);
+        } else if (!input && !request->is_mix && strcmp(argument, "mix") == 0) {
+            request->is_mix = true;
         } else if (input) {
             diag_error(env, LOC_NONE, DIAG_ARGUMENT, "more than one input: '%s' and '%s'%s", input,
                        argument, *input == '/' || *argument == '/' ? ", or an unknown flag" : "");
@@ -162,6 +164,27 @@ static void read_arguments(Env *env, Request *request, const TextVec *arguments)
 bool request_only_preprocesses(const Request *request)
 {
     return request->wants[REFRACT_OUTPUT_PREPROCESSED] || request->only_dependencies;
+}
+
+// A mix takes only the model from a profile, and needs none.
+static void settle_mix(Env *env, Request *request)
+{
+    if (request_only_preprocesses(request) || request->dumps_binary ||
+        request->wants[REFRACT_OUTPUT_DEBUG])
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "-P, -M, -Fd and -dumpbin do not apply to a mix");
+    Options target = options_default();
+    bool is_known =
+        options_set_target(&target, request->target_name ? request->target_name : "dxbc");
+    const char *model = "_6_0";
+    if (request->profile_name && strchr(request->profile_name, '_'))
+        model = strchr(request->profile_name, '_');
+    else if (request->profile_name)
+        return;
+    else if (is_known && target.target == TARGET_D3D9)
+        model = "_3_0";
+    else if (is_known && (target.target == TARGET_DXBC || target.target == TARGET_HLSL))
+        model = "_5_0";
+    request->profile_name = arena_format(env->arena, "ps%s", model);
 }
 
 static void choose_profile(Env *env, Request *request)
@@ -274,7 +297,7 @@ static void choose_outputs(Env *env, Request *request)
     request->wants[REFRACT_OUTPUT_DEPENDENCIES] |= request->only_dependencies;
     if (request->wants[REFRACT_OUTPUT_DEPENDENCIES]) {
         if (!request->dependency_target)
-            request->dependency_target = first ? first : request->input;
+            request->dependency_target = first ? first : request->input ? request->input : "mix";
         if (!paths[REFRACT_OUTPUT_DEPENDENCIES] && first && !request->only_dependencies)
             paths[REFRACT_OUTPUT_DEPENDENCIES] = arena_format(env->arena, "%s.d", first);
         if (!paths[REFRACT_OUTPUT_DEPENDENCIES])
@@ -287,7 +310,7 @@ static void choose_outputs(Env *env, Request *request)
     }
 }
 
-void request_parse(Env *env, Request *request, const refract_options *given)
+void request_parse(Env *env, Request *request, const refract_options *given, bool is_mix)
 {
     *request = (Request){
         .options = options_default(),
@@ -295,6 +318,7 @@ void request_parse(Env *env, Request *request, const refract_options *given)
         .profile_name = given->profile,
         .target_name = given->target,
         .settings = {.arena = env->arena},
+        .is_mix = is_mix,
     };
     add_setting(request, given->profile);
     add_setting(request, given->target);
@@ -313,7 +337,11 @@ void request_parse(Env *env, Request *request, const refract_options *given)
     if (diag_error_count(env) || request->shows_help || request->shows_version)
         return;
 
-    if (!request->input)
+    if (request->is_mix)
+        settle_mix(env, request);
+    else if (request->effect || request->effect_parameters.count)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "--effect and --param belong to 'refract mix'");
+    else if (!request->input)
         diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "no input file; see --help");
     choose_profile(env, request);
     choose_target(env, request);

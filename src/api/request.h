@@ -33,6 +33,9 @@ typedef struct Request {
     // Equal for requests that make the same object of the same tokens.
     Buffer settings;
 
+    const char *effect;
+    TextVec effect_parameters;
+    bool is_mix;
     bool is_fxc;
     bool lists_by_default;
     bool only_dependencies; // -M
@@ -44,7 +47,7 @@ typedef struct Request {
 } Request;
 
 // Fills the request and the task's options. Reports what is wrong with them.
-void request_parse(Env *env, Request *request, const refract_options *given);
+void request_parse(Env *env, Request *request, const refract_options *given, bool is_mix);
 
 // Whether -P or -M stops the compile after the preprocessor.
 bool request_only_preprocesses(const Request *request);

@@ -130,6 +130,12 @@ static Reading *find_reading(const Env *env, SourceLoc *loc)
     return &set->readings.items[COUNT_STARTED(&set->readings, *loc) - 1];
 }
 
+uint32_t source_offset(const Env *env, SourceLoc loc)
+{
+    const Reading *reading = find_reading(env, &loc);
+    return reading ? loc - reading->start : 0;
+}
+
 static Region find_region(const Reading *reading, SourceLoc loc)
 {
     uint32_t count = COUNT_STARTED(&reading->regions, loc);

@@ -1,6 +1,7 @@
 // POSIX, or the same calls in Windows' C library.
 #ifndef _WIN32
 #define _XOPEN_SOURCE 700 // NOLINT: the standard's own name
+#define _DEFAULT_SOURCE   // NOLINT: for the types of a folder's entries
 #endif
 
 #include "base/system.h"
@@ -28,11 +29,44 @@
 #define NANOSECONDS_PER_SECOND UINT64_C(1000000000)
 
 enum {
+    FIRST_LISTING_SIZE = 8 << 10,
     MAX_FILE_SIZE = 1 << 30,
     MAX_STREAM_SIZE = 16 << 20, // For a pipe, which does not tell its size.
 };
 
+// A folder's names, each after a byte that tells whether it is a folder. `size` counts on past the
+// capacity, since nothing may be allocated while the folder is open.
+typedef struct Listing {
+    char *data;
+    size_t size;
+    size_t capacity;
+} Listing;
+
+static void add_to_listing(Listing *listing, const char *name, bool is_folder)
+{
+    size_t size = strlen(name) + 2;
+    if (name[0] == '.')
+        return;
+    if (listing->size + size <= listing->capacity) {
+        listing->data[listing->size] = (char)is_folder;
+        memcpy(listing->data + listing->size + 1, name, size - 1);
+    }
+    listing->size += size;
+}
+
 #ifdef _WIN32
+
+static void read_folder(Arena *arena, const char *path, Listing *listing)
+{
+    struct _finddata_t entry;
+    intptr_t search = _findfirst(arena_format(arena, "%s/*", path), &entry);
+    if (search == -1)
+        return;
+    do
+        add_to_listing(listing, entry.name, entry.attrib & _A_SUBDIR);
+    while (_findnext(search, &entry) == 0);
+    _findclose(search);
+}
 
 // Windows' stat has no file numbers, so the full path stands in for one.
 static FileIdentity identify(const char *path, const struct stat *status)
@@ -57,6 +91,28 @@ uint64_t system_nanoseconds(void)
 }
 
 #else
+
+static bool is_folder_entry(DIR *folder, const struct dirent *entry)
+{
+#ifdef DT_DIR
+    if (entry->d_type != DT_UNKNOWN)
+        return entry->d_type == DT_DIR;
+#endif
+    struct stat status;
+    return fstatat(dirfd(folder), entry->d_name, &status, AT_SYMLINK_NOFOLLOW) == 0 &&
+           S_ISDIR(status.st_mode);
+}
+
+static void read_folder(Arena *arena, const char *path, Listing *listing)
+{
+    (void)arena;
+    DIR *folder = opendir(path);
+    if (!folder)
+        return;
+    for (const struct dirent *entry; (entry = readdir(folder));)
+        add_to_listing(listing, entry->d_name, is_folder_entry(folder, entry));
+    closedir(folder);
+}
 
 static FileIdentity identify(const char *path, const struct stat *status)
 {
@@ -118,6 +174,26 @@ bool system_file_exists(const Env *env, const char *path)
 {
     struct stat status;
     return stat_file(env, path, &status);
+}
+
+FolderEntryVec system_list_folder(const Env *env, Arena *arena, const char *path)
+{
+    FolderEntryVec entries = {0};
+    if (env->forbids_files)
+        return entries;
+    char first_room[FIRST_LISTING_SIZE];
+    Listing listing = {first_room, 0, sizeof first_room};
+    for (read_folder(arena, path, &listing); listing.size > listing.capacity;
+         read_folder(arena, path, &listing))
+        listing = (Listing){arena_alloc(arena, listing.size), 0, listing.size};
+    for (size_t at = 0; at < listing.size;) {
+        size_t length = strlen(listing.data + at + 1);
+        FolderEntry entry = {arena_copy_text(arena, listing.data + at + 1, length),
+                             listing.data[at]};
+        VEC_PUSH(arena, &entries, entry);
+        at += length + 2;
+    }
+    return entries;
 }
 
 static bool read_up_to(int descriptor, FileContents *contents, size_t capacity)

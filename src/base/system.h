@@ -2,7 +2,7 @@
 #ifndef REFRACT_BASE_SYSTEM_H
 #define REFRACT_BASE_SYSTEM_H
 
-#include "base/arena.h"
+#include "base/vec.h"
 
 // Equal for two paths of one file.
 typedef struct FileIdentity {
@@ -21,6 +21,16 @@ bool system_file_exists(const Env *env, const char *path);
 
 // Returns false if the path is no file, or cannot be read.
 bool system_read_file(const Env *env, Arena *arena, const char *path, FileContents *contents);
+
+typedef struct FolderEntry {
+    const char *name;
+    bool is_folder; // A link to one is not.
+} FolderEntry;
+
+typedef VEC(FolderEntry) FolderEntryVec;
+
+// In no fixed order, and without the names that start with a dot. Empty if there is no such folder.
+FolderEntryVec system_list_folder(const Env *env, Arena *arena, const char *path);
 
 // Changes the case of letters in `path` until it names a file. Returns false if none does.
 bool system_correct_case(char *path);

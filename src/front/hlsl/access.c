@@ -271,7 +271,8 @@ static AstExpr *scalar_index(Parser *p, AstExpr *index)
 static bool check_index_range(Parser *p, const AstType *type, const AstExpr *index)
 {
     if (index->kind != EXPR_LITERAL || is_unsized(type) ||
-        (type->kind == AST_TYPE_ARRAY && (p->is_fxc || p->context.in_template)))
+        (type->kind == AST_TYPE_ARRAY &&
+         (p->is_fxc || p->context.in_template || p->extension.has_generic_bodies)))
         return true;
     uint32_t size = type->kind == AST_TYPE_ARRAY    ? type->count
                     : type->kind == AST_TYPE_MATRIX ? type->rows

@@ -74,6 +74,11 @@ static void replay_body(Parser *p, Function *function, uint32_t visible_locals)
     hlsl_end_replay(p, &replay);
 }
 
+void hlsl_check_body(Parser *p, Function *function)
+{
+    replay_body(p, function, p->locals.count);
+}
+
 void hlsl_meet_body(Parser *p, Function *function)
 {
     bool in_function = p->context.body != NULL;
@@ -137,7 +142,7 @@ void hlsl_check_queued_bodies(Parser *p)
         if (function->instance_depth > p->options->limits.template_depth)
             hlsl_too_many_instances(p, function->first_use);
         uint32_t errors = diag_error_count(p->env);
-        replay_body(p, function, p->locals.count);
+        hlsl_check_body(p, function);
         if (function->is_checked_when_used && diag_error_count(p->env) != errors)
             diag_note(p->env, function->first_use, "in the instance of '%s' that is used here",
                       text_of(p, function->ast.name));

@@ -265,6 +265,8 @@ AstExpr *hlsl_parse_method_call(Parser *p, AstExpr *object, Overloads *overloads
     Call call = {.name = name, .loc = loc, .object = object};
     if (!parse_call(p, &call))
         return hlsl_poison(p, loc);
+    if (!overloads && p->extension.adapt_method_call)
+        p->extension.adapt_method_call(p, &call);
     return overloads ? call_overloads(p, overloads, BUILTIN_NONE, &call)
                      : hlsl_call_builtin(p, hlsl_builtin_method(p, name), &call);
 }

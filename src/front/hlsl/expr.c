@@ -182,6 +182,9 @@ static AstExpr *parse_primary(Parser *p)
             p->at++;
             return hlsl_symbol_expr(p, loc, local, NULL);
         }
+        AstExpr *extended = p->extension.parse_primary ? p->extension.parse_primary(p) : NULL;
+        if (extended)
+            return extended;
         return name->keyword ? parse_keyword_primary(p, name->keyword) : parse_named(p);
     }
     case TOKEN_COLON_COLON:

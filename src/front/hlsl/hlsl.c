@@ -16,9 +16,9 @@ static void parse_unit(Parser *p)
     }
 }
 
-AstUnit *hlsl_parse(Env *env, TokenList tokens)
+void hlsl_create_parser(Parser *p, Env *env, TokenList tokens)
 {
-    Parser parser = {
+    *p = (Parser){
         .env = env,
         .arena = env->arena,
         .unit = ast_unit_new(env),
@@ -26,10 +26,16 @@ AstUnit *hlsl_parse(Env *env, TokenList tokens)
         .is_fxc = env->options->dialect == DIALECT_FXC,
         .version = env->options->hlsl_version,
     };
-    Parser *p = &parser;
     p->global_scope = hlsl_new_scope(p, SCOPE_NAMESPACE, NULL);
     p->context = (Context){.scope = p->global_scope, .last_visible = UINT32_MAX};
     hlsl_start(p, tokens);
+}
+
+AstUnit *hlsl_parse(Env *env, TokenList tokens)
+{
+    Parser parser;
+    Parser *p = &parser;
+    hlsl_create_parser(p, env, tokens);
 
     uint32_t errors = diag_error_count(env);
     parse_unit(p);

@@ -265,7 +265,8 @@ AstExpr *hlsl_conditional(Parser *p, SourceLoc loc, AstExpr *condition, AstExpr 
     if (!type)
         return hlsl_poison(p, loc);
 
-    bool is_lazy = p->version >= HLSL_2021 || type->kind == AST_TYPE_VOID;
+    bool is_lazy = p->version >= HLSL_2021 || type->kind == AST_TYPE_VOID ||
+                   (p->extension.has_lazy_conditionals && condition->type->leaf_count == 1);
     AstExpr *expr = ast_expr_new(p->unit, is_lazy ? EXPR_CONDITIONAL : EXPR_SELECT, loc, type);
     const AstType *bools = condition->type->leaf_count == 1
                                ? scalar_type(p, AST_BOOL)

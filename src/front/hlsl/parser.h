@@ -74,7 +74,19 @@ typedef struct EffectValues {
     uint32_t count;
 } EffectValues;
 
-typedef struct Parser {
+typedef struct Call Call;
+
+// How a language that is built on HLSL adds to it. The first two return NULL to leave what is at
+// the cursor, an identifier, to HLSL.
+typedef struct Extension {
+    AstExpr *(*parse_primary)(Parser *p);
+    AstStmt *(*parse_statement)(Parser *p);
+    void (*adapt_method_call)(Parser *p, Call *call); // Before a builtin method is matched.
+    bool has_lazy_conditionals;                       // On a scalar, `?:` evaluates one side only.
+    bool has_generic_bodies; // As in a template, a branch that is never taken may index too far.
+} Extension;
+
+struct Parser {
     const Token *at;
     Name **names; // By atom.
     uint32_t name_capacity;
@@ -125,7 +137,8 @@ typedef struct Parser {
     CallSiteVec outside_calls;   // In global initializers and default arguments.
     EffectValues *effect_values; // Not NULL where such values are allowed.
     uint32_t runtime_reads;      // Counts uses of what is not constant.
-} Parser;
+    Extension extension;
+};
 
 typedef struct Replay {
     const Token *at;
@@ -152,7 +165,7 @@ typedef struct Declarator {
     Scope *qualifier;
 } Declarator;
 
-typedef struct Call {
+struct Call {
     Atom name;
     SourceLoc loc;
     AstExpr *object;
@@ -161,7 +174,11 @@ typedef struct Call {
     bool hides_builtin;
     AstExpr **arguments; // arguments[-1] is spare, for the object.
     uint32_t count;
-} Call;
+};
+
+// hlsl.c
+
+void hlsl_create_parser(Parser *p, Env *env, TokenList tokens);
 
 // cursor.c
 
@@ -376,6 +393,8 @@ AstExpr *hlsl_parse_constructor(Parser *p, SourceLoc loc, const AstType *type);
 // stmt.c
 
 void hlsl_append_stmt(StmtList *list, AstStmt *stmt);
+// A statement with a scope of its own.
+AstStmt *hlsl_parse_substatement(Parser *p);
 // Parses `{ ... }` in the current block. Returns the location of the closing brace.
 SourceLoc hlsl_parse_statements(Parser *p, StmtList *list);
 
@@ -418,6 +437,8 @@ void hlsl_define_function(Parser *p, Function *declared, const Function *definit
 
 // The cursor is at the body, which is checked now or put off.
 void hlsl_meet_body(Parser *p, Function *function);
+// Checks a body that was put off.
+void hlsl_check_body(Parser *p, Function *function);
 // Checks the waiting methods from `first` on.
 void hlsl_check_methods(Parser *p, uint32_t first);
 // A local without a name, which lives as long as the function.

@@ -76,7 +76,10 @@ static Symbol *search_bases(Parser *p, const AstStruct *record, Atom name, Wante
 
 static Symbol *search(Parser *p, Scope *scope, Atom name, Wanted wanted)
 {
-    for (Symbol *symbol = hlsl_declared_in(p, scope, name); symbol; symbol = symbol->hidden) {
+    Symbol *first = hlsl_declared_in(p, scope, name);
+    if (!first && scope->find)
+        first = scope->find(p, scope, name);
+    for (Symbol *symbol = first; symbol; symbol = symbol->hidden) {
         if (is_wanted(symbol, wanted))
             return symbol;
     }

@@ -52,8 +52,7 @@ SourceLoc hlsl_parse_statements(Parser *p, StmtList *list)
     return end;
 }
 
-// A statement with a scope of its own.
-static AstStmt *parse_substatement(Parser *p)
+AstStmt *hlsl_parse_substatement(Parser *p)
 {
     SourceLoc loc = p->at->loc;
     StmtList list = {0};
@@ -135,13 +134,13 @@ static AstStmt *parse_if(Parser *p, const AstAttribute *attributes)
 
         bool is_reachable = body->is_reachable;
         body->is_reachable = is_reachable && truth != TRUTH_NEVER;
-        stmt->branch.if_true = parse_substatement(p);
+        stmt->branch.if_true = hlsl_parse_substatement(p);
         reaches_end |= body->is_reachable;
         body->is_reachable = is_reachable && truth != TRUTH_ALWAYS;
         if (!accept_keyword(p, KEYWORD_ELSE))
             break;
         if (!at_if(p)) {
-            *link = parse_substatement(p);
+            *link = hlsl_parse_substatement(p);
             break;
         }
     }
@@ -155,7 +154,7 @@ static JumpTarget parse_loop_body(Parser *p, AstStmt *loop)
     JumpTarget target = {.outer = body->target, .is_loop = true};
     body->target = &target;
     body->has_loop = true;
-    loop->loop.body = parse_substatement(p);
+    loop->loop.body = hlsl_parse_substatement(p);
     body->target = target.outer;
     return target;
 }
@@ -475,6 +474,8 @@ static void parse_statement(Parser *p, StmtList *list)
     const AstAttribute *attributes =
         at(p, TOKEN_LEFT_BRACKET) ? hlsl_parse_attributes(p, NULL) : NULL;
     AstStmt *stmt = parse_keyword_statement(p, attributes);
+    if (!stmt && p->extension.parse_statement && at(p, TOKEN_IDENTIFIER))
+        stmt = p->extension.parse_statement(p);
     if (stmt) {
         hlsl_append_stmt(list, stmt);
     } else if (hlsl_at_declaration(p)) {
@@ -482,7 +483,7 @@ static void parse_statement(Parser *p, StmtList *list)
     } else {
         hlsl_place_attributes(p, attributes, ' ');
         if (at(p, TOKEN_LEFT_BRACE))
-            hlsl_append_stmt(list, parse_substatement(p));
+            hlsl_append_stmt(list, hlsl_parse_substatement(p));
         else
             parse_expression_statement(p, list);
     }

@@ -9,6 +9,7 @@
 
 typedef struct Function Function;
 typedef struct Instance Instance;
+typedef struct Parser Parser;
 typedef struct Scope Scope;
 typedef struct Symbol Symbol;
 typedef struct Template Template;
@@ -135,6 +136,9 @@ struct Scope {
     VEC(Function *) methods;      // Of an interface.
     VEC(const AstType *) waiting; // Instances that are made once this record is complete.
     VEC(Scope *) used;            // using namespace
+    // For a scope whose members are made on demand: asked for a name that it has not declared.
+    Symbol *(*find)(Parser *p, Scope *scope, Atom name);
+    void *owner;
 };
 
 typedef enum BodyState {

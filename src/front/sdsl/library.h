@@ -1,0 +1,77 @@
+// Finds the files of classes and effects, and keeps their outlines from one mix to the next.
+#ifndef REFRACT_FRONT_SDSL_LIBRARY_H
+#define REFRACT_FRONT_SDSL_LIBRARY_H
+
+#include "front/sdsl/outline.h"
+
+typedef struct KeptFile {
+    const char *name;
+    SourceFile *file;
+} KeptFile;
+
+// Start with `Library library = {.arena = {.pool = pool}}`. Its mixes share one table of atoms.
+typedef struct Library {
+    Arena arena;
+    AtomTable *atoms;
+    Map folders;    // From a path's atom to a FolderIndex.
+    Map disk_files; // From a path's atom to a SourceFile.
+    Map host_files; // From a name's atom to the SourceFile that the host's loader gave.
+    Map given_files;
+    VEC(KeptFile) read_files; // Those of the disk and the loader.
+    Map outlines;             // From a file and a set of macros to an Outline.
+    Map file_numbers;         // From a SourceFile's address.
+    Map checked_classes;      // The mixer's record of the classes that it has checked in full.
+    size_t kept_bytes;
+} Library;
+
+typedef struct GivenFile {
+    const char *name; // With its extension.
+    Bytes text;
+} GivenFile;
+
+// Returns false if the host has no such file.
+typedef bool FileLoader(void *user, const char *name, Bytes *text);
+
+// Where one mix looks, in this order; the folders of the options come last.
+typedef struct Sources {
+    Library *library;
+    VEC(GivenFile) files;
+    FileLoader *load;
+    void *user;
+    VEC(struct Document *) documents; // Those that it has opened.
+    Map documents_by_key;
+    Map files_by_name;
+} Sources;
+
+typedef struct MacroSet {
+    TextVec definitions;
+    Atom identity;
+} MacroSet;
+
+// A file as one mix sees it under one set of macros.
+typedef struct Document {
+    const SourceFile *file;
+    const Outline *outline;
+    SourceLoc base; // Add it to the location of a token.
+    bool is_kept;   // The outline will outlive the mix.
+} Document;
+
+// Makes the task use the library's atoms. Call it before any atom is made.
+void library_begin_mix(Env *env, Library *library);
+void library_clear(Library *library);
+// The file of this class or effect is read again, and the folders are searched again.
+void library_forget(Library *library, const char *name);
+
+// `more` comes after those of `inherited`, which may be NULL.
+const MacroSet *library_macros(Env *env, const MacroSet *inherited, const TextVec *more);
+
+// NAME.EXTENSION, or NULL if there is no such file.
+const SourceFile *library_find(Env *env, Sources *sources, Atom name, const char *extension);
+const Document *library_open(Env *env, Sources *sources, const SourceFile *file,
+                             const MacroSet *macros);
+// Opens the files that the options list in place of folders, whatever their classes are called.
+void library_open_listed(Env *env, Sources *sources, const MacroSet *macros);
+// Opens the .sdfx files, among the given ones and in the folders, that may define `name`.
+void library_open_effects(Env *env, Sources *sources, Atom name, const MacroSet *macros);
+
+#endif
