@@ -97,6 +97,8 @@ static IrRef pass_by_pointer(Emitter *e, Arguments *arguments, uint32_t position
 
 static void begin_arguments(Emitter *e, const AstExpr *call, Arguments *arguments)
 {
+    // Even a call without arguments takes the address of its operands.
+    VEC_RESERVE(e->gen->env->arena, &e->gen->operands, 1);
     *arguments = (Arguments){.call = call, .first = e->gen->operands.count};
     arguments->last_copy = &arguments->copies;
 }
