@@ -6,7 +6,8 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
-from testing.project import ROOT, TESTS, in_parallel, run
+from testing.known import KnownFailures
+from testing.project import TESTS, in_parallel, run
 from testing.tally import Tally
 
 TIMEOUT_SECONDS = 60
@@ -82,6 +83,11 @@ def check(refract: Path, test: Path) -> str | None:
 
 
 def run_diagnostics(build: Path, tally: Tally) -> None:
-    tests = sorted((TESTS / "diagnostics").rglob("*.hlsl"))
+    folder, known = TESTS / "diagnostics", KnownFailures("diagnostics", tally)
+    tests = sorted(folder.rglob("*.hlsl"))
     for test, failure in zip(tests, in_parallel(lambda t: check(build / "refract", t), tests)):
-        tally.record(str(test.relative_to(ROOT)), failure)
+        if failure:
+            known.fail(str(test.relative_to(folder)), failure)
+        else:
+            tally.passed += 1
+    known.report_unexpected_passes()

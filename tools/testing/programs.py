@@ -5,6 +5,7 @@ import re
 import unittest
 from pathlib import Path
 
+from testing.known import KnownFailures
 from testing.project import TESTS, in_parallel, run
 from testing.tally import Tally
 
@@ -29,8 +30,10 @@ def run_command_tests(build: Path, tally: Tally) -> None:
     result = unittest.TestResult()
     unittest.TestLoader().discover(str(TESTS / "cli")).run(result)
     failures = result.failures + result.errors
+    known = KnownFailures("cli", tally)
     for test, trace in failures:
-        tally.fail(test.id(), trace)
+        known.fail(test.id(), trace)
+    known.report_unexpected_passes()
     for test, reason in result.skipped:
         tally.skip(test.id(), reason)
     # Each failed subtest has an entry of its own, named after its test and a space.

@@ -1,16 +1,15 @@
 """Runs shaders through run-suite and cases.py, and applies the list of known failures."""
 
-import fnmatch
 import os
 import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
 
+from testing.known import KnownFailures
 from testing.project import ROOT, SHARED, TESTS, run
 from testing.tally import Tally
 
-KNOWN_FAILURES = TESTS / "known-failures.txt"
 RANDOM_PROGRAMS = 10
 MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"], "d3d9": ["2"]}
 SOURCE_TARGETS = ("glsl450", "essl310", "hlsl")
@@ -22,47 +21,21 @@ def is_compile_only() -> bool:
     return bool(os.environ.get("REFRACT_COMPILE_ONLY"))
 
 
-def current_conditions() -> set[str]:
-    """The names that may stand in brackets in the list of known failures."""
-    driver = os.environ.get("VK_ICD_FILENAMES", "/usr/")
-    return {
-        "always",
-        "system-mesa" if driver.startswith("/usr/") else "recent-mesa",
-        "vkd3d" if os.environ.get("VKD3D_COMPILER") else "wine",
-    }
-
-
-def known_failures(group: str) -> set[str]:
-    files = set()
-    conditions, applies = current_conditions(), True
-    for line in KNOWN_FAILURES.read_text().splitlines():
-        if line.startswith("["):
-            applies = set(line.strip("[]").split()) <= conditions
-        elif line and not line.startswith("#"):
-            groups, file, _cause = line.split(maxsplit=2)
-            if applies and fnmatch.fnmatch(group, groups):
-                files.add(file)
-    return files
-
-
 def judge(group: str, output: str, folder: Path, tally: Tally) -> None:
     totals = TOTALS.search(output)
     if not totals:
         tally.fail(group, output)
         return
     tally.passed += int(totals[1])
-    unseen = known_failures(group)
+    known = KnownFailures(group, tally)
     for outcome, path, details in OUTCOME.findall(output):
         file = path.removeprefix(f"{folder}/")
         if outcome == "SKIP":
-            tally.skip(f"{group} {file}", details.split("\n")[0])
-        elif file in unseen:
-            tally.known += 1
+            known.skip(file, details.split("\n")[0])
         else:
-            tally.fail(f"{group} {file}", details)
-        unseen.discard(file)
-    for file in [] if is_compile_only() else sorted(unseen):
-        print(f"UNEXPECTED PASS {group} {file}: take it off {KNOWN_FAILURES.relative_to(ROOT)}")
+            known.fail(file, details)
+    if not is_compile_only():
+        known.report_unexpected_passes()
 
 
 @dataclass(frozen=True)
