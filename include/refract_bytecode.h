@@ -149,7 +149,8 @@ typedef struct refract_bytecode_part {
     size_t size;
 } refract_bytecode_part;
 
-// A container in memory. It owns whatever the functions below return.
+// A container in memory. It owns whatever the functions below return. It may instead be a shader
+// of models 1 to 3 or an fx_2_0 effect, which have no parts and cannot be serialized.
 typedef struct refract_bytecode refract_bytecode;
 
 // Copies the bytes. With NULL for `data` the container is empty. Sets `*bytecode` whatever the
@@ -164,6 +165,8 @@ REFRACT_API const char *refract_bytecode_error(const refract_bytecode *bytecode)
 // Of the bytes that were opened. Direct3D refuses a shader whose checksum is wrong.
 REFRACT_API int refract_bytecode_checksum_is_right(const refract_bytecode *bytecode);
 
+// A shader of models 1 to 3 is described by its constant table: the buffers $Globals, $Integers and
+// $Booleans stand for the c, i and b registers, and the bindings are its samplers.
 REFRACT_API refract_status refract_bytecode_describe(refract_bytecode *bytecode,
                                                      const refract_d3d_shader **shader);
 

@@ -28,6 +28,7 @@ foreach(source ${unit_sources})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/unit)
     add_dependencies(unit-tests ${name})
 endforeach()
+target_link_libraries(mojoshader_test PRIVATE mojoshader)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runner/CMakeLists.txt)
     add_subdirectory(runner)

@@ -44,7 +44,7 @@ for job; do
     test)
         want_program python3 python3
         want_program pkg-config pkg-config
-        want_packages libcmocka-dev libglib2.0-dev libvulkan-dev libyaml-dev
+        want_packages libcmocka-dev libglib2.0-dev libmojoshader-dev libvulkan-dev libyaml-dev
         want_program chromium chromium
         want_packages libegl-dev libegl-mesa0 libgl-dev libopengl-dev
         want_packages wine wine64 xvfb libgl1 libgl1-mesa-dri

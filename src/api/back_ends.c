@@ -38,25 +38,37 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *sym
     }
 }
 
-// Returns NULL, or what is wrong with the object.
-static const char *list_container(Buffer *out, Bytes object)
+const char *compile_list_container(Buffer *out, const Container *container)
 {
-    Container container = {0};
-    const char *fault = container_parse(out->arena, object, &container);
-    if (fault)
-        return fault;
-    Bytes code = container_find_code(&container);
+    Bytes code = container_find_code(container);
     if (!code.data)
         return NULL;
-    Bytes level_9 = container_find(&container, TAG_LEVEL_9_CODE);
-    fault = container_list_header(out, &container);
+    Bytes level_9 = container_find(container, TAG_LEVEL_9_CODE);
+    const char *fault = container_list_header(out, container);
     if (!fault && level_9.data)
         fault = d3d9_list_level_9(out, level_9);
     if (!fault)
         fault = dxbc_list_code(out, code);
     if (!fault)
-        container_list_footer(out, &container);
+        container_list_footer(out, container);
     return fault;
+}
+
+bool compile_is_direct3d9(Bytes object)
+{
+    return d3d9_is_code(object) || effect_is_binary(object);
+}
+
+const char *compile_list_direct3d9(Buffer *out, Bytes object)
+{
+    return effect_is_binary(object) ? effect_list(out, object) : d3d9_list_code(out, object);
+}
+
+static const char *list_container(Buffer *out, Bytes object)
+{
+    Container container = {0};
+    const char *fault = container_parse(out->arena, object, &container);
+    return fault ? fault : compile_list_container(out, &container);
 }
 
 Bytes compile_list(Env *env, const Request *request, Bytes object)
@@ -65,10 +77,8 @@ Bytes compile_list(Env *env, const Request *request, Bytes object)
         return object;
     Buffer listing = {.arena = env->arena};
     const char *fault = NULL;
-    if (d3d9_is_code(object))
-        fault = d3d9_list_code(&listing, object);
-    else if (effect_is_binary(object))
-        fault = effect_list(&listing, object);
+    if (compile_is_direct3d9(object))
+        fault = compile_list_direct3d9(&listing, object);
     else if (target_has(env->options, TARGET_IS_CONTAINER))
         fault = list_container(&listing, object);
     else

@@ -4,6 +4,7 @@
 
 #include "api/request.h"
 #include "api/sharing.h"
+#include "back/container/container.h"
 #include "base/task.h"
 #include "front/sdsl/sdsl.h"
 #include "reflect/reflect.h"
@@ -78,6 +79,11 @@ void mix_list_parameters(refract_result *result);
 // back_ends.c
 Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols);
 Bytes compile_list(Env *env, const Request *request, Bytes object);
+// Whether it starts as a shader or an effect of Direct3D 9 does, which has no container.
+bool compile_is_direct3d9(Bytes object);
+// Both return NULL, or what is wrong with the bytes.
+const char *compile_list_direct3d9(Buffer *out, Bytes object);
+const char *compile_list_container(Buffer *out, const Container *container);
 
 // dump_binary.c
 Bytes compile_load_object(Env *env, const Compile *compile);

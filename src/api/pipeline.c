@@ -135,7 +135,7 @@ static void compile_effect_program(Effect *effect, EffectProgram *program)
         program->code = effect_compile_preshader(program->module, layout);
     } else {
         effect_add_sampler_pairs(effect, program->module);
-        program->code = compile_emit(program->module, layout, &(SymbolVec){0});
+        program->code = effect_compile_shader(program->module, layout);
     }
     compile_end_stage(env, "emit", &begin);
 }

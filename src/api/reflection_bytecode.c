@@ -2,10 +2,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "api/compile.h"
 #include "back/container/description.h"
-#include "back/container/listing.h"
-#include "back/dxbc/listing.h"
-#include "base/task.h"
+#include "back/d3d9/d3d9.h"
 
 enum {
     TAG_LENGTH = 4
@@ -14,6 +13,7 @@ enum {
 struct refract_bytecode {
     Task task;
     Container container;
+    Bytes direct3d9; // A shader or an effect, which is no container.
     const char *error;
     bool checksum_is_right;
     refract_bytecode_part part;
@@ -48,6 +48,10 @@ static void parse(Env *env, void *user)
     Call *call = user;
     refract_bytecode *bytecode = call->bytecode;
     Bytes bytes = copy_bytes(env, call->bytes);
+    if (compile_is_direct3d9(bytes)) {
+        bytecode->direct3d9 = bytes;
+        return;
+    }
     Container container;
     bytecode->error = container_parse(env->arena, bytes, &container);
     if (bytecode->error)
@@ -88,7 +92,11 @@ static void describe(Env *env, void *user)
 {
     Call *call = user;
     call->shader = ARENA_NEW(env->arena, refract_d3d_shader);
-    call->bytecode->error = description_read(env->arena, &call->bytecode->container, call->shader);
+    refract_bytecode *bytecode = call->bytecode;
+    if (bytecode->direct3d9.data)
+        bytecode->error = d3d9_describe(env->arena, bytecode->direct3d9, call->shader);
+    else
+        bytecode->error = description_read(env->arena, &bytecode->container, call->shader);
 }
 
 refract_status refract_bytecode_describe(refract_bytecode *bytecode,
@@ -103,14 +111,14 @@ refract_status refract_bytecode_describe(refract_bytecode *bytecode,
 static void disassemble(Env *env, void *user)
 {
     Call *call = user;
-    const Container *container = &call->bytecode->container;
-    Bytes code = container_find_code(container);
+    refract_bytecode *bytecode = call->bytecode;
     Buffer out = {.arena = env->arena};
-    const char *error = code.data ? container_list_header(&out, container) : "it holds no code";
-    if (!error)
-        error = dxbc_list_code(&out, code);
-    container_list_footer(&out, container);
-    call->bytecode->error = error;
+    if (bytecode->direct3d9.data)
+        bytecode->error = compile_list_direct3d9(&out, bytecode->direct3d9);
+    else if (container_find_code(&bytecode->container).data)
+        bytecode->error = compile_list_container(&out, &bytecode->container);
+    else
+        bytecode->error = "it holds no code";
     call->bytes = (Bytes){(const uint8_t *)buffer_text(&out), out.size};
 }
 
@@ -190,7 +198,10 @@ void refract_bytecode_strip(refract_bytecode *bytecode, uint32_t flags)
 static void serialize(Env *env, void *user)
 {
     Call *call = user;
-    call->bytes = container_serialize(env->arena, &call->bytecode->container);
+    if (call->bytecode->direct3d9.data)
+        call->bytecode->error = "Direct3D 9 bytecode has no container to edit";
+    else
+        call->bytes = container_serialize(env->arena, &call->bytecode->container);
 }
 
 refract_status refract_bytecode_serialize(refract_bytecode *bytecode, const void **data,

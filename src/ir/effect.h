@@ -6,6 +6,11 @@
 #include "ir/effect_states.h"
 #include "ir/ir.h"
 
+// The last member of a shader's $Globals has no name. It is so many float4, for a preshader to fill.
+enum {
+    EFFECT_SPARE_REGISTERS = 256
+};
+
 // A module with one entry point. That of an expression has a scalar output for each component.
 typedef struct EffectProgram {
     IrModule *module;

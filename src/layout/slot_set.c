@@ -1,88 +1,123 @@
-// Sorted ranges on one line of numbers, on which each space has a stretch of its own.
+// Each space is a tree that halves its 2^32 numbers, and exists only along the edges of what is
+// taken. Every node knows its free runs, so each operation follows a few paths of 32 steps.
 #include "layout/slot_set.h"
 
-#include <string.h>
+#define SPACE_SIZE ((uint64_t)UINT32_MAX + 1)
 
-static uint64_t position_of(Slot slot)
-{
-    return map_pair_key(slot.space, slot.number);
-}
+// A stretch of which something is taken. One that is all free is NULL.
+typedef struct Node {
+    struct Node *halves[2];
+    uint32_t free_at_start;
+    uint32_t free_at_end;
+    uint32_t longest_free; // If zero, the halves do not count.
+} Node;
 
-// The last number of a space is never given out, so ranges of two spaces do not meet.
-static uint64_t end_of_space(Slot slot)
-{
-    return map_pair_key(slot.space, UINT32_MAX);
-}
+typedef struct Range {
+    uint64_t first;
+    uint64_t end;
+} Range;
 
-static SlotRange range_of(Slot first, uint32_t count)
+static const Range whole_space = {0, SPACE_SIZE};
+
+// The last number of a space is never given out.
+static Range range_of(Slot first, uint32_t count)
 {
     bool reaches_end = count == 0 || count > UINT32_MAX - first.number;
-    return (SlotRange){position_of(first),
-                       reaches_end ? end_of_space(first) : position_of(first) + count};
+    return (Range){first.number, reaches_end ? UINT32_MAX : first.number + count};
 }
 
-// The first range that ends at `position` or later.
-static uint32_t search(const SlotSet *set, uint64_t position)
+static Range half_of(Range span, int half)
 {
-    uint32_t low = 0;
-    uint32_t high = set->count;
-    while (low < high) {
-        uint32_t middle = low + (high - low) / 2;
-        if (set->items[middle].end < position)
-            low = middle + 1;
-        else
-            high = middle;
+    uint64_t middle = (span.first + span.end) / 2;
+    return half ? (Range){middle, span.end} : (Range){span.first, middle};
+}
+
+static void summarize(Node *node, uint32_t half_size)
+{
+    const Node all_free = {.free_at_start = half_size, .free_at_end = half_size, .longest_free = half_size};
+    const Node *low = node->halves[0] ? node->halves[0] : &all_free;
+    const Node *high = node->halves[1] ? node->halves[1] : &all_free;
+    node->free_at_start = low->free_at_start + (node->halves[0] ? 0 : high->free_at_start);
+    node->free_at_end = high->free_at_end + (node->halves[1] ? 0 : low->free_at_end);
+    node->longest_free = max_u32(max_u32(low->longest_free, high->longest_free), low->free_at_end + high->free_at_start);
+}
+
+static Node *take(Arena *arena, Node *node, Range span, Range range)
+{
+    if (range.end <= span.first || span.end <= range.first || (node && node->longest_free == 0))
+        return node;
+    if (!node)
+        node = ARENA_NEW(arena, Node);
+    if (range.first <= span.first && span.end <= range.end) {
+        *node = (Node){0};
+        return node;
     }
-    return low;
+    for (int half = 0; half < 2; half++)
+        node->halves[half] = take(arena, node->halves[half], half_of(span, half), range);
+    summarize(node, (uint32_t)((span.end - span.first) / 2));
+    return node;
+}
+
+// Moves `*start` up past all in the span that rules it out. Returns whether the run is complete.
+static bool find_run(const Node *node, Range span, uint64_t *start, uint64_t size)
+{
+    if (span.end <= *start)
+        return false;
+    if (!node)
+        return span.end - *start >= size;
+    bool enters_at_start = *start <= span.first;
+    if (enters_at_start && span.first + node->free_at_start - *start >= size)
+        return true;
+    if (node->longest_free == 0 || (enters_at_start && node->longest_free < size)) {
+        *start = span.end - node->free_at_end;
+        return false;
+    }
+    return find_run(node->halves[0], half_of(span, 0), start, size) || find_run(node->halves[1], half_of(span, 1), start, size);
+}
+
+// The lowest number from `from` on at which so many are free, or the size of a space.
+static uint64_t lowest_run(const SlotSet *set, Slot from, uint64_t size)
+{
+    uint64_t start = from.number;
+    return find_run(map_get_pointer(&set->spaces, from.space), whole_space, &start, size) ? start : SPACE_SIZE;
 }
 
 void slot_set_take(Arena *arena, SlotSet *set, Slot first, uint32_t count)
 {
-    SlotRange range = range_of(first, count);
-    uint32_t begin = search(set, range.first);
-    uint32_t end = begin;
-    for (; end < set->count && set->items[end].first <= range.end; end++) {
-        if (set->items[end].first < range.first)
-            range.first = set->items[end].first;
-        if (set->items[end].end > range.end)
-            range.end = set->items[end].end;
-    }
-    VEC_RESERVE(arena, set, (size_t)set->count + 1);
-    memmove(&set->items[begin + 1], &set->items[end], (set->count - end) * sizeof(SlotRange));
-    set->items[begin] = range;
-    set->count = set->count + 1 - (end - begin);
+    Range range = range_of(first, count);
+    if (range.first < range.end)
+        map_put_pointer(arena, &set->spaces, first.space, take(arena, map_get_pointer(&set->spaces, first.space), whole_space, range));
 }
 
 bool slot_set_is_free(const SlotSet *set, Slot first, uint32_t count)
 {
-    SlotRange range = range_of(first, count);
-    uint32_t next = search(set, range.first + 1);
-    return next == set->count || set->items[next].first >= range.end;
+    Range range = range_of(first, count);
+    return lowest_run(set, first, range.end - range.first) == range.first;
 }
 
 bool slot_set_covers(const SlotSet *set, Slot first, uint32_t count)
 {
-    SlotRange range = range_of(first, count);
-    uint32_t next = search(set, range.end);
-    return next < set->count && set->items[next].first <= range.first;
+    return lowest_run(set, first, 1) >= range_of(first, count).end;
 }
 
 bool slots_overlap(Slot a, uint32_t a_count, Slot b, uint32_t b_count)
 {
-    SlotRange left = range_of(a, a_count);
-    SlotRange right = range_of(b, b_count);
-    return left.first < right.end && right.first < left.end;
+    Range left = range_of(a, a_count);
+    Range right = range_of(b, b_count);
+    return a.space == b.space && left.first < right.end && right.first < left.end;
 }
 
 bool slot_set_take_next(Arena *arena, SlotSet *set, Slot *slot, uint32_t count)
 {
-    Slot candidate = *slot;
-    for (uint32_t i = search(set, position_of(candidate) + 1);
-         i < set->count && set->items[i].first < range_of(candidate, count).end; i++)
-        candidate.number = (uint32_t)set->items[i].end;
-    if (max_u32(count, 1) > UINT32_MAX - candidate.number)
+    const Node *root = map_get_pointer(&set->spaces, slot->space);
+    uint64_t start = slot->number;
+    if (count > 0)
+        start = lowest_run(set, *slot, count);
+    else if (root && SPACE_SIZE - root->free_at_end > start)
+        start = SPACE_SIZE - root->free_at_end;
+    if (start + max_u32(count, 1) > UINT32_MAX)
         return false;
-    slot_set_take(arena, set, candidate, count);
-    *slot = candidate;
+    slot->number = (uint32_t)start;
+    slot_set_take(arena, set, *slot, count);
     return true;
 }

@@ -4,13 +4,10 @@
 
 #include "layout/program.h"
 
-typedef struct SlotRange {
-    uint64_t first;
-    uint64_t end;
-} SlotRange;
-
 // A zeroed set is empty.
-typedef VEC(SlotRange) SlotSet;
+typedef struct SlotSet {
+    Map spaces;
+} SlotSet;
 
 // In all of these, a count of zero reaches to the end of the space.
 void slot_set_take(Arena *arena, SlotSet *set, Slot first, uint32_t count);

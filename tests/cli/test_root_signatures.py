@@ -64,6 +64,9 @@ class RootSignatureTest(CommandCase):
             "DescriptorTable(SRV(t0, numDescriptors = unbounded), UAV(u0))": "needs an offset",
             "DescriptorTable(SRV(t0, numDescriptors = 0))": "no descriptors",
             "CBV(b0, flags = DATA_STATIC | DATA_VOLATILE)": "flags that do not suit",
+            "RootConstants(b0, num32BitConstants = 62), CBV(b1), DescriptorTable(SRV(t0))": (
+                "take 65 words"
+            ),
             "StaticSampler(s0, filter = FILTER_)": "a value for filter",
         }
         for text, message in cases.items():

@@ -36,5 +36,8 @@ void test_reflection_of_direct3d_12(void);
 void test_parts(void);
 void test_bad_bytecode(void);
 void test_draw(void);
+void test_direct3d9_bytecode(void);
+void test_effect_drawing(void);
+void test_effect_states(void);
 
 #endif

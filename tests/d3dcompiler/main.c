@@ -52,6 +52,9 @@ int main(void)
         test_parts,
         test_bad_bytecode,
         test_draw,
+        test_direct3d9_bytecode,
+        test_effect_drawing,
+        test_effect_states,
     };
     int failed = 0;
     for (size_t i = 0; i < ARRAYSIZE(tests); i++) {

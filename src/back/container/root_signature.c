@@ -13,6 +13,8 @@ enum {
     PARAMETER_SIZE = 12,
     PAYLOAD_OFFSET_FIELD = 8,
     CLASS_COUNT = 4,
+    MAX_ROOT_WORDS = 64,
+    ROOT_DESCRIPTOR_WORDS = 2,
     DATA_FLAGS = ROOT_DATA_VOLATILE | ROOT_DATA_STATIC_WHILE_SET | ROOT_DATA_STATIC,
 };
 
@@ -104,6 +106,24 @@ static void check_items(Checker *checker, const RootItems *items)
     }
 }
 
+static void check_size(Checker *checker, const RootItems *parameters)
+{
+    uint64_t words = 0;
+    for (uint32_t i = 0; i < parameters->count; i++) {
+        const RootItem *item = &parameters->items[i];
+        if (item->kind == ROOT_CONSTANTS)
+            words += item->fields[ROOT_CONSTANT_COUNT];
+        else
+            words += item->kind == ROOT_TABLE ? 1 : ROOT_DESCRIPTOR_WORDS;
+    }
+    if (words <= MAX_ROOT_WORDS)
+        return;
+    diag_error(checker->env, checker->loc, DIAG_ROOT_SIGNATURE,
+               "the root signature's parameters take %llu words, but Direct3D allows %d",
+               (unsigned long long)words, MAX_ROOT_WORDS);
+    checker->has_failed = true;
+}
+
 static void check_shader(Checker *checker, const RootSignature *signature, Stage stage,
                          const ProgramLayout *layout)
 {
@@ -187,6 +207,7 @@ static Bytes compile(Checker *checker, const char *text, uint32_t model, RootSig
         return (Bytes){0};
     check_items(checker, &signature->parameters);
     check_items(checker, &signature->samplers);
+    check_size(checker, &signature->parameters);
     return checker->has_failed ? (Bytes){0} : write_part(checker->env->arena, signature, model);
 }
 

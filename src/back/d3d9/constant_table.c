@@ -129,6 +129,8 @@ static void add_uniform(Writer *writer, IrRef buffer, uint32_t index, TableSet s
     const D3d9Shader *shader = writer->shader;
     const Layout *layout = layout_binding(shader->layout, buffer)->layout;
     const IrMember *member = &ir_compound(shader->module, layout->type)->members[index];
+    if (!member->name) // The registers that a preshader fills.
+        return;
     Entry entry = {.name = atom_text(shader->env, member->name),
                    .set = set,
                    .first = first,

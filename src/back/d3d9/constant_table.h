@@ -48,6 +48,11 @@ typedef enum TableType {
     TYPE_LAST = TYPE_SAMPLER + 4
 } TableType;
 
+// The table in a comment, which is empty if there is none. What lies outside it reads as zero.
+Bytes d3d9_table_in(Bytes comment);
+uint32_t d3d9_table_word(Bytes table, uint64_t offset);
+const char *d3d9_table_text(Bytes table, uint32_t offset);
+
 // Appends the comments that head fxc's listing, if the comment is a constant table.
 void d3d9_list_constant_table(Buffer *out, Bytes comment);
 void d3d9_list_float(Buffer *out, uint32_t bits);

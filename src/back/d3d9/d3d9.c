@@ -129,7 +129,7 @@ static Bytes generate(D3d9Shader *shader, const IrFunction *fn)
     return diag_error_count(shader->env) > 0 ? (Bytes){0} : assemble(shader);
 }
 
-static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_level_9)
+static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_level_9, bool must_fit)
 {
     Env *env = module->env;
     const Profile *asked = &env->options->profile;
@@ -172,17 +172,22 @@ static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_leve
             excess = fault.message;
         }
     }
-    if (excess)
+    if (excess && must_fit)
         diag_error(env, entry->loc, DIAG_TARGET_LIMIT, "%s %s", asked->name, excess);
     return (Bytes){0};
 }
 
 Bytes d3d9_compile(IrModule *module, const ProgramLayout *layout)
 {
-    return compile(module, layout, false);
+    return compile(module, layout, false, true);
+}
+
+Bytes d3d9_compile_if_it_fits(IrModule *module, const ProgramLayout *layout)
+{
+    return compile(module, layout, false, false);
 }
 
 Bytes d3d9_compile_level_9(IrModule *module, const ProgramLayout *layout)
 {
-    return compile(module, layout, true);
+    return compile(module, layout, true, true);
 }

@@ -3,12 +3,15 @@
 #define REFRACT_BACK_D3D9_D3D9_H
 
 #include "layout/program.h"
+#include "refract_bytecode.h"
 
 // Both leave the module's code as it is, and return bytes in env->arena. What the profile cannot
 // do is reported as an error, and there are then no bytes.
 
 // The entry point's tokens, with its constant table.
 Bytes d3d9_compile(IrModule *module, const ProgramLayout *layout);
+// The same, but code that passes a limit of the profile gives no error.
+Bytes d3d9_compile_if_it_fits(IrModule *module, const ProgramLayout *layout);
 // The Aon9 part, which holds the Direct3D 9 copy of a shader of a level 9 profile.
 Bytes d3d9_compile_level_9(IrModule *module, const ProgramLayout *layout);
 
@@ -19,6 +22,7 @@ bool d3d9_is_code(Bytes bytes);
 // Append listings in fxc's format.
 const char *d3d9_list_code(Buffer *out, Bytes code);
 const char *d3d9_list_level_9(Buffer *out, Bytes part);
+const char *d3d9_describe(Arena *arena, Bytes code, refract_d3d_shader *shader);
 const char *d3d9_check(Arena *arena, Bytes code);
 const char *d3d9_check_level_9(Arena *arena, Bytes part);
 

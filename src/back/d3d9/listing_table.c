@@ -15,16 +15,32 @@ typedef struct Table {
     uint32_t budget;
 } Table;
 
+Bytes d3d9_table_in(Bytes comment)
+{
+    if (comment.size < 4 + TABLE_HEADER_SIZE || container_read_u32(comment.data) != TABLE_TAG)
+        return (Bytes){0};
+    return (Bytes){comment.data + 4, comment.size - 4};
+}
+
+uint32_t d3d9_table_word(Bytes table, uint64_t offset)
+{
+    return offset + 4 <= table.size ? container_read_u32(table.data + offset) : 0;
+}
+
+const char *d3d9_table_text(Bytes table, uint32_t offset)
+{
+    bool is_terminated = offset < table.size && memchr(table.data + offset, 0, table.size - offset);
+    return is_terminated ? (const char *)table.data + offset : "";
+}
+
 static uint32_t word_at(const Table *table, uint64_t offset)
 {
-    return offset + 4 <= table->bytes.size ? container_read_u32(table->bytes.data + offset) : 0;
+    return d3d9_table_word(table->bytes, offset);
 }
 
 static const char *text_at(const Table *table, uint32_t offset)
 {
-    bool is_terminated = offset < table->bytes.size &&
-                         memchr(table->bytes.data + offset, 0, table->bytes.size - offset);
-    return is_terminated ? (const char *)table->bytes.data + offset : "";
+    return d3d9_table_text(table->bytes, offset);
 }
 
 static bool spend(Table *table)
@@ -115,9 +131,9 @@ static void list_registers(Table *table, uint64_t entries, uint32_t count)
 
 void d3d9_list_constant_table(Buffer *out, Bytes comment)
 {
-    if (comment.size < 4 + TABLE_HEADER_SIZE || container_read_u32(comment.data) != TABLE_TAG)
+    Table table = {out, d3d9_table_in(comment), MAX_LISTED};
+    if (table.bytes.size == 0)
         return;
-    Table table = {out, {comment.data + 4, comment.size - 4}, MAX_LISTED};
     uint64_t entries = word_at(&table, TABLE_ENTRIES);
     uint32_t count =
         min_u32(word_at(&table, TABLE_COUNT), (uint32_t)(table.bytes.size / ENTRY_SIZE));

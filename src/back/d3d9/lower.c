@@ -41,7 +41,7 @@ static bool has_derivative_in_loop(const IrFunction *fn)
     return false;
 }
 
-static void unroll(IrFunction *fn, bool has_loops)
+void d3d9_unroll(IrFunction *fn, bool has_loops)
 {
     for (uint32_t round = 0; round < UNROLL_ROUNDS; round++) {
         const UnrollRules rules = {.budget = UNROLL_BUDGET,
@@ -111,10 +111,10 @@ IrFunction *d3d9_lower(const IrFunction *original, const ProgramLayout *layout,
     bool has_counted_loops = d3d9_has_counted_loops(profile) &&
                              original->module->env->options->profile.model < MODEL(4, 0);
     IrFunction *fn = copy_of(original);
-    unroll(fn, has_branches);
+    d3d9_unroll(fn, has_branches);
     if (ir_has_op(fn, OP_LOOP) && (!has_branches || has_derivative_in_loop(fn))) {
         IR_PASS(fn, PASS_LOWER_TARGET, d3d9_bound_loops(fn, has_counted_loops));
-        unroll(fn, false);
+        d3d9_unroll(fn, false);
     }
     IR_PASS(fn, PASS_LOWER_INDEXING,
             d3d9_lower_indexing(fn, fn->module->entry_points.items[0], !profile->is_pixel));

@@ -10,6 +10,9 @@
 IrFunction *d3d9_lower(const IrFunction *original, const ProgramLayout *layout,
                        const D3d9Profile *profile, bool saves_slots);
 
+// Unrolls the loops that are worth it, or all that it can if the profile has none.
+void d3d9_unroll(IrFunction *fn, bool has_loops);
+
 // Adds an exit to each loop whose counter would otherwise index past the end of an array.
 void d3d9_bound_loops(IrFunction *fn, bool has_counted_loops);
 

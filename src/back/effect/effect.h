@@ -5,7 +5,8 @@
 #include "ir/effect.h"
 #include "layout/program.h"
 
-// Compiles an expression for the interpreter in an effect's runtime. Gives no bytes after an error.
+// Both give no bytes after an error. An expression is for the interpreter in an effect's runtime.
+Bytes effect_compile_shader(IrModule *module, const ProgramLayout *layout);
 Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout);
 
 // A shader that samples a texture object names a sampler `sampler+texture`. This adds those

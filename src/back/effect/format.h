@@ -31,9 +31,12 @@ typedef enum StateUsage {
 
 enum {
     PRESHADER_VERSION = 0x46580200,
+    PRESHADER_TAG = CONTAINER_TAG('P', 'R', 'E', 'S'), // Of the comment in a shader that holds one.
+    PRESHADER_OUTPUTS_TAG = CONTAINER_TAG('P', 'R', 'S', 'I'),
     PRESHADER_LITERALS_TAG = CONTAINER_TAG('C', 'L', 'I', 'T'),
     PRESHADER_CODE_TAG = CONTAINER_TAG('F', 'X', 'L', 'C'),
     PRESHADER_OPCODE_SHIFT = 20,
+    PRESHADER_REGISTER_SIZE = 4,
 };
 
 // Offsets into these count scalars. An index counts registers, of four.

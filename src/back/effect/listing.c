@@ -13,11 +13,22 @@ enum {
     MAX_EXPANSION = 256,
 };
 
+enum {
+    PATH_TECHNIQUE,
+    PATH_OWNER,
+    PATH_ELEMENT,
+    PATH_STATE,
+    PATH_LENGTH
+};
+
 typedef struct Lister {
     Buffer *out;
     Bytes data; // After the header.
     size_t size_limit;
     const char *fault;
+    uint32_t path[PATH_LENGTH]; // Of the current state, as its data names it.
+    // From such a path to the offset of that data. It comes last, so a first reading finds it.
+    WordMap state_data;
 } Lister;
 
 typedef struct Type {
@@ -153,6 +164,7 @@ static void list_contents(Lister *lister, size_t *type_at, size_t *at, uint32_t 
                 list_contents(lister, type_at, at, depth + 1);
             } else if (is_sampler) {
                 buffer_append_text(lister->out, "sampler_state\n    {\n");
+                lister->path[PATH_ELEMENT] = element;
                 list_states(lister, at, next_word(lister, at), depth + 1);
                 buffer_append_text(lister->out, "    }");
             } else {
@@ -161,6 +173,25 @@ static void list_contents(Lister *lister, size_t *type_at, size_t *at, uint32_t 
         }
     }
     buffer_append_text(lister->out, is_list ? "}" : "");
+}
+
+static uint32_t *data_of_state(Lister *lister)
+{
+    return word_map_slot(lister->out->arena, &lister->state_data, lister->path, PATH_LENGTH);
+}
+
+// Says where a state that is not constant gets its value.
+static void list_source(Lister *lister, size_t at)
+{
+    uint32_t usage = next_word(lister, &at);
+    size_t contents = at + sizeof(uint32_t);
+    Bytes data = next_sized(lister, &at);
+    if (usage == USAGE_CODE) {
+        buffer_append_text(lister->out, d3d9_is_code(data) ? "shader" : "preshader");
+        return;
+    }
+    list_text(lister, "<", usage == USAGE_NAME ? data : next_sized(lister, &contents));
+    buffer_append_text(lister->out, usage == USAGE_NAME ? ">" : "[preshader]>");
 }
 
 static void list_states(Lister *lister, size_t *at, uint32_t count, uint32_t depth)
@@ -179,7 +210,10 @@ static void list_states(Lister *lister, size_t *at, uint32_t count, uint32_t dep
             buffer_format(lister->out, "[%u]", index);
         buffer_append_text(lister->out, " = ");
         const char *word = effect_word_for(state, next_word(lister, &(size_t){value}));
-        if (word)
+        lister->path[PATH_STATE] = i;
+        if (*data_of_state(lister))
+            list_source(lister, *data_of_state(lister));
+        else if (word)
             buffer_append_text(lister->out, word);
         else
             list_contents(lister, &type, &value, depth);
@@ -231,6 +265,8 @@ static void list_technique(Lister *lister, size_t *at)
     for (uint32_t i = 0; i < pass_count && !lister->fault; i++) {
         uint32_t state_count = list_group(lister, at, "    pass");
         buffer_append_text(lister->out, "\n    {\n");
+        lister->path[PATH_OWNER] = i;
+        lister->path[PATH_ELEMENT] = EFFECT_NO_INDEX;
         list_states(lister, at, state_count, 0);
         buffer_append_text(lister->out, "    }\n");
     }
@@ -260,27 +296,59 @@ static void list_data(Lister *lister, Bytes data)
 
 static void list_state_data(Lister *lister, size_t *at)
 {
-    uint32_t technique = next_word(lister, at);
-    uint32_t owner = next_word(lister, at);
-    uint32_t element = next_word(lister, at);
-    if (technique == EFFECT_NO_INDEX)
-        buffer_format(lister->out, "\n// parameter %u, element %u", owner, element);
-    else
-        buffer_format(lister->out, "\n// technique %u, pass %u", technique, owner);
-    buffer_format(lister->out, ", state %u:", next_word(lister, at));
+    uint32_t *path = lister->path;
+    for (size_t i = 0; i < PATH_LENGTH; i++)
+        path[i] = next_word(lister, at);
+    *data_of_state(lister) = (uint32_t)*at;
     uint32_t usage = next_word(lister, at);
     size_t contents = *at + sizeof(uint32_t);
     Bytes data = next_sized(lister, at);
+    if (usage == USAGE_NAME)
+        return;
+    if (path[PATH_TECHNIQUE] == EFFECT_NO_INDEX)
+        buffer_format(lister->out, "\n// parameter %u, element %u", path[PATH_OWNER], path[PATH_ELEMENT]);
+    else
+        buffer_format(lister->out, "\n// technique %u, pass %u", path[PATH_TECHNIQUE], path[PATH_OWNER]);
+    buffer_format(lister->out, ", state %u:", path[PATH_STATE]);
     if (usage == USAGE_SELECTOR) {
         size_t end = contents + data.size;
-        list_text(lister, " an element of ", next_sized(lister, &contents));
-        buffer_append_text(lister->out, ", by a");
+        next_sized(lister, &contents);
         if (contents > end)
             fail(lister, "the effect is cut short");
         if (!lister->fault)
             data = (Bytes){lister->data.data + contents, end - contents};
     }
     list_data(lister, data);
+}
+
+static void list_directory(Lister *lister, size_t at)
+{
+    uint32_t parameter_count = next_word(lister, &at);
+    uint32_t technique_count = next_word(lister, &at);
+    at += 2 * sizeof(uint32_t); // The numbers of blocks and of objects.
+    buffer_append_text(lister->out, "// fx_2_0\n\n");
+    lister->path[PATH_TECHNIQUE] = EFFECT_NO_INDEX;
+    for (uint32_t i = 0; i < parameter_count && !lister->fault; i++) {
+        lister->path[PATH_OWNER] = i;
+        list_parameter(lister, &at);
+    }
+    for (uint32_t i = 0; i < technique_count && !lister->fault; i++) {
+        lister->path[PATH_TECHNIQUE] = i;
+        list_technique(lister, &at);
+    }
+
+    uint32_t object_count = next_word(lister, &at);
+    uint32_t state_count = next_word(lister, &at);
+    for (uint32_t i = 0; i < object_count && !lister->fault; i++) {
+        uint32_t number = next_word(lister, &at);
+        Bytes contents = next_sized(lister, &at);
+        if (contents.size > 0) {
+            buffer_format(lister->out, "\n// object %u:", number);
+            list_data(lister, contents);
+        }
+    }
+    for (uint32_t i = 0; i < state_count && !lister->fault; i++)
+        list_state_data(lister, &at);
 }
 
 bool effect_is_binary(Bytes bytes)
@@ -292,32 +360,15 @@ const char *effect_list(Buffer *out, Bytes binary)
 {
     if (!effect_is_binary(binary))
         return "it is not an fx_2_0 effect";
+    size_t start = out->size;
     Lister lister = {
         .out = out,
         .data = {binary.data + EFFECT_HEADER_SIZE, binary.size - EFFECT_HEADER_SIZE},
-        .size_limit = out->size + binary.size * MAX_EXPANSION,
+        .size_limit = start + binary.size * MAX_EXPANSION,
     };
-    size_t at = container_read_u32(binary.data + sizeof(uint32_t));
-    uint32_t parameter_count = next_word(&lister, &at);
-    uint32_t technique_count = next_word(&lister, &at);
-    at += 2 * sizeof(uint32_t); // The numbers of blocks and of objects.
-    buffer_append_text(out, "// fx_2_0\n\n");
-    for (uint32_t i = 0; i < parameter_count && !lister.fault; i++)
-        list_parameter(&lister, &at);
-    for (uint32_t i = 0; i < technique_count && !lister.fault; i++)
-        list_technique(&lister, &at);
-
-    uint32_t object_count = next_word(&lister, &at);
-    uint32_t state_count = next_word(&lister, &at);
-    for (uint32_t i = 0; i < object_count && !lister.fault; i++) {
-        uint32_t number = next_word(&lister, &at);
-        Bytes contents = next_sized(&lister, &at);
-        if (contents.size > 0) {
-            buffer_format(out, "\n// object %u:", number);
-            list_data(&lister, contents);
-        }
+    for (int reading = 0; reading < 2 && !lister.fault; reading++) {
+        out->size = start;
+        list_directory(&lister, container_read_u32(binary.data + sizeof(uint32_t)));
     }
-    for (uint32_t i = 0; i < state_count && !lister.fault; i++)
-        list_state_data(&lister, &at);
     return lister.fault;
 }

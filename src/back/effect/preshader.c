@@ -5,8 +5,7 @@
 // move, which is the only form in which MojoShader can evaluate it.
 #include "back/d3d9/lower.h"
 #include "back/d3d9/shader.h"
-#include "back/effect/effect.h"
-#include "back/effect/format.h"
+#include "back/effect/preshader.h"
 #include "base/number.h"
 #include "ir/constant.h"
 #include "ir/pass.h"
@@ -14,7 +13,6 @@
 #include "opt/opt.h"
 
 enum {
-    REGISTER_SIZE = 4,
     OPERAND_COUNT_SHIFT = 8,
     MAX_COMMENT_WORDS = 0x7fff,
 };
@@ -33,6 +31,8 @@ typedef struct Operand {
 typedef struct Preshader {
     D3d9Shader shader; // For the constant table.
     const IrFunction *fn;
+    bool is_in_shader;
+    uint32_t first_output;
     Operand **values; // By instruction, then by component.
     Buffer code;
     uint32_t instruction_count;
@@ -275,13 +275,13 @@ static Operand compute_component(Preshader *p, const IrInst *inst, uint32_t comp
 static void select_instructions(Preshader *p)
 {
     // The outputs are consecutive globals.
-    uint32_t first_output = ir_ref_index(p->shader.entry->outputs.items[0]);
+    uint32_t first_global = ir_ref_index(p->shader.entry->outputs.items[0]);
     for (IrRef ref = IR_FUNCTION_REGION + 1;
          ref < ir_inst_count(p->fn) && diag_error_count(p->shader.env) == 0; ref++) {
         const IrInst *inst = ir_inst(p->fn, ref);
         if (inst->op == OP_STORE && ir_is_global(inst->args[0])) {
             Operand value = operand_of(p, inst->args[1], 0);
-            emit_into(p, (Address){PRESHADER_OUTPUTS, ir_ref_index(inst->args[0]) - first_output},
+            emit_into(p, (Address){PRESHADER_OUTPUTS, p->first_output + ir_ref_index(inst->args[0]) - first_global},
                       PRESHADER_MOV, &value);
         } else if (ir_is_scalar_or_vector(inst->type)) {
             p->values[ref] = ARENA_ARRAY(p->shader.arena, Operand, ir_width(inst->type));
@@ -296,9 +296,11 @@ static void select_instructions(Preshader *p)
 
 static void append_comment(Preshader *p, Buffer *out, Bytes contents)
 {
-    if (contents.size / sizeof(uint32_t) > MAX_COMMENT_WORDS)
+    // In a shader, all of the preshader is one comment, with a few more words.
+    size_t size = contents.size + (p->is_in_shader ? out->size + 3 * sizeof(uint32_t) : 0);
+    if (size / sizeof(uint32_t) > MAX_COMMENT_WORDS)
         diag_error(p->shader.env, p->shader.entry->loc, DIAG_TARGET_LIMIT,
-                   "the expression is too large for an effect");
+                   "the code that the effect's runtime would have to evaluate is too large");
     else
         d3d9_encode(out, p->shader.profile,
                     &(D3d9Inst){.opcode = D3D9_COMMENT, .comment = contents});
@@ -313,16 +315,30 @@ static Bytes counted_list(Preshader *p, uint32_t tag, uint32_t count, Buffer *it
     return buffer_bytes(&out);
 }
 
+// The registers that it fills: one range of floats, and none of integers or booleans.
+static Bytes describe_outputs(Preshader *p)
+{
+    uint32_t first = p->first_output / PRESHADER_REGISTER_SIZE;
+    uint32_t count = p->shader.entry->outputs.count / PRESHADER_REGISTER_SIZE;
+    const uint32_t words[] = {PRESHADER_OUTPUTS_TAG, first, 0, 0, count, 0, 0, 1, first, count, 0, 0};
+    Buffer out = {.arena = p->shader.arena};
+    for (size_t i = 0; i < COUNT_OF(words); i++)
+        buffer_append_u32(&out, words[i]);
+    return buffer_bytes(&out);
+}
+
 static Bytes assemble(Preshader *p)
 {
     static const uint32_t end_of_code[] = {0xf0f0f0f0, 0x0f0f0f0f};
     for (size_t i = 0; i < COUNT_OF(end_of_code); i++)
         buffer_append_u32(&p->code, end_of_code[i]);
-    buffer_align(&p->literals, REGISTER_SIZE * sizeof(double), 0);
+    buffer_align(&p->literals, PRESHADER_REGISTER_SIZE * sizeof(double), 0);
 
     Buffer out = {.arena = p->shader.arena};
     buffer_append_u32(&out, PRESHADER_VERSION);
     append_comment(p, &out, d3d9_write_uniform_table(&p->shader, PRESHADER_VERSION, "tx"));
+    if (p->is_in_shader)
+        append_comment(p, &out, describe_outputs(p));
     append_comment(p, &out,
                    counted_list(p, PRESHADER_LITERALS_TAG,
                                 (uint32_t)(p->literals.size / sizeof(double)), &p->literals));
@@ -331,7 +347,7 @@ static Bytes assemble(Preshader *p)
     return buffer_bytes(&out);
 }
 
-Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout)
+static Bytes compile(IrModule *module, const ProgramLayout *layout, IrOptional first_register)
 {
     static const IrOp lacking[] = {OP_MAD, OP_SATURATE, OP_IS_INF, OP_ANY};
     Env *env = module->env;
@@ -350,6 +366,8 @@ Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout)
                    .layout = layout,
                    .profile = profile},
         .fn = fn,
+        .is_in_shader = first_register.is_given,
+        .first_output = first_register.value * PRESHADER_REGISTER_SIZE,
         .values = ARENA_ARRAY(env->arena, Operand *, ir_inst_count(fn)),
         .code.arena = env->arena,
         .literals.arena = env->arena,
@@ -357,4 +375,14 @@ Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout)
     select_instructions(&p);
     Bytes code = assemble(&p);
     return diag_error_count(env) ? (Bytes){0} : code;
+}
+
+Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout)
+{
+    return compile(module, layout, (IrOptional){0});
+}
+
+Bytes effect_compile_shader_preshader(IrModule *module, const ProgramLayout *layout, uint32_t first_register)
+{
+    return compile(module, layout, (IrOptional){true, first_register});
 }

@@ -50,6 +50,7 @@ typedef struct AstSemantic {
     Atom spelling; // With the index, if one was written.
     uint32_t index;
     SourceLoc loc;
+    bool is_centroid; // As in TEXCOORD3_centroid.
 } AstSemantic;
 
 // register(ps_5_0, t3[2], space1). A list, in source order.

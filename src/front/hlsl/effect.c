@@ -53,6 +53,18 @@ static void parse_annotation(Parser *p, const AstType *base, Map *names,
     VEC_PUSH(p->arena, annotations, annotation);
 }
 
+static const AstType *parse_annotation_type(Parser *p)
+{
+    SourceLoc loc = p->at->loc;
+    if (p->context.in_block)
+        diag_error(p->env, loc, DIAG_SYNTAX, "a local variable cannot have annotations");
+    if (at(p, TOKEN_IDENTIFIER) && (hlsl_name(p, p->at->atom)->qualifier & ~(uint32_t)QUALIFIERS_OF_TYPE))
+        diag_error(p->env, loc, DIAG_MODIFIER, "an annotation cannot have modifiers");
+    if (keyword_of(p, p->at) == KEYWORD_STRUCT)
+        diag_error(p->env, loc, DIAG_SYNTAX, "an annotation cannot declare a type");
+    return hlsl_parse_type(p);
+}
+
 void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations)
 {
     if (!accept(p, TOKEN_LESS))
@@ -66,9 +78,7 @@ void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations)
         }
         if (accept(p, TOKEN_SEMICOLON))
             continue;
-        if (at(p, TOKEN_IDENTIFIER) && hlsl_name(p, p->at->atom)->qualifier)
-            diag_error(p->env, p->at->loc, DIAG_MODIFIER, "an annotation cannot have modifiers");
-        const AstType *base = hlsl_parse_type(p);
+        const AstType *base = parse_annotation_type(p);
         do
             parse_annotation(p, base, &names, annotations);
         while (accept(p, TOKEN_COMMA));

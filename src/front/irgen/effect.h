@@ -16,6 +16,13 @@ typedef struct EffectBuilder {
 
 typedef VEC(const AstExpr *) ExprVec;
 
+// Which of the scalars of a value a state takes, and as what.
+typedef struct Numbers {
+    IrType scalar;
+    uint32_t count;
+    uint32_t first;
+} Numbers;
+
 // effect.c
 
 // The parameter that the expression names, or NULL. It must have been described already.
@@ -35,9 +42,8 @@ const EffectProgram *irgen_effect_shader_value(EffectBuilder *builder, const Ast
 
 const EffectProgram *irgen_effect_shader(EffectBuilder *builder, const AstStateValue *value,
                                          Stage stage);
-// Computes `count` scalars from those of `items`. A single one is repeated, and zeros fill the
-// rest.
+// A single scalar in `items` is repeated, and zeros follow the last of several.
 const EffectProgram *irgen_effect_expression(EffectBuilder *builder, const ExprVec *items,
-                                             IrType scalar, uint32_t count);
+                                             Numbers numbers);
 
 #endif

@@ -3,9 +3,10 @@
 #include "front/irgen/stage.h"
 
 // Every program declares all the uniforms, so that they keep their names.
-static Generator begin_program(EffectBuilder *builder)
+static Generator begin_program(EffectBuilder *builder, uint32_t spare_registers)
 {
     Generator gen = irgen_new_generator(builder->unit);
+    gen.spare_registers = spare_registers;
     irgen_declare_uniforms(&gen);
     return gen;
 }
@@ -57,7 +58,7 @@ const EffectProgram *irgen_effect_shader(EffectBuilder *builder, const AstStateV
         return program;
 
     env->options = options;
-    Generator gen = begin_program(builder);
+    Generator gen = begin_program(builder, EFFECT_SPARE_REGISTERS);
     gen.uniform_arguments = call->list.operands;
     irgen_entry_point(&gen, &(AstEntryPoint){.function = call->list.function, .stage = stage});
     program = finish_program(builder, &gen);
@@ -67,14 +68,15 @@ const EffectProgram *irgen_effect_shader(EffectBuilder *builder, const AstStateV
     return program;
 }
 
-static void write_components(Emitter *e, const ExprVec *items, IrType scalar, uint32_t count)
+static void write_components(Emitter *e, const ExprVec *items, Numbers numbers)
 {
     Generator *gen = e->gen;
     uint32_t first = gen->operands.count;
     for (uint32_t i = 0; i < items->count; i++)
         irgen_push_leaves(e, irgen_value(e, items->items[i]), items->items[i]->type);
     uint32_t given = gen->operands.count - first;
-    for (uint32_t i = 0; i < count; i++) {
+    IrType scalar = numbers.scalar;
+    for (uint32_t i = numbers.first; i < numbers.first + numbers.count; i++) {
         IrGlobal global = {.loc = e->b->loc, .type = scalar, .space = IR_SPACE_OUTPUT};
         IrRef output = ir_add_global(gen->module, &global);
         VEC_PUSH(gen->env->arena, &gen->stage->entry->outputs, output);
@@ -87,12 +89,12 @@ static void write_components(Emitter *e, const ExprVec *items, IrType scalar, ui
 }
 
 const EffectProgram *irgen_effect_expression(EffectBuilder *builder, const ExprVec *items,
-                                             IrType scalar, uint32_t count)
+                                             Numbers numbers)
 {
     Env *env = builder->env;
     if (diag_error_count(env))
         return NULL;
-    Generator gen = begin_program(builder);
+    Generator gen = begin_program(builder, 0);
     Atom name = atom_from_text(env, "expression");
     SourceLoc loc = items->items[0]->loc;
     gen.stage = ARENA_NEW(env->arena, StageInterface);
@@ -105,7 +107,7 @@ const EffectProgram *irgen_effect_expression(EffectBuilder *builder, const ExprV
     irgen_begin_function(&e, &gen, entry->function);
     if (initialization)
         ir_call(e.b, initialization, NULL, 0);
-    write_components(&e, items, scalar, count);
+    write_components(&e, items, numbers);
     ir_builder_end(e.b);
     irgen_finish_code(&gen, initialization);
 

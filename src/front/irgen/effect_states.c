@@ -7,14 +7,9 @@
 
 enum {
     ROW_SIZE = 4,
-    MATRIX_SIZE = 16
+    MATRIX_SIZE = 16,
+    MAX_SCALARS = 256 * ROW_SIZE,
 };
-
-// The scalars that a state is given.
-typedef struct Numbers {
-    IrType scalar;
-    uint32_t count;
-} Numbers;
 
 static void report_value(EffectBuilder *builder, const AstStateValue *value, const StateInfo *state,
                          const char *wanted)
@@ -22,44 +17,27 @@ static void report_value(EffectBuilder *builder, const AstStateValue *value, con
     diag_error(builder->env, value->loc, DIAG_TYPE, "the state '%s' takes %s", state->name, wanted);
 }
 
-// As fxc's do, states call every number a matrix. What exceeds one is an array of registers.
+// As fxc's do, states call every number a matrix.
 static EffectValue zero_numbers(EffectBuilder *builder, Numbers numbers)
 {
-    EffectDeclaration declaration = {
-        .kind = EFFECT_INT, .shape = EFFECT_MATRIX, .rows = 1, .columns = numbers.count};
+    EffectDeclaration declaration = {.kind = EFFECT_INT, .shape = EFFECT_MATRIX, .columns = min_u32(numbers.count, ROW_SIZE)};
+    declaration.rows = numbers.count / declaration.columns;
     if (numbers.scalar != IR_I32)
         declaration.kind = numbers.scalar == IR_BOOL ? EFFECT_BOOL : EFFECT_FLOAT;
-    if (numbers.count > ROW_SIZE) {
-        declaration.columns = numbers.scalar == IR_BOOL ? 1 : ROW_SIZE;
-        bool is_matrix = numbers.count <= MATRIX_SIZE && numbers.scalar != IR_BOOL;
-        *(is_matrix ? &declaration.rows : &declaration.elements) =
-            numbers.count / declaration.columns;
-    }
     uint32_t *words = ARENA_ARRAY(builder->env->arena, uint32_t, numbers.count);
     return (EffectValue){declaration, {words, numbers.count, numbers.count}, NULL};
 }
 
+static const Numbers one_integer = {.scalar = IR_I32, .count = 1};
+
 static Numbers numbers_for(StateValue value, uint32_t given)
 {
-    switch (value) {
-    case STATE_COLOR:
-        return given > 1 ? (Numbers){IR_F32, ROW_SIZE} : (Numbers){IR_I32, 1};
-    case STATE_FLOAT:
-        return (Numbers){IR_F32, 1};
-    case STATE_FLOAT3:
-        return (Numbers){IR_F32, 3};
-    case STATE_FLOAT4:
-        return (Numbers){IR_F32, ROW_SIZE};
-    case STATE_MATRIX:
-        return (Numbers){IR_F32, MATRIX_SIZE};
-    case STATE_FLOATS:
-    case STATE_INTS:
-        return (Numbers){value == STATE_INTS ? IR_I32 : IR_F32, round_up_u32(given, ROW_SIZE)};
-    case STATE_BOOLS:
-        return (Numbers){IR_BOOL, given};
-    default:
-        return (Numbers){IR_I32, 1};
-    }
+    static const Numbers numbers[] = {
+        [STATE_INT] = {IR_I32, 1, 0},           [STATE_COLOR] = {IR_F32, ROW_SIZE, 0},  [STATE_FLOAT] = {IR_F32, 1, 0},
+        [STATE_FLOAT3] = {IR_F32, 3, 0},        [STATE_FLOAT4] = {IR_F32, ROW_SIZE, 0}, [STATE_MATRIX] = {IR_F32, MATRIX_SIZE, 0},
+        [STATE_FLOATS] = {IR_F32, ROW_SIZE, 0}, [STATE_INTS] = {IR_I32, ROW_SIZE, 0},   [STATE_BOOLS] = {IR_BOOL, 1, 0},
+    };
+    return value == STATE_COLOR && given == 1 ? one_integer : numbers[value];
 }
 
 // Returns how many scalars the value holds, or zero if it holds anything else.
@@ -68,33 +46,30 @@ static uint32_t gather_items(EffectBuilder *builder, const AstStateValue *value,
     if (value->kind == AST_STATE_EXPRESSION) {
         const AstType *type = value->expr->type;
         VEC_PUSH(builder->env->arena, items, value->expr);
-        return type->has_objects || type->leaf_count > UINT16_MAX ? 0 : type->leaf_count;
+        return type->has_objects || type->leaf_count > MAX_SCALARS ? 0 : type->leaf_count;
     }
     uint32_t total = 0;
     for (const AstStateValue *item = value->items; item && value->kind == AST_STATE_LIST;
          item = item->next) {
         uint32_t count = gather_items(builder, item, items);
         total += count;
-        if (count == 0 || total > UINT16_MAX)
+        if (count == 0 || total > MAX_SCALARS)
             return 0;
     }
     return total;
 }
 
-// Returns false unless all items are constant.
-static bool evaluate_items(EffectBuilder *builder, const ExprVec *items, IrType scalar,
-                           U32Vec *result)
+// Returns no words unless all items are constant.
+static U32Vec evaluate_items(EffectBuilder *builder, const ExprVec *items, IrType scalar)
 {
     U32Vec words = {0};
     for (uint32_t i = 0; i < items->count; i++) {
         IrRef constant = irgen_evaluate(&builder->constants, items->items[i]);
         if (constant == IR_NONE)
-            return false;
+            return (U32Vec){0};
         irgen_effect_words(builder, constant, scalar, &words);
     }
-    for (uint32_t i = 0; i < result->count && (i < words.count || words.count == 1); i++)
-        result->items[i] = words.items[i % words.count];
-    return true;
+    return words;
 }
 
 static uint32_t pack_color(const uint32_t *channels)
@@ -115,36 +90,65 @@ static bool fits_as_it_is(const EffectValue *parameter, const EffectValue *wante
            parameter->words.count == wanted->words.count;
 }
 
-static void assign_numbers(EffectBuilder *builder, const AstStateValue *value, EffectState *state)
+static void assign_numbers(EffectBuilder *builder, const ExprVec *items, const U32Vec *constant, Numbers numbers, EffectState *state)
 {
+    state->value = zero_numbers(builder, numbers);
+    uint32_t *words = state->value.words.items;
+    for (uint32_t i = 0; i < numbers.count; i++) {
+        if (numbers.first + i < constant->count || constant->count == 1)
+            words[i] = constant->items[(numbers.first + i) % constant->count];
+    }
+    const EffectParameter *parameter = items->count == 1 ? irgen_effect_parameter(builder, items->items[0]) : NULL;
+    if (parameter && fits_as_it_is(&parameter->value, &state->value)) {
+        state->source = STATE_FROM_PARAMETER;
+        state->parameter = parameter->value.declaration.name;
+    } else if (constant->count == 0) {
+        state->source = STATE_FROM_PROGRAM;
+        state->program = irgen_effect_expression(builder, items, numbers);
+    } else if (state->info->value == STATE_COLOR && numbers.count > 1) {
+        state->value = zero_numbers(builder, one_integer);
+        state->value.words.items[0] = pack_color(words);
+    }
+}
+
+// What the state takes instead of this value, or NULL if it will do.
+static const char *find_mismatch(const StateInfo *info, const AstStateValue *value, uint32_t given)
+{
+    if (info->value == STATE_MATRIX && given != 1 && given != MATRIX_SIZE)
+        return "a float4x4";
+    if (given == 0)
+        return "numbers";
+    bool fills_vectors = info->value == STATE_FLOATS || info->value == STATE_INTS;
+    if (fills_vectors && given > ROW_SIZE && value->kind == AST_STATE_EXPRESSION && ast_type_innermost(value->expr->type)->columns != ROW_SIZE)
+        return "rows of four numbers";
+    return NULL;
+}
+
+// Each register of a shader gets a state of its own, since Wine sets only the first of several.
+static void add_numeric_states(EffectBuilder *builder, const AstStateValue *value, EffectState state, EffectStates *states)
+{
+    const StateInfo *info = state.info;
     if (value->kind == AST_STATE_NAME) {
-        diag_error(builder->env, value->loc, DIAG_UNDECLARED,
-                   "'%s' is not a value of the state '%s'", atom_text(builder->env, value->name),
-                   state->info->name);
+        diag_error(builder->env, value->loc, DIAG_UNDECLARED, "'%s' is not a value of the state '%s'", atom_text(builder->env, value->name), info->name);
         return;
     }
     ExprVec items = {0};
     uint32_t given = gather_items(builder, value, &items);
-    bool is_matrix = state->info->value == STATE_MATRIX;
-    if (given == 0 || (is_matrix && given != 1 && given != MATRIX_SIZE)) {
-        report_value(builder, value, state->info, is_matrix ? "a float4x4" : "numbers");
+    const char *wanted = find_mismatch(info, value, given);
+    if (wanted) {
+        report_value(builder, value, info, wanted);
         return;
     }
-    Numbers numbers = numbers_for(state->info->value, given);
-    state->value = zero_numbers(builder, numbers);
-    const EffectParameter *parameter =
-        items.count == 1 ? irgen_effect_parameter(builder, items.items[0]) : NULL;
-    if (parameter && fits_as_it_is(&parameter->value, &state->value)) {
-        state->source = STATE_FROM_PARAMETER;
-        state->parameter = parameter->value.declaration.name;
-    } else if (!evaluate_items(builder, &items, numbers.scalar, &state->value.words)) {
-        state->source = STATE_FROM_PROGRAM;
-        state->program = irgen_effect_expression(builder, &items, numbers.scalar, numbers.count);
-    } else if (state->info->value == STATE_COLOR && numbers.count > 1) {
-        uint32_t color = pack_color(state->value.words.items);
-        state->value = zero_numbers(builder, (Numbers){IR_I32, 1});
-        state->value.words.items[0] = color;
-    }
+    Numbers numbers = numbers_for(info->value, given);
+    U32Vec constant = evaluate_items(builder, &items, numbers.scalar);
+    if (info->value == STATE_FLOATS)
+        state.info = effect_find_state(info->name[0] == 'V' ? "VertexShaderConstantF" : "PixelShaderConstantF");
+    do {
+        assign_numbers(builder, &items, &constant, numbers, &state);
+        VEC_PUSH(builder->env->arena, states, state);
+        state.index++;
+        numbers.first += numbers.count;
+    } while (info->value >= STATE_FLOATS && numbers.first < given);
 }
 
 // A parameter of objects, or one element of it.
@@ -222,7 +226,7 @@ static void assign_choice(EffectBuilder *builder, Choice choice, EffectState *st
     if (!choice.object) {
         state->source = STATE_FROM_ELEMENT;
         state->program =
-            irgen_effect_expression(builder, &(ExprVec){&choice.index, 1, 1}, IR_I32, 1);
+            irgen_effect_expression(builder, &(ExprVec){&choice.index, 1, 1}, one_integer);
     } else if (choice.object->shader && !choice.parameter->is_shared) {
         // MojoShader cannot follow a name to a shader.
         state->source = STATE_FROM_PROGRAM;
@@ -244,7 +248,7 @@ static void assign_object(EffectBuilder *builder, const AstStateValue *value, Ef
     if (choice.parameter) {
         assign_choice(builder, choice, state);
     } else if (is_null(builder, value)) {
-        state->value = zero_numbers(builder, (Numbers){IR_I32, 1});
+        state->value = zero_numbers(builder, one_integer);
     } else if (kind == EFFECT_TEXTURE) {
         report_object(builder, value, kind);
     } else {
@@ -311,8 +315,8 @@ static void add_state(EffectBuilder *builder, const AstState *source, const Stat
         assign_object(builder, source->value, EFFECT_TEXTURE, &state);
         break;
     default:
-        assign_numbers(builder, source->value, &state);
-        break;
+        add_numeric_states(builder, source->value, state, states);
+        return;
     }
     VEC_PUSH(builder->env->arena, states, state);
 }

@@ -51,6 +51,7 @@ typedef struct Generator {
     Uniform *uniform_parameters; // By the index of the entry point's parameter.
     // In an effect they take these values instead, in order.
     AstExpr *const *uniform_arguments;
+    uint32_t spare_registers; // At the end of $Globals.
 
     // Stacks that nested expressions share.
     VEC(const AstExpr *) chain;

@@ -240,6 +240,12 @@ static void declare_parameters(Generator *gen, Buffers *buffers, const AstFuncti
     }
 }
 
+static void add_spare_registers(Generator *gen, OpenBuffer *buffer)
+{
+    IrType row = ir_vector_type(IR_F32, AST_MAX_DIMENSION);
+    VEC_PUSH(gen->env->arena, &buffer->members, (IrMember){.type = ir_array_type(gen->module, row, gen->spare_registers)});
+}
+
 void irgen_declare_uniforms(Generator *gen)
 {
     const AstUnit *unit = gen->unit;
@@ -259,6 +265,8 @@ void irgen_declare_uniforms(Generator *gen)
 
     for (uint32_t i = 0; i < opened; i++)
         close_buffer(gen, &buffers.blocks[i]);
+    if (gen->spare_registers)
+        add_spare_registers(gen, &buffers.globals);
     close_buffer(gen, &buffers.globals);
     close_buffer(gen, &buffers.parameters);
 }

@@ -40,6 +40,12 @@ bool bytecode_is_container(GBytes *code)
     return !memcmp(&(uint32_t){first_word(code)}, "DXBC", sizeof(uint32_t));
 }
 
+bool bytecode_is_effect(GBytes *code)
+{
+    const uint32_t fx_2_0 = 0xfeff0901;
+    return first_word(code) == fx_2_0;
+}
+
 bool bytecode_is_direct3d9(GBytes *code)
 {
     return first_word(code) >> PROGRAM_TYPE_SHIFT >= D3D9_VERTEX_SHADER;

@@ -6,6 +6,7 @@
 #include "spirv/module.h"
 
 bool bytecode_is_container(GBytes *code);
+bool bytecode_is_effect(GBytes *code);
 bool bytecode_is_direct3d9(GBytes *code);
 // Takes a container.
 const refract_d3d_shader *bytecode_describe(GBytes *code);

@@ -32,6 +32,8 @@ static GBytes *call_translator(GBytes *bytecode, const char *output_type, const 
     const char *output = process_temporary_path("translated");
     process_write_file(input, bytecode);
     const char *input_type = bytecode_is_container(bytecode) ? "dxbc-tpf" : "d3dbc";
+    if (bytecode_is_effect(bytecode))
+        input_type = "fx";
     const char *command[] = {
         g_getenv("VKD3D_COMPILER"), "-x", input_type, "-b", output_type, "-o", output, input, NULL,
     };

@@ -1,0 +1,15 @@
+// The preshader that a shader carries.
+#ifndef REFRACT_BACK_EFFECT_PRESHADER_H
+#define REFRACT_BACK_EFFECT_PRESHADER_H
+
+#include "back/effect/effect.h"
+#include "back/effect/format.h"
+
+// Returns an entry point, outside the module's list, whose outputs are the components of the spare
+// registers of the buffer `globals`. NULL if there is nothing to hoist.
+IrEntryPoint *effect_hoist_uniforms(IrFunction *fn, IrRef globals);
+
+// As effect_compile_preshader, with its outputs in a shader's registers from `first_register` on.
+Bytes effect_compile_shader_preshader(IrModule *module, const ProgramLayout *layout, uint32_t first_register);
+
+#endif
