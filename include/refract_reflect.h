@@ -197,9 +197,12 @@ typedef enum refract_symbol_kind {
     REFRACT_SYMBOL_IMAGE,
     REFRACT_SYMBOL_ATTRIBUTE,
     REFRACT_SYMBOL_COLOR_OUTPUT,
+    REFRACT_SYMBOL_SAMPLER, // Only in WGSL, as is the next.
+    REFRACT_SYMBOL_VARYING, // It passes between the stages.
 } refract_symbol_kind;
 
-// Something in the GLSL that an OpenGL host must bind. An array takes consecutive bindings.
+// Something in GLSL or WGSL that the host must bind. In GLSL an array takes consecutive bindings.
+// In WGSL each element that is used is a symbol, and the group is the space of the resource.
 typedef struct refract_symbol {
     refract_symbol_kind kind;
     const char *name; // As OpenGL's queries take it.
@@ -210,6 +213,8 @@ typedef struct refract_symbol {
     uint32_t sampler_element;
     const char *semantic; // Of an attribute or an output.
     uint32_t semantic_index;
+    uint32_t element; // Of an array of resources, in WGSL.
+    const char *type; // As WGSL declares it; empty for GLSL.
 } refract_symbol;
 
 // Lists are in order of declaration, and hold what is unused too.

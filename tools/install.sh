@@ -2,12 +2,14 @@
 # Installs what is missing for the named jobs: build, windows, test, bench or lint.
 #
 # Packages come from Debian. Where micromamba exists, lavapipe, SPIRV-Tools and glslang come from
-# conda-forge instead, into build/tools, because Debian's are years older.
+# conda-forge instead, into build/tools, because Debian's are years older. Dawn comes from
+# npm, into build/dawn.
 set -eu
 
 tools=$(cd "$(dirname "$0")/.." && pwd)/build/tools
 packages=
 needs_vulkan_tools=false
+needs_dawn=false
 
 want_program() {
     command -v "$1" >/dev/null || packages="$packages $2"
@@ -28,6 +30,28 @@ install_from_conda_forge() {
         mesa-lavapipe spirv-tools glslang
 }
 
+install_from_debian() {
+    if ! command -v apt-get >/dev/null; then
+        echo "This is not Debian. If the build fails, install the equivalents of:$packages" >&2
+        return
+    fi
+    echo "Installing$packages"
+    as_root=
+    [ "$(id -u)" = 0 ] || as_root=sudo
+    $as_root apt-get update -qq
+    # shellcheck disable=SC2086
+    $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
+        $packages >/dev/null
+}
+
+install_dawn() {
+    dawn=$(dirname "$tools")/dawn
+    [ -d "$dawn/node_modules/webgpu" ] && return
+    echo "Installing Dawn from npm into $dawn"
+    mkdir -p "$dawn"
+    npm install --silent --ignore-scripts --no-save --no-package-lock --prefix "$dawn" webgpu@0.6.2
+}
+
 for job; do
     case $job in
     build)
@@ -46,6 +70,9 @@ for job; do
         want_program pkg-config pkg-config
         want_packages libcmocka-dev libglib2.0-dev libmojoshader-dev libvulkan-dev libyaml-dev
         want_program chromium chromium
+        want_program node nodejs
+        want_program npm npm
+        needs_dawn=true
         want_packages libegl-dev libegl-mesa0 libgl-dev libopengl-dev
         want_packages wine wine64 xvfb libgl1 libgl1-mesa-dri
         needs_vulkan_tools=true
@@ -70,15 +97,7 @@ if $needs_vulkan_tools && ! install_from_conda_forge; then
     want_packages mesa-vulkan-drivers spirv-tools glslang-tools
 fi
 
-[ -n "$packages" ] || exit 0
-if ! command -v apt-get >/dev/null; then
-    echo "This is not Debian. If the build fails, install the equivalents of:$packages" >&2
-    exit 0
+[ -z "$packages" ] || install_from_debian
+if $needs_dawn; then
+    install_dawn
 fi
-echo "Installing$packages"
-as_root=
-[ "$(id -u)" = 0 ] || as_root=sudo
-$as_root apt-get update -qq
-# shellcheck disable=SC2086
-$as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
-    $packages >/dev/null

@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
 """Writes the corpus as shader source, and has another compiler judge each file.
 
-glslang judges GLSL, of the jobs up to model 5. $DXC judges HLSL, of the jobs that it compiles
-itself. A job that Refract refuses by naming what the target lacks is counted apart.
+glslang judges GLSL and Dawn judges WGSL, of the jobs up to model 5. $DXC judges HLSL, of the jobs
+that it compiles itself. A job that Refract refuses by naming what the target lacks is counted
+apart.
 """
 
 import argparse
@@ -15,9 +16,11 @@ from collections import Counter
 from pathlib import Path
 
 from differential import FXC_ONLY_FLAGS, GLSLANG_STAGES, Job, job_name
-from testing.project import ROOT, SHARED, in_parallel, run, select_installed_tools
+from testing.project import ROOT, SHARED, TESTS, in_parallel, run, select_installed_tools
 
-LACKING = re.compile(r"error: (.*(?:lowest version that has it|only glsl-vulkan|no version of).*)")
+LACKING = re.compile(
+    r"error: (.*(?:lowest version that has it|only glsl-vulkan|no version of|WGSL has no).*)"
+)
 # glslang takes far longer to start than to check a file.
 FILES_PER_CALL = 64
 
@@ -68,8 +71,18 @@ def judge_glsl(files: list[Path], target: str) -> dict[Path, str]:
     return judge_glsl(files[:half], target) | judge_glsl(files[half:], target)
 
 
+def judge_wgsl(files: list[Path]) -> dict[Path, str]:
+    status, text = run(["node", TESTS / "runner" / "webgpu" / "judge.mjs", *files])
+    if status:
+        sys.exit(f"Dawn did not run; tools/install.sh installs it\n{text}")
+    refusals = (line.split("\t") for line in text.splitlines() if "\t" in line)
+    return {Path(file): error for file, error in refusals}
+
+
 def judge(jobs: dict[Path, Job], target: str) -> dict[Path, str]:
     files = list(jobs)
+    if target == "wgsl":
+        return judge_wgsl(files)
     if target == "hlsl":
         errors = in_parallel(lambda file: judge_hlsl(jobs[file], file), files)
         return {file: error for file, error in zip(files, errors) if error}
@@ -82,7 +95,8 @@ def check(named: dict[str, Job], options: argparse.Namespace, folder: Path) -> i
     folder.mkdir(parents=True, exist_ok=True)
     jobs = {}
     for name, job in named.items():
-        suffix = "hlsl" if options.target == "hlsl" else GLSLANG_STAGES[job["profile"][:2]]
+        is_glsl = options.target not in ("hlsl", "wgsl")
+        suffix = GLSLANG_STAGES[job["profile"][:2]] if is_glsl else options.target
         jobs[folder / f"{name}.{suffix}"] = job
     outcomes = in_parallel(lambda file: write_source(jobs[file], file, options), jobs)
     refusals: Counter[str] = Counter()
@@ -109,7 +123,7 @@ def main() -> int:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     corpus = Path(tempfile.gettempdir()) / "refract-corpus"
-    parser.add_argument("target", help="hlsl, or one of the GLSL targets")
+    parser.add_argument("target", help="hlsl, wgsl, or one of the GLSL targets")
     parser.add_argument("--build", type=Path, default=ROOT / "build", help="the build folder")
     parser.add_argument("--jobs", type=Path, default=SHARED / "corpus" / "hlsl.tsv")
     parser.add_argument("--sources", type=Path, default=corpus, help="the checked-out corpus")

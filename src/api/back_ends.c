@@ -8,6 +8,7 @@
 #include "back/glsl/glsl.h"
 #include "back/hlsl/hlsl.h"
 #include "back/spirv/spirv.h"
+#include "back/wgsl/wgsl.h"
 
 // The Direct3D 9 copy of a level 9 shader comes first, because it leaves the module as it is.
 static Bytes emit_container(IrModule *module, const ProgramLayout *layout)
@@ -30,6 +31,8 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *sym
         return d3d9_compile(module, layout);
     case TARGET_GLSL:
         return glsl_compile(module, layout, symbols);
+    case TARGET_WGSL:
+        return wgsl_compile(module, layout, symbols);
     case TARGET_HLSL:
         return hlsl_write(module, layout);
     default:

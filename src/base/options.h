@@ -54,6 +54,7 @@ typedef enum Target {
     TARGET_D3D9,
     TARGET_GLSL,
     TARGET_HLSL,
+    TARGET_WGSL,
 } Target;
 
 // See targets.def.

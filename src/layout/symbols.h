@@ -14,6 +14,8 @@ typedef enum SymbolKind {
     SYMBOL_IMAGE,
     SYMBOL_ATTRIBUTE,
     SYMBOL_COLOR_OUTPUT,
+    SYMBOL_SAMPLER,
+    SYMBOL_VARYING,
 } SymbolKind;
 
 typedef struct Symbol {
@@ -22,7 +24,8 @@ typedef struct Symbol {
     IrRef global; // A resource, an input or an output.
     uint32_t binding;
     IrRef sampler;    // Of a texture unit, or IR_NONE.
-    uint32_t element; // Of the sampler's array, or of the varying.
+    uint32_t element; // Of the sampler's array if there is a sampler, or else of the global.
+    const char *type; // May be NULL.
 } Symbol;
 
 typedef VEC(Symbol) SymbolVec;

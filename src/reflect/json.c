@@ -184,7 +184,8 @@ static void write_specialization(JsonWriter *json, const refract_specialization 
 static void write_symbol(JsonWriter *json, const refract_symbol *symbol)
 {
     static const Word kinds[] = {"uniform_block", "uniform_array", "storage_block", "counter_block",
-                                 "texture_unit",  "image",         "attribute",     "color_output"};
+                                 "texture_unit",  "image",         "attribute",     "color_output",
+                                 "sampler",       "varying"};
     json_open(json, NULL, '{');
     json_string(json, "name", symbol->name);
     json_string(json, "kind", kinds[symbol->kind]);
@@ -198,6 +199,9 @@ static void write_symbol(JsonWriter *json, const refract_symbol *symbol)
     if (symbol->sampler)
         json_string(json, "sampler", symbol->sampler->name);
     write_unless(json, "sampler_element", symbol->sampler_element, 0);
+    write_unless(json, "element", symbol->element, 0);
+    if (*symbol->type)
+        json_string(json, "type", symbol->type);
     json_close(json, '}');
 }
 

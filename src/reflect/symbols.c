@@ -1,7 +1,7 @@
 // Reflects the names that a source target has chosen.
 #include "reflect/reflect.h"
 
-_Static_assert((int)REFRACT_SYMBOL_COLOR_OUTPUT == SYMBOL_COLOR_OUTPUT,
+_Static_assert((int)REFRACT_SYMBOL_VARYING == SYMBOL_VARYING,
                "the public values are those of the layout");
 
 // The reflection lists the resources in the order of their globals.
@@ -33,11 +33,14 @@ const refract_reflection *reflect_with_symbols(const refract_reflection *reflect
             .binding = given->binding,
             .resource = resources[ir_ref_index(given->global)],
             .semantic = "",
+            .type = arena_format(arena, "%s", given->type ? given->type : ""),
         };
         if (given->sampler) {
             symbol.sampler = resources[ir_ref_index(given->sampler)];
             symbol.sampler_element = given->element;
-        } else if (!symbol.resource) {
+        } else if (symbol.resource) {
+            symbol.element = given->element;
+        } else {
             const IrVarying *varying = &ir_global(program->module, given->global)->varying;
             symbol.semantic =
                 arena_format(arena, "%s", atom_text(program->module->env, varying->semantic));

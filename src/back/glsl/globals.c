@@ -307,7 +307,7 @@ static void declare_units(Printer *p)
                       layout_text(p, "", (Slot){unit->unit, 0}), precision(p), type,
                       writer->unit_names[i], array_suffix(p, global));
         glsl_add_symbol(p, (Symbol){SYMBOL_TEXTURE_UNIT, writer->unit_names[i], unit->texture,
-                                    unit->unit, unit->sampler, unit->sampler_element});
+                                    unit->unit, unit->sampler, unit->sampler_element, NULL});
     }
 }
 

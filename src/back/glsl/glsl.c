@@ -29,7 +29,7 @@ static const char keywords[] =
 
 // ES forbids a global with the name of any built-in function, used or not.
 static const char functions[] =
-#define INTRINSIC(op, hlsl, glsl) glsl " "
+#define INTRINSIC(op, hlsl, glsl, wgsl) glsl " "
 #include "back/text/intrinsics.def"
 #undef INTRINSIC
     "main acosh asinh atanh atomicAdd atomicAnd atomicCompSwap atomicExchange atomicMax atomicMin "

@@ -4,7 +4,7 @@
 static const char *function_of(IrOp op)
 {
     switch (op) {
-#define INTRINSIC(id, hlsl, glsl)                                                                  \
+#define INTRINSIC(id, hlsl, glsl, wgsl)                                                            \
     case OP_##id:                                                                                  \
         return glsl;
 #include "back/text/intrinsics.def"

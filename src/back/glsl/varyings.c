@@ -367,7 +367,7 @@ static IrRef declare_own_varying(Printer *p, IrRef ref, uint32_t element)
     if (!is_between_stages) {
         SymbolKind kind = is_input(source) ? SYMBOL_ATTRIBUTE : SYMBOL_COLOR_OUTPUT;
         glsl_add_symbol(
-            p, (Symbol){kind, name, ref, first_location(p, ref) + element, IR_NONE, element});
+            p, (Symbol){kind, name, ref, first_location(p, ref) + element, IR_NONE, element, NULL});
     }
     return global;
 }

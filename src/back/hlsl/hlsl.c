@@ -21,7 +21,7 @@ static const char keywords[] =
 
 // A global of the source may have one of these names, but no local of ours.
 static const char functions[] =
-#define INTRINSIC(op, hlsl, glsl) hlsl " "
+#define INTRINSIC(op, hlsl, glsl, wgsl) hlsl " "
 #include "back/text/intrinsics.def"
 #undef INTRINSIC
     "asdouble asfloat asint asuint clip firstbithigh firstbitlow fmod rcp sign";

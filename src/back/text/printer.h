@@ -53,6 +53,7 @@ typedef struct TextDialect {
     bool has_swizzle_stores;
     bool has_switch;
     bool has_do_while;
+    bool lists_case_labels; // As `case 1, 2:`.
 } TextDialect;
 
 typedef enum Placement {

@@ -211,7 +211,10 @@ static void print_case(const Body *body, IrRef marker)
     Buffer labels = {.arena = p->env->arena};
     for (uint32_t i = 1; i < arm->count; i++) {
         const char *label = text_of(p, arm->args[i]);
-        if (is_switch)
+        if (is_switch && p->dialect->lists_case_labels)
+            buffer_format(&labels, "%s%s%s", i == 1 ? "case " : "", label,
+                          i + 1 < arm->count ? ", " : ": ");
+        else if (is_switch)
             buffer_format(&labels, "case %s: ", label);
         else
             buffer_format(&labels, "%s%s == %s", i > 1 ? " || " : "", selector, label);

@@ -83,6 +83,11 @@ const char *process_neighbour_path(const char *name)
     return scratch_printf("%s/%s", folder, name);
 }
 
+const char *process_project_path(const char *name)
+{
+    return scratch_printf("%s/%s", PROJECT_FOLDER, name);
+}
+
 const char *process_temporary_path(const char *name)
 {
     const char *path = scratch_printf("%s/%d-%s", temporary_folder, (int)getpid(), name);

@@ -13,6 +13,8 @@ void process_clean_up(void);
 void process_restart_in(const char *script, char **argv);
 // The path of a file in this program's folder.
 const char *process_neighbour_path(const char *name);
+// The same for a file of the project.
+const char *process_project_path(const char *name);
 
 // The path of a temporary file of this worker. No such file exists yet.
 const char *process_temporary_path(const char *name);

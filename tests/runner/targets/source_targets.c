@@ -1,6 +1,7 @@
-// Shader source: GLSL runs on OpenGL, and HLSL is compiled again to SPIR-V.
+// Shader source: GLSL runs on OpenGL and WGSL on Dawn, and HLSL is compiled again to SPIR-V.
 #include "opengl/runner.h"
 #include "targets/target.h"
+#include "webgpu/runner.h"
 
 static const char *const glsl_lacking[] = {
     "the lowest version that has it",
@@ -31,6 +32,17 @@ static const Target *glsl_target(const char *name)
     return &target;
 }
 
+static const Target wgsl_target = {
+    .name = "wgsl",
+    .lowest_model = MODEL(2, 0),
+    .highest_model = MODEL(6, 9),
+    .arguments = {[CONVENTION_DIRECT3D] = "--target wgsl --reflect unwritten.json"},
+    .lacking = (const char *const[]){"WGSL has no", NULL},
+    .find_fault = webgpu_find_fault,
+    .has_feature = webgpu_has_feature,
+    .run = webgpu_run,
+};
+
 static const Target *hlsl_target(void)
 {
     static Target target;
@@ -48,5 +60,7 @@ const Target *source_target_find(const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(glsl_names); i++)
         if (g_str_equal(glsl_names[i], name))
             return glsl_target(glsl_names[i]);
+    if (g_str_equal(name, wgsl_target.name))
+        return &wgsl_target;
     return g_str_equal(name, "hlsl") ? hlsl_target() : NULL;
 }

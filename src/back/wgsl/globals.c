@@ -1,0 +1,261 @@
+// Declares resources, tables and shared variables, and numbers the bindings.
+//
+// A group of WebGPU has one range of numbers for all classes of register and all stages, where
+// Direct3D has one for each. So each gets a part of that range.
+#include <math.h>
+
+#include "back/wgsl/writer.h"
+#include "layout/opengl.h"
+
+typedef struct BindingRange {
+    char register_class;
+    uint32_t first;
+    uint32_t count;
+} BindingRange;
+
+enum {
+    COUNTER_CLASS = 'c',
+    FIRST_VERTEX_BINDING = 500, // WebGPU promises bindings below 1000.
+};
+
+static const BindingRange binding_ranges[] = {
+    {'b', 0, 50}, {'s', 50, 50}, {'t', 100, 200}, {'u', 300, 100}, {COUNTER_CLASS, 400, 100},
+};
+
+static void note_atomic(GlobalUse *use, const IrInst *atomic)
+{
+    IrCombine combine = ir_ref_index(atomic->args[1]);
+    bool orders = combine == IR_COMBINE_MIN || combine == IR_COMBINE_MAX;
+    use->is_atomic = use->is_written = true;
+    use->orders_signed |= orders && ir_is_signed(atomic->type);
+    use->orders_unsigned |= orders && !ir_is_signed(atomic->type);
+}
+
+static void note_use(Printer *p, const IrInst *inst)
+{
+    bool has_slots = ir_op_info[inst->op].operand_count == IR_SLOT_COUNT;
+    if ((!has_slots && inst->op != OP_STORE && inst->op != OP_ATOMIC) ||
+        !ir_root_global(p->fn, inst->args[0]))
+        return;
+    GlobalUse *use = wgsl_use_of(p, inst->args[0]);
+    use->is_read |= inst->op == OP_TEXEL_LOAD;
+    use->is_written |= inst->op == OP_STORE || inst->op == OP_TEXEL_STORE;
+    if (inst->op == OP_ATOMIC)
+        note_atomic(use, inst);
+    if (has_slots && inst->args[IR_SLOT_COMPARE] && inst->args[IR_SLOT_SAMPLER])
+        use->compares = wgsl_use_of(p, inst->args[IR_SLOT_SAMPLER])->compares = true;
+}
+
+void wgsl_find_uses(Printer *p)
+{
+    GlobalUse *uses = ARENA_ARRAY(p->env->arena, GlobalUse, p->layout->global_count);
+    wgsl_writer(p)->uses = uses;
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(p->fn); ref++)
+        note_use(p, ir_inst(p->fn, ref));
+    for (uint32_t i = 0; i < p->layout->global_count; i++) {
+        const IrGlobal *global = p->module->globals.items[i];
+        const IrResourceType *resource = layout_resource_of(p->module, global);
+        if (!resource || !p->layout->bindings[i].is_used ||
+            !(layout_is_storage_block(resource) || resource->kind == IR_RESOURCE_CONSTANT_BUFFER))
+            continue;
+        // Only atomics reach other groups.
+        uses[i].is_atomic |=
+            global->binding.is_coherent && (resource->flags & IR_RESOURCE_WRITABLE);
+        uses[i].is_flat =
+            uses[i].is_atomic || !wgsl_can_place_buffer(p, ir_make_ref(IR_REF_GLOBAL, i));
+    }
+}
+
+// Resources
+
+static uint32_t binding_number(Printer *p, const Symbol *symbol)
+{
+    const Binding *binding = layout_binding(p->layout, symbol->global);
+    const BindingRange *range = binding_ranges;
+    while (range->register_class !=
+           (symbol->kind == SYMBOL_COUNTER_BLOCK ? COUNTER_CLASS : binding->register_class))
+        range++;
+    uint64_t number = (uint64_t)binding->slot.number + symbol->element;
+    if (number >= range->count)
+        wgsl_lacks(p, TEXT(p, "binding for the register %c%llu; the last is %c%u",
+                           binding->register_class, (unsigned long long)number,
+                           binding->register_class, range->count - 1));
+    bool is_vertex = wgsl_writer(p)->entry->stage == STAGE_VERTEX;
+    return (is_vertex ? FIRST_VERTEX_BINDING : 0) + range->first + (uint32_t)number;
+}
+
+// `space` is what follows `var`.
+static void declare_binding(Printer *p, Symbol symbol, const char *space)
+{
+    WgslWriter *writer = wgsl_writer(p);
+    uint32_t group = layout_binding(p->layout, symbol.global)->slot.space;
+    symbol.binding = binding_number(p, &symbol);
+    uint64_t key = map_pair_key(group, symbol.binding);
+    if (map_get(&writer->bindings, key))
+        wgsl_lacks(p, TEXT(p, "resources that share a binding, as '%s' and '%s' do",
+                           atom_text(p->env, map_get(&writer->bindings, key)), symbol.name));
+    map_put(p->env->arena, &writer->bindings, key, atom_from_text(p->env, symbol.name));
+    buffer_format(&writer->declarations, "@group(%u) @binding(%u) var%s %s: %s;\n", group,
+                  symbol.binding, space, symbol.name, symbol.type);
+    VEC_PUSH(p->env->arena, writer->symbols, symbol);
+}
+
+static const char *buffer_type(Printer *p, IrRef buffer, const IrResourceType *resource)
+{
+    const GlobalUse *use = wgsl_use_of(p, buffer);
+    if (!use->is_flat && resource->kind != IR_RESOURCE_TEXTURE)
+        return wgsl_placed_buffer_type(p, buffer);
+    if (resource->kind == IR_RESOURCE_CONSTANT_BUFFER) {
+        uint32_t size = max_u32(layout_binding(p->layout, buffer)->layout->size, 1);
+        return TEXT(p, "array<vec4f, %u>",
+                    round_up_u32(size, LAYOUT_REGISTER_SIZE) / LAYOUT_REGISTER_SIZE);
+    }
+    IrType word = wgsl_word_type(p, buffer);
+    return TEXT(p, "array<%s>",
+                use->is_atomic ? wgsl_atomic_type_name(p, word) : wgsl_type_name(p, word));
+}
+
+static void check_resource(Printer *p, IrRef ref, const IrResourceType *resource)
+{
+    if (resource->kind == IR_RESOURCE_ACCELERATION_STRUCTURE)
+        wgsl_lacks(p, "ray tracing");
+    if (resource->kind == IR_RESOURCE_COMBINED_TEXTURE)
+        wgsl_lacks(p, "textures combined with samplers");
+    if (resource->flags & IR_RESOURCE_RASTERIZER_ORDERED)
+        wgsl_lacks(p, "rasteriser-ordered views");
+    IrResourceRole role = ir_global(p->module, ref)->binding.role;
+    if (role == IR_ROLE_PUSH_CONSTANTS || role == IR_ROLE_SHADER_RECORD)
+        wgsl_lacks(p, "push constants or shader records");
+    const GlobalUse *use = wgsl_use_of(p, ref);
+    if (wgsl_writer(p)->entry->stage == STAGE_VERTEX && (use->is_written || use->is_atomic))
+        wgsl_lacks(p, "writes to resources in vertex shaders");
+}
+
+static void declare_resource(Printer *p, Symbol symbol)
+{
+    IrRef ref = symbol.global;
+    const IrResourceType *resource = layout_resource_of(p->module, ir_global(p->module, ref));
+    check_resource(p, ref, resource);
+    bool is_writable = resource->flags & IR_RESOURCE_WRITABLE;
+    const char *space = "";
+    if (resource->kind == IR_RESOURCE_SAMPLER) {
+        symbol.kind = SYMBOL_SAMPLER;
+        symbol.type = wgsl_use_of(p, ref)->compares ? "sampler_comparison" : "sampler";
+    } else if (resource->kind == IR_RESOURCE_TEXTURE &&
+               resource->dimension != IR_DIMENSION_BUFFER) {
+        symbol.kind = is_writable ? SYMBOL_IMAGE : SYMBOL_TEXTURE_UNIT;
+        symbol.type = wgsl_texture_type(p, ref);
+    } else {
+        bool is_uniform = resource->kind == IR_RESOURCE_CONSTANT_BUFFER;
+        symbol.kind = is_uniform ? SYMBOL_UNIFORM_BLOCK : SYMBOL_STORAGE_BLOCK;
+        symbol.type = buffer_type(p, ref, resource);
+        space = is_uniform ? "<uniform>" : "<storage>";
+        if (is_writable && wgsl_writer(p)->entry->stage != STAGE_VERTEX)
+            space = "<storage, read_write>";
+    }
+    declare_binding(p, symbol, space);
+}
+
+// WGSL has no arrays of resources, so each element that is used is a variable.
+static Symbol symbol_of(Printer *p, const IrInst *handle)
+{
+    Symbol symbol = {.global = handle->args[0]};
+    IrResourceRole role = ir_global(p->module, symbol.global)->binding.role;
+    if (role == IR_ROLE_RESOURCE_HEAP || role == IR_ROLE_SAMPLER_HEAP)
+        wgsl_lacks(p, "descriptor heaps");
+    if (ir_is_inst(handle->args[1]))
+        wgsl_lacks(p, "resource arrays that are indexed at run time");
+    symbol.element = handle->args[1] ? ir_const_as_index(p->module, handle->args[1]) : 0;
+    return symbol;
+}
+
+const char *wgsl_resource_name(Printer *p, const IrInst *handle)
+{
+    Map *variables = &wgsl_writer(p)->variables;
+    Symbol symbol = symbol_of(p, handle);
+    uint64_t key = map_pair_key(symbol.global, symbol.element);
+    if (map_get(variables, key))
+        return atom_text(p->env, map_get(variables, key));
+    const IrGlobal *global = ir_global(p->module, symbol.global);
+    const char *wish = atom_text(p->env, global->name);
+    if (global->binding.role == IR_ROLE_COMPANION_TEXTURE)
+        wish = TEXT(p, "%s_texture", wish);
+    symbol.name = text_claim(p, handle->args[1] ? TEXT(p, "%s_%u", wish, symbol.element) : wish);
+    map_put(p->env->arena, variables, key, atom_from_text(p->env, symbol.name));
+    p->loc = global->loc ? global->loc : p->loc;
+    declare_resource(p, symbol);
+    return symbol.name;
+}
+
+const char *wgsl_counter_name(Printer *p, IrRef handle)
+{
+    Map *counters = &wgsl_writer(p)->counters;
+    Symbol symbol = symbol_of(p, ir_inst(p->fn, handle));
+    uint64_t key = map_pair_key(symbol.global, symbol.element);
+    if (map_get(counters, key))
+        return atom_text(p->env, map_get(counters, key));
+    if (wgsl_writer(p)->entry->stage == STAGE_VERTEX)
+        wgsl_lacks(p, "writes to resources in vertex shaders");
+    symbol.kind = SYMBOL_COUNTER_BLOCK;
+    symbol.name = text_claim(p, TEXT(p, "%s_counter", text_of(p, handle)));
+    symbol.type = "atomic<u32>";
+    map_put(p->env->arena, counters, key, atom_from_text(p->env, symbol.name));
+    declare_binding(p, symbol, "<storage, read_write>");
+    return symbol.name;
+}
+
+// Data
+
+static bool is_finite(Printer *p, IrRef constant)
+{
+    IrType type = ir_constant(p->module, constant)->type;
+    if (ir_is_scalar(type))
+        return isfinite(ir_const_as_float(p->module, constant, 0));
+    for (uint32_t i = 0; i < ir_part_count(p->module, type); i++) {
+        if (!is_finite(p, ir_const_part(p->module, constant, i)))
+            return false;
+    }
+    return true;
+}
+
+static void declare_data(Printer *p, IrRef ref)
+{
+    WgslWriter *writer = wgsl_writer(p);
+    const IrGlobal *global = ir_global(p->module, ref);
+    const char *name = text_claim(p, global->name ? atom_text(p->env, global->name) : "table");
+    text_bind_global(p, ref, name, NULL);
+    p->loc = global->loc ? global->loc : writer->entry->loc;
+    if (global->space == IR_SPACE_SHARED) {
+        buffer_format(&writer->declarations, "var<workgroup> %s: %s;\n", name,
+                      wgsl_use_of(p, ref)->is_atomic ? wgsl_atomic_type_name(p, global->type)
+                                                     : wgsl_type_name(p, global->type));
+    } else if (!is_finite(p, global->initializer)) {
+        buffer_format(&writer->prologue, "    let %s = %s;\n", name,
+                      text_of(p, global->initializer));
+    } else if (global->constant_id.is_given) {
+        const char *type = wgsl_type_name(p, global->type);
+        buffer_format(&writer->declarations, "@id(%u) override %s: %s = %s;\n",
+                      global->constant_id.value, name, type, text_of(p, global->initializer));
+    } else {
+        buffer_format(&writer->declarations, "const %s = %s;\n", name,
+                      text_of(p, global->initializer));
+    }
+}
+
+// They come before the code, so that they keep their names and its values give way.
+void wgsl_declare_globals(Printer *p)
+{
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(p->fn); ref++) {
+        const IrInst *inst = ir_inst(p->fn, ref);
+        p->loc = inst->loc ? inst->loc : p->loc;
+        if (inst->op == OP_HANDLE)
+            wgsl_resource_name(p, inst);
+    }
+    bool *is_used = ARENA_ARRAY(p->env->arena, bool, p->module->globals.count);
+    ir_mark_used_globals(wgsl_writer(p)->entry, is_used);
+    for (uint32_t i = 0; i < p->module->globals.count; i++) {
+        IrSpace space = p->module->globals.items[i]->space;
+        if (is_used[i] && (space == IR_SPACE_SHARED || space == IR_SPACE_CONSTANT))
+            declare_data(p, ir_make_ref(IR_REF_GLOBAL, i));
+    }
+}

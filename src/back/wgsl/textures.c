@@ -1,0 +1,306 @@
+// WGSL's texture types and functions.
+//
+// Its 1D textures have no levels or layers, so ours are 2D ones that are one texel high. A texture
+// that is compared with is a depth texture, whose other reads give one number.
+#include <string.h>
+
+#include "back/wgsl/writer.h"
+
+typedef struct Lookup {
+    Printer *p;
+    const IrInst *inst;
+    const IrResourceType *texture;
+    const char *name;
+    bool is_depth;
+} Lookup;
+
+static bool is_arrayed(const IrResourceType *texture)
+{
+    return (texture->flags & IR_RESOURCE_ARRAYED) != 0;
+}
+
+// What its functions take and give, whatever its elements are declared as.
+static IrType texel_type(const IrResourceType *texture)
+{
+    IrType integer = ir_is_signed(texture->element) ? IR_I32 : IR_U32;
+    return ir_vector_type(ir_is_float(texture->element) ? IR_F32 : integer, 4);
+}
+
+// From GLSL's name for a format, which vk::image_format takes.
+static const char *given_format(Printer *p, const char *given)
+{
+    static const char kinds[][2][8] = {
+        {"f", "float"}, {"i", "sint"}, {"ui", "uint"}, {"snorm", "snorm"}, {"", "unorm"}};
+    if (strcmp(given, "r11g11b10f") == 0)
+        return "rg11b10ufloat";
+    if (strncmp(given, "rgb10a2", strlen("rgb10a2")) == 0)
+        return strchr(given, 'u') ? "rgb10a2uint" : "rgb10a2unorm";
+    size_t length = strspn(given, "rgba");
+    length += strspn(given + length, "12368");
+    for (uint32_t i = 0; i < COUNT_OF(kinds); i++) {
+        if (strcmp(given + length, kinds[i][0]) == 0)
+            return TEXT(p, "%.*s%s", (int)length, given, kinds[i][1]);
+    }
+    wgsl_lacks(p, TEXT(p, "texel format '%s'", given));
+}
+
+// Unless it is given, the format is what the element's type suggests, of those that every device
+// can store to.
+static const char *storage_format(Printer *p, const IrGlobal *global, IrType element)
+{
+    static const char channels[][5] = {"r", "rg", "rgba", "rgba"};
+    const char *given = atom_text(p->env, global->binding.image_format);
+    if (*given && strcmp(given, "unknown") != 0)
+        return given_format(p, given);
+    if (global->binding.is_unorm || global->binding.is_snorm)
+        return global->binding.is_unorm ? "rgba8unorm" : "rgba8snorm";
+    const char *kind = ir_is_signed(element) ? "sint" : "uint";
+    kind = ir_is_float(element) ? "float" : kind;
+    return ir_bit_size(element) == 16 ? TEXT(p, "rgba16%s", kind)
+                                      : TEXT(p, "%s32%s", channels[ir_width(element) - 1], kind);
+}
+
+const char *wgsl_texture_type(Printer *p, IrRef ref)
+{
+    static const char dimensions[][5] = {"", "2d", "2d", "3d", "cube"};
+    const IrGlobal *global = ir_global(p->module, ref);
+    const IrResourceType *texture = layout_resource_of(p->module, global);
+    const GlobalUse *use = wgsl_use_of(p, ref);
+    bool is_multisampled = texture->flags & IR_RESOURCE_MULTISAMPLED;
+    if (texture->dimension == IR_DIMENSION_SUBPASS)
+        wgsl_lacks(p, "subpass inputs");
+    if (ir_bit_size(texture->element) == 64)
+        wgsl_lacks(p, "textures of 64-bit values");
+    if (is_multisampled && (texture->flags & (IR_RESOURCE_ARRAYED | IR_RESOURCE_WRITABLE)))
+        wgsl_lacks(p, "multisampled textures that are arrays or writable");
+
+    const char *shape =
+        TEXT(p, "%s%s", dimensions[texture->dimension], is_arrayed(texture) ? "_array" : "");
+    if (texture->flags & IR_RESOURCE_WRITABLE) {
+        if (global->binding.is_coherent)
+            wgsl_lacks(p, "globally coherent textures");
+        const char *access = use->is_read ? "read_write" : "write";
+        return TEXT(p, "texture_storage_%s<%s, %s>", shape,
+                    storage_format(p, global, texture->element), use->is_written ? access : "read");
+    }
+    if (use->compares)
+        return TEXT(p, "texture_depth_%s", shape);
+    return TEXT(p, "texture_%s%s<%s>", is_multisampled ? "multisampled_" : "", shape,
+                wgsl_type_name(p, ir_scalar_of(texel_type(texture))));
+}
+
+// Operands
+
+// The components of `value` that are no layer. `filler` is the y of a 1D texture.
+static Expr spatial(const Lookup *lookup, IrRef value, const char *filler)
+{
+    Printer *p = lookup->p;
+    IrType type = ir_type_of(p->fn, value);
+    uint32_t width = ir_coordinate_count(lookup->texture) - is_arrayed(lookup->texture);
+    if (width == 1) {
+        const char *pair = wgsl_type_name(p, ir_vector_type(ir_scalar_of(type), 2));
+        Expr x = ir_is_scalar(type) ? text_operand(p, value) : text_component(p, value, 0);
+        return wgsl_primary(TEXT(p, "%s(%s, %s)", pair, x.text, filler));
+    }
+    if (ir_width(type) == width)
+        return text_operand(p, value);
+    const char *whole = text_wrap(p, text_repeatable(p, value), PRECEDENCE_PRIMARY);
+    return wgsl_primary(TEXT(p, "%s.%.*s", whole, (int)width, "xyz"));
+}
+
+static bool is_constant_offset(const Printer *p, IrRef offset)
+{
+    enum {
+        LEAST_OFFSET = -8,
+        GREATEST_OFFSET = 7
+    };
+    for (uint32_t i = 0; ir_is_constant(offset) && i < ir_width(ir_type_of(p->fn, offset)); i++) {
+        int64_t texels = ir_const_as_int(p->module, offset, i);
+        if (texels < LEAST_OFFSET || texels > GREATEST_OFFSET)
+            return false;
+    }
+    return ir_is_constant(offset);
+}
+
+// The coordinate and the layer. If `adds_offset`, the offset is part of the former.
+static const char *position_text(const Lookup *lookup, bool adds_offset)
+{
+    Printer *p = lookup->p;
+    IrRef coordinate = lookup->inst->args[IR_SLOT_COORDINATE];
+    IrType type = ir_type_of(p->fn, coordinate);
+    Expr place = spatial(lookup, coordinate, ir_is_float(type) ? "0.5" : "0");
+    const char *text = place.text;
+    if (adds_offset) {
+        uint32_t width = max_u32(ir_width(type) - is_arrayed(lookup->texture), 2);
+        IrType moved = ir_vector_type(ir_scalar_of(type), width);
+        Expr offset = wgsl_converted(p, spatial(lookup, lookup->inst->args[IR_SLOT_OFFSET], "0"),
+                                     ir_with_scalar(moved, IR_I32), moved);
+        text = TEXT(p, "%s + %s", text_wrap(p, place, PRECEDENCE_ADDITIVE),
+                    text_wrap(p, offset, PRECEDENCE_UNARY));
+        if (ir_is_float(type))
+            text = TEXT(p, "%s / %s(textureDimensions(%s))", text, wgsl_type_name(p, moved),
+                        lookup->name);
+    }
+    if (!is_arrayed(lookup->texture))
+        return text;
+    const char *layer = text_component(p, coordinate, ir_width(type) - 1).text;
+    return TEXT(p, ir_is_float(type) ? "%s, i32(round(%s))" : "%s, %s", text, layer);
+}
+
+static Expr texel(const Lookup *lookup, const char *call)
+{
+    Printer *p = lookup->p;
+    const IrInst *inst = lookup->inst;
+    IrType type = ir_with_scalar(inst->type, ir_scalar_of(texel_type(lookup->texture)));
+    if (lookup->is_depth && inst->op != OP_GATHER && !inst->args[IR_SLOT_COMPARE])
+        call = TEXT(p, "vec4f(%s, 0.0, 0.0, 1.0)", call);
+    return wgsl_converted(p, wgsl_primary(call), type, inst->type);
+}
+
+// Appends what chooses the level, and returns what that adds to the function's name.
+static const char *append_level(const Lookup *lookup, Buffer *arguments)
+{
+    Printer *p = lookup->p;
+    const IrRef *slots = lookup->inst->args;
+    IrRef level = slots[IR_SLOT_LEVEL];
+    if (slots[IR_SLOT_MIN_LEVEL])
+        wgsl_lacks(p, "clamping of the level of detail");
+    if (lookup->is_depth && (slots[IR_SLOT_DDX] || slots[IR_SLOT_BIAS]))
+        wgsl_lacks(p, "gradients or bias for a texture that is compared with");
+    if (slots[IR_SLOT_COMPARE]) {
+        if (level && !ir_const_equals(p->module, level, 0))
+            wgsl_lacks(p, "comparison at a level other than the first");
+        buffer_format(arguments, ", %s", text_of(p, slots[IR_SLOT_COMPARE]));
+        return level ? "CompareLevel" : "Compare";
+    }
+    if (slots[IR_SLOT_DDX]) {
+        buffer_format(arguments, ", %s", spatial(lookup, slots[IR_SLOT_DDX], "0.0").text);
+        buffer_format(arguments, ", %s", spatial(lookup, slots[IR_SLOT_DDY], "0.0").text);
+        return "Grad";
+    }
+    if (level) {
+        buffer_format(arguments, lookup->is_depth ? ", i32(round(%s))" : ", %s", text_of(p, level));
+        return "Level";
+    }
+    if (slots[IR_SLOT_BIAS])
+        buffer_format(arguments, ", %s", text_of(p, slots[IR_SLOT_BIAS]));
+    return slots[IR_SLOT_BIAS] ? "Bias" : "";
+}
+
+static Expr sample(const Lookup *lookup)
+{
+    Printer *p = lookup->p;
+    const IrRef *slots = lookup->inst->args;
+    bool gathers = lookup->inst->op == OP_GATHER;
+    if (!gathers && !ir_is_float(lookup->texture->element))
+        wgsl_lacks(p, "sampling of integer textures");
+    if (wgsl_use_of(p, slots[IR_SLOT_SAMPLER])->compares && !slots[IR_SLOT_COMPARE])
+        wgsl_lacks(p, "samplers that both compare and do not");
+    uint32_t component = gathers ? ir_ref_index(slots[IR_SLOT_COMPONENT]) : 0;
+    if (component && lookup->is_depth)
+        wgsl_lacks(p, "channel but the first in a texture that is compared with");
+
+    Buffer arguments = {.arena = p->env->arena};
+    if (gathers && !lookup->is_depth)
+        buffer_format(&arguments, "%u, ", component);
+    IrRef offset = slots[IR_SLOT_OFFSET];
+    bool adds_offset = offset && !is_constant_offset(p, offset);
+    if (adds_offset && !gathers)
+        wgsl_lacks(p, "sampling offsets beyond -8 to 7");
+    buffer_format(&arguments, "%s, %s, ", lookup->name, text_of(p, slots[IR_SLOT_SAMPLER]));
+    buffer_append_text(&arguments, position_text(lookup, adds_offset));
+    const char *variant = append_level(lookup, &arguments);
+    if (offset && !adds_offset)
+        buffer_format(&arguments, ", %s", spatial(lookup, offset, "0").text);
+    return texel(lookup, TEXT(p, "texture%s%s(%s)", gathers ? "Gather" : "Sample", variant,
+                              buffer_text(&arguments)));
+}
+
+static Expr load_texel(const Lookup *lookup)
+{
+    Printer *p = lookup->p;
+    const IrRef *slots = lookup->inst->args;
+    const char *position = position_text(lookup, slots[IR_SLOT_OFFSET] != IR_NONE);
+    IrRef last = slots[IR_SLOT_SAMPLE_INDEX] ? slots[IR_SLOT_SAMPLE_INDEX] : slots[IR_SLOT_LEVEL];
+    if (!(lookup->texture->flags & IR_RESOURCE_WRITABLE))
+        position = TEXT(p, "%s, %s", position, last ? text_of(p, last) : "0");
+    return texel(lookup, TEXT(p, "textureLoad(%s, %s)", lookup->name, position));
+}
+
+static Expr store_texel(const Lookup *lookup)
+{
+    static const char fillers[][8] = {"", "", ", 0, 0", ", 0"};
+    Printer *p = lookup->p;
+    IrRef value = lookup->inst->args[IR_SLOT_VALUE];
+    IrType type = ir_type_of(p->fn, value);
+    IrType stored = texel_type(lookup->texture);
+    const char *position = position_text(lookup, false);
+    const char *text =
+        wgsl_converted(p, text_operand(p, value), type, ir_with_scalar(type, ir_scalar_of(stored)))
+            .text;
+    if (ir_width(type) < COUNT_OF(fillers))
+        text = TEXT(p, "%s(%s%s)", wgsl_type_name(p, stored), text, fillers[ir_width(type)]);
+    return wgsl_primary(TEXT(p, "textureStore(%s, %s, %s)", lookup->name, position, text));
+}
+
+static Expr size_of(const Lookup *lookup)
+{
+    Printer *p = lookup->p;
+    IrRef level = lookup->inst->args[1];
+    bool has_levels = !(lookup->texture->flags & (IR_RESOURCE_WRITABLE | IR_RESOURCE_MULTISAMPLED));
+    const char *size = TEXT(p, "textureDimensions(%s%s)%s", lookup->name,
+                            level && has_levels ? TEXT(p, ", %s", text_of(p, level)) : "",
+                            lookup->texture->dimension == IR_DIMENSION_1D ? ".x" : "");
+    if (is_arrayed(lookup->texture))
+        size = TEXT(p, "%s(%s, textureNumLayers(%s))", wgsl_type_name(p, lookup->inst->type), size,
+                    lookup->name);
+    return wgsl_primary(size);
+}
+
+static Expr texture_op(Printer *p, const IrInst *inst)
+{
+    IrRef handle = inst->args[0];
+    if (!handle)
+        wgsl_lacks(p, "query of the render target's samples");
+    if (inst->flags & IR_FLAG_SPARSE)
+        wgsl_lacks(p, "residency feedback");
+    const Lookup lookup = {p, inst, ir_resource(p->module, ir_type_of(p->fn, handle)),
+                           text_of(p, handle), wgsl_use_of(p, handle)->compares};
+    switch (inst->op) {
+    case OP_TEXEL_LOAD:
+        return load_texel(&lookup);
+    case OP_TEXEL_STORE:
+        return store_texel(&lookup);
+    case OP_TEXTURE_SIZE:
+        return size_of(&lookup);
+    case OP_LEVEL_COUNT:
+        return text_call(p, inst, "textureNumLevels($0)");
+    case OP_SAMPLE_COUNT:
+        return text_call(p, inst, "textureNumSamples($0)");
+    default:
+        return sample(&lookup);
+    }
+}
+
+bool wgsl_texture_op(Printer *p, const IrInst *inst, Expr *out)
+{
+    switch (inst->op) {
+    case OP_SAMPLE:
+    case OP_SAMPLE_LEVEL:
+    case OP_GATHER:
+    case OP_TEXEL_LOAD:
+    case OP_TEXEL_STORE:
+    case OP_TEXTURE_SIZE:
+    case OP_LEVEL_COUNT:
+    case OP_SAMPLE_COUNT:
+        *out = texture_op(p, inst);
+        return true;
+    case OP_QUERY_LEVEL:
+        wgsl_lacks(p, "query of the level of detail");
+    case OP_RESIDENCY:
+    case OP_IS_RESIDENT:
+        wgsl_lacks(p, "residency feedback");
+    default:
+        return false;
+    }
+}

@@ -1,0 +1,205 @@
+// Lowers the entry point, and puts the parts of the file together.
+#include "back/wgsl/wgsl.h"
+
+#include <string.h>
+
+#include "back/wgsl/writer.h"
+#include "ir/pass.h"
+#include "lower/buffers.h"
+#include "lower/lower.h"
+#include "lower/words.h"
+#include "opt/opt.h"
+
+static const char keywords[] =
+    "alias break case const const_assert continue continuing default diagnostic discard else "
+    "enable false fn for if let loop override requires return struct switch true var while "
+    "NULL Self abstract active alignas alignof as asm asm_fragment async attribute auto await "
+    "become binding_array cast catch class co_await co_return co_yield coherent column_major "
+    "common compile compile_fragment concept const_cast consteval constexpr constinit crate "
+    "debugger decltype delete demote demote_to_helper do dynamic_cast enum explicit export "
+    "extends extern external fallthrough filter final finally friend from fxgroup get goto "
+    "groupshared highp impl implements import inline instanceof interface layout lowp macro "
+    "macro_rules match mediump meta mod module move mut mutable namespace new nil noexcept "
+    "noinline nointerpolation non_coherent noncoherent noperspective null nullptr of operator "
+    "package packoffset partition pass patch pixelfragment precise precision premerge priv "
+    "protected pub public readonly ref regardless register reinterpret_cast require resource "
+    "restrict self set shared sizeof smooth snorm static static_assert static_cast std subroutine "
+    "super target template this thread_local throw trait try type typedef typeid typename typeof "
+    "union unless unorm unsafe unsized use using varying virtual volatile wgsl where with "
+    "writeonly yield";
+
+// A name of the shader's own would hide these, and the output spells them.
+static const char predeclared[] =
+#define INTRINSIC(op, hlsl, glsl, wgsl) wgsl " "
+#include "back/text/intrinsics.def"
+#undef INTRINSIC
+    "array atomic bool f16 f32 i32 u32 vec2 vec3 vec4 vec2f vec3f vec4f vec2h vec3h vec4h vec2i "
+    "vec3i vec4i vec2u vec3u vec4u mat2x2 mat2x3 mat2x4 mat3x2 mat3x3 mat3x4 mat4x2 mat4x3 mat4x4 "
+    "read read_write write storage uniform workgroup sampler sampler_comparison texture_2d "
+    "texture_2d_array texture_3d texture_cube texture_cube_array texture_multisampled_2d "
+    "texture_depth_2d texture_depth_2d_array texture_depth_cube texture_depth_cube_array "
+    "texture_storage_2d texture_storage_2d_array texture_storage_3d arrayLength atomicAdd "
+    "atomicAnd atomicCompareExchangeWeak atomicExchange atomicLoad atomicMax atomicMin atomicOr "
+    "atomicStore atomicSub atomicXor bitcast clamp countOneBits firstLeadingBit firstTrailingBit "
+    "pack2x16float quadBroadcast quadSwapDiagonal quadSwapX quadSwapY select storageBarrier "
+    "subgroupAdd subgroupAnd subgroupBroadcastFirst subgroupExclusiveAdd subgroupExclusiveMul "
+    "subgroupMax subgroupMin subgroupMul subgroupOr subgroupShuffle subgroupXor textureBarrier "
+    "textureDimensions textureGather textureGatherCompare textureLoad textureNumLayers "
+    "textureNumLevels textureNumSamples textureSample textureSampleBias textureSampleCompare "
+    "textureSampleCompareLevel textureSampleGrad textureSampleLevel textureStore unpack2x16float "
+    "workgroupBarrier workgroupUniformLoad";
+
+_Noreturn void wgsl_lacks(const Printer *p, const char *what)
+{
+    text_unsupported(p, "WGSL has no %s", what);
+}
+
+void wgsl_direct(Printer *p, const char *directive)
+{
+    TextVec *directives = &wgsl_writer(p)->directives;
+    for (uint32_t i = 0; i < directives->count; i++) {
+        if (strcmp(directives->items[i], directive) == 0)
+            return;
+    }
+    VEC_PUSH(p->env->arena, directives, directive);
+}
+
+const char *wgsl_helper(Printer *p, Helper helper)
+{
+    static const char wishes[HELPER_COUNT][16] = {"float_from_bits", "group_uniform"};
+    const char **name = &wgsl_writer(p)->helpers[helper];
+    if (!*name)
+        *name = text_claim(p, wishes[helper]);
+    return *name;
+}
+
+static void write_helpers(Printer *p, Buffer *file)
+{
+    const char *const *names = wgsl_writer(p)->helpers;
+    if (names[HELPER_FLOAT_FROM_BITS]) {
+        buffer_format(file,
+                      "// A constant expression may not be infinite or NaN, and a call is none.\n"
+                      "fn %s(bits: u32) -> f32 {\n    return bitcast<f32>(bits);\n}\n\n",
+                      names[HELPER_FLOAT_FROM_BITS]);
+    }
+    if (names[HELPER_GROUP_UNIFORM]) {
+        const char *shared = text_claim(p, "group_value");
+        buffer_format(file,
+                      "// Shows that all threads agree on a value that leads to a barrier.\n"
+                      "var<workgroup> %s: atomic<u32>;\n"
+                      "fn %s(value: u32) -> u32 {\n    atomicStore(&%s, value);\n"
+                      "    return workgroupUniformLoad(&%s);\n}\n\n",
+                      shared, names[HELPER_GROUP_UNIFORM], shared, shared);
+    }
+}
+
+static Expr splat(Printer *p, IrType type, Expr scalar)
+{
+    return wgsl_primary(TEXT(p, "%s(%s)", wgsl_type_name(p, type), scalar.text));
+}
+
+static void lower_missing_ops(const Printer *p, IrFunction *fn)
+{
+    static const IrOp missing[] = {OP_RCP, OP_MAD, OP_SAMPLE_POSITION};
+    // Shaders for fxc see the error of its polynomials.
+    static const IrOp approximated[] = {OP_ASIN, OP_ACOS};
+    lower_ops(fn, missing, COUNT_OF(missing));
+    if (p->env->options->dialect == DIALECT_FXC)
+        lower_ops(fn, approximated, COUNT_OF(approximated));
+}
+
+static void lower(Printer *p, IrFunction *fn)
+{
+    const uint32_t varyings = 1 << IR_SPACE_INPUT | 1 << IR_SPACE_OUTPUT;
+    bool *flat_buffers = ARENA_ARRAY(p->env->arena, bool, p->layout->global_count);
+    for (uint32_t i = 0; i < p->layout->global_count; i++)
+        flat_buffers[i] = wgsl_writer(p)->uses[i].is_flat;
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, p->layout, flat_buffers));
+    IR_PASS(fn, PASS_LOWER_BUFFERS, lower_words(fn, p->layout));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, false));
+    IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, varyings, true));
+    IR_PASS(fn, PASS_LOWER_OPS, lower_missing_ops(p, fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    IR_PASS(fn, PASS_LOWER_TARGET, wgsl_make_barriers_uniform(p, fn));
+    IR_PASS(fn, PASS_LOWER_TARGET, wgsl_lower_varyings(p, fn));
+    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    text_lower_exits(fn);
+}
+
+static const char *stage_attribute(Printer *p)
+{
+    const IrEntryPoint *entry = wgsl_writer(p)->entry;
+    if (entry->stage != STAGE_COMPUTE)
+        return entry->stage == STAGE_VERTEX ? "@vertex" : "@fragment";
+    return TEXT(p, "@compute @workgroup_size(%u, %u, %u)", entry->group_size[0],
+                entry->group_size[1], entry->group_size[2]);
+}
+
+static Bytes write_file(Printer *p, const char *name)
+{
+    WgslWriter *writer = wgsl_writer(p);
+    Buffer file = {.arena = p->env->arena};
+    for (uint32_t i = 0; i < writer->directives.count; i++)
+        buffer_format(&file, "%s;\n", writer->directives.items[i]);
+    if (writer->directives.count)
+        buffer_append_char(&file, '\n');
+    buffer_append_text(&file, buffer_text(&p->types));
+    if (writer->declarations.size)
+        buffer_format(&file, "%s\n", buffer_text(&writer->declarations));
+    write_helpers(p, &file);
+
+    const char *result = writer->output ? text_claim(p, "Output") : NULL;
+    if (result)
+        buffer_format(&file, "struct %s {\n%s};\n\n", result, buffer_text(&writer->outputs));
+    buffer_format(&file, "%s\nfn %s(%s%s)", stage_attribute(p), name,
+                  writer->parameters.size ? "\n" : "", buffer_text(&writer->parameters));
+    if (result)
+        buffer_format(&file, " -> %s {\n    var %s: %s;\n", result, writer->output, result);
+    else
+        buffer_append_text(&file, " {\n");
+    buffer_format(&file, "%s%s}\n", buffer_text(&writer->prologue), buffer_text(p->out));
+    return buffer_bytes(&file);
+}
+
+Bytes wgsl_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols)
+{
+    const TextDialect dialect = {
+        .type_name = wgsl_type_name,
+        .declaration = wgsl_declaration,
+        .scalar_constant = wgsl_scalar_constant,
+        .splat = splat,
+        .instruction = wgsl_instruction,
+        .has_switch = true,
+        .lists_case_labels = true,
+    };
+    const Buffer empty = {.arena = module->env->arena};
+    WgslWriter writer = {.symbols = symbols,
+                         .declarations = empty,
+                         .parameters = empty,
+                         .outputs = empty,
+                         .prologue = empty};
+    Printer *p = &writer.printer;
+    text_printer_init(p, module, layout, &dialect);
+    writer.entry = module->entry_points.count ? module->entry_points.items[0] : NULL;
+    p->loc = writer.entry ? writer.entry->loc : LOC_NONE;
+    Stage stage = p->env->options->profile.stage;
+    if (!writer.entry || (stage != STAGE_VERTEX && stage != STAGE_PIXEL && stage != STAGE_COMPUTE))
+        wgsl_lacks(p, TEXT(p, "%s shaders", stage_name(stage)));
+    if (writer.entry->early_depth_stencil)
+        wgsl_lacks(p, "[earlydepthstencil]");
+    if (writer.entry->wave_size)
+        wgsl_lacks(p, "[WaveSize]");
+
+    text_add_keywords(p, keywords);
+    text_reserve(p, predeclared);
+    const char *name = text_claim(p, atom_text(p->env, writer.entry->name));
+    Buffer code = empty;
+    p->out = &code;
+    p->fn = writer.entry->function;
+    wgsl_find_uses(p);
+    lower(p, writer.entry->function);
+    wgsl_declare_globals(p);
+    text_print_body(p, p->fn);
+    wgsl_return_outputs(p);
+    return write_file(p, name);
+}
