@@ -103,6 +103,9 @@ static bool must_be_temporary(const Vec4Code *code, const D3d9Profile *profile,
                               const Vec4Inst *inst, uint32_t index)
 {
     uint32_t port = port_of(code, &inst->sources[index]);
+    if (port == D3D9_FILE_CONSTANT && inst->sources[index].modifiers &&
+        d3d9_is_pixel_model_1(profile))
+        return true;
     if (inst->kind != VEC4_TARGET || port == D3D9_FILE_SAMPLER || inst->opcode == D3D9_LOAD_BOOLEAN)
         return false;
     if (inst->opcode == D3D9_MOV)
@@ -149,6 +152,16 @@ static void free_port(Vec4Code *code, const D3d9Profile *profile, Vec4Inst *inst
     }
 }
 
+// Model 1 takes no modifier on a constant.
+static void negate_literal(Vec4Code *code, Vec4Source *source)
+{
+    if (!source->modifiers || !vec4_is_immediate(code, source->lanes[0]))
+        return;
+    for (uint32_t k = 0; k < source->count; k++)
+        source->lanes[k] = vec4_immediate(code, vec4_lane(code, source->lanes[k])->home ^ 1u << 31);
+    source->modifiers = 0;
+}
+
 void d3d9_free_read_ports(Vec4Code *code, void *shader)
 {
     static const D3d9File ports[] = {D3D9_FILE_CONSTANT, D3D9_FILE_INPUT, D3D9_FILE_TEXTURE,
@@ -156,6 +169,8 @@ void d3d9_free_read_ports(Vec4Code *code, void *shader)
     const D3d9Profile *profile = ((const D3d9Shader *)shader)->profile;
     for (Vec4Inst *inst = code->first; inst; inst = inst->next) {
         for (uint32_t i = 0; i < inst->source_count; i++) {
+            if (d3d9_is_pixel_model_1(profile))
+                negate_literal(code, &inst->sources[i]);
             if (must_be_temporary(code, profile, inst, i))
                 move_to_temporary(code, inst, &inst->sources[i]);
         }

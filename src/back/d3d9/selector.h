@@ -56,6 +56,9 @@ Vec4Value d3d9_choose(D3d9Selector *selector, D3d9Test test, Vec4Value if_true, 
 
 Vec4Value d3d9_select_arithmetic(D3d9Selector *selector, IrRef ref);
 Vec4Value d3d9_select_logic(D3d9Selector *selector, IrRef ref);
+// The lane of x in a register that has one index.
+Vec4Lane d3d9_place(D3d9Selector *selector, D3d9File file, uint32_t number, IrRef owner);
+Vec4Value d3d9_load_uniform(D3d9Selector *selector, const IrInst *inst);
 Vec4Value d3d9_select_interface(D3d9Selector *selector, const IrInst *inst);
 // The scalar instructions take one lane at a time. Lanes that repeat are computed once.
 Vec4Value d3d9_each_lane(D3d9Selector *selector, D3d9Opcode opcode, Vec4Value x);
