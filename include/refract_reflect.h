@@ -197,12 +197,15 @@ typedef enum refract_symbol_kind {
     REFRACT_SYMBOL_IMAGE,
     REFRACT_SYMBOL_ATTRIBUTE,
     REFRACT_SYMBOL_COLOR_OUTPUT,
-    REFRACT_SYMBOL_SAMPLER, // Only in WGSL, as is the next.
-    REFRACT_SYMBOL_VARYING, // It passes between the stages.
+    REFRACT_SYMBOL_SAMPLER,          // Only in WGSL, as is the next.
+    REFRACT_SYMBOL_VARYING,          // It passes between the stages.
+    REFRACT_SYMBOL_INTEGER_REGISTER, // These two hold a uniform in Direct3D 9 bytecode.
+    REFRACT_SYMBOL_BOOLEAN_REGISTER,
 } refract_symbol_kind;
 
 // Something in GLSL or WGSL that the host must bind. In GLSL an array takes consecutive bindings.
 // In WGSL each element that is used is a symbol, and the group is the space of the resource.
+// For Direct3D 9 it is an s, i or b register; a sampler register is a texture unit.
 typedef struct refract_symbol {
     refract_symbol_kind kind;
     const char *name; // As OpenGL's queries take it.

@@ -28,7 +28,7 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *sym
     case TARGET_DXBC:
         return emit_container(module, layout);
     case TARGET_D3D9:
-        return d3d9_compile(module, layout);
+        return d3d9_compile(module, layout, symbols);
     case TARGET_GLSL:
         return glsl_compile(module, layout, symbols);
     case TARGET_WGSL:

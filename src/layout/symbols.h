@@ -1,4 +1,4 @@
-// What a source target calls the things that a host must find by name, and where it binds them.
+// What a back end calls the things that a host must find by name, and where it binds them.
 #ifndef REFRACT_LAYOUT_SYMBOLS_H
 #define REFRACT_LAYOUT_SYMBOLS_H
 
@@ -16,6 +16,8 @@ typedef enum SymbolKind {
     SYMBOL_COLOR_OUTPUT,
     SYMBOL_SAMPLER,
     SYMBOL_VARYING,
+    SYMBOL_INTEGER_REGISTER,
+    SYMBOL_BOOLEAN_REGISTER,
 } SymbolKind;
 
 typedef struct Symbol {

@@ -183,9 +183,10 @@ static void write_specialization(JsonWriter *json, const refract_specialization 
 
 static void write_symbol(JsonWriter *json, const refract_symbol *symbol)
 {
-    static const Word kinds[] = {"uniform_block", "uniform_array", "storage_block", "counter_block",
-                                 "texture_unit",  "image",         "attribute",     "color_output",
-                                 "sampler",       "varying"};
+    static const Word kinds[] = {"uniform_block", "uniform_array",    "storage_block",
+                                 "counter_block", "texture_unit",     "image",
+                                 "attribute",     "color_output",     "sampler",
+                                 "varying",       "integer_register", "boolean_register"};
     json_open(json, NULL, '{');
     json_string(json, "name", symbol->name);
     json_string(json, "kind", kinds[symbol->kind]);

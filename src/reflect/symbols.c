@@ -1,7 +1,7 @@
-// Reflects the names that a source target has chosen.
+// Reflects the names that a back end has chosen.
 #include "reflect/reflect.h"
 
-_Static_assert((int)REFRACT_SYMBOL_VARYING == SYMBOL_VARYING,
+_Static_assert((int)REFRACT_SYMBOL_BOOLEAN_REGISTER == SYMBOL_BOOLEAN_REGISTER,
                "the public values are those of the layout");
 
 // The reflection lists the resources in the order of their globals.

@@ -168,7 +168,6 @@ static void collect_uniforms(Writer *writer)
 static void collect_sampler(Writer *writer, const D3d9Sampler *sampler)
 {
     const D3d9Shader *shader = writer->shader;
-    const IrGlobal *texture = ir_global(shader->module, sampler->texture);
     for (uint32_t i = 0; i < writer->entries.count; i++) {
         Entry *known = &writer->entries.items[i];
         if (known->sampler && known->sampler->sampler == sampler->sampler &&
@@ -179,15 +178,11 @@ static void collect_sampler(Writer *writer, const D3d9Sampler *sampler)
         }
     }
     uint32_t before = min_u32(sampler->sampler_element, sampler->number);
-    Entry entry = {.name =
-                       atom_text(shader->env, ir_global(shader->module, sampler->sampler)->name),
+    Entry entry = {.name = d3d9_sampler_name(shader, sampler),
                    .set = SET_SAMPLER,
                    .first = sampler->number - before,
                    .count = before + 1,
                    .sampler = sampler};
-    if (texture->binding.role != IR_ROLE_COMPANION_TEXTURE)
-        entry.name =
-            arena_format(shader->arena, "%s+%s", entry.name, atom_text(shader->env, texture->name));
     VEC_PUSH(shader->arena, &writer->entries, entry);
 }
 

@@ -129,7 +129,8 @@ static Bytes generate(D3d9Shader *shader, const IrFunction *fn)
     return diag_error_count(shader->env) > 0 ? (Bytes){0} : assemble(shader);
 }
 
-static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_level_9, bool must_fit)
+static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_level_9, bool must_fit,
+                     SymbolVec *symbols)
 {
     Env *env = module->env;
     const Profile *asked = &env->options->profile;
@@ -165,8 +166,11 @@ static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_leve
                 arena_format(env->arena, "cannot express this shader: %s", fault.message);
         else if (fault.message && !fault.excess)
             diag_internal(env, entry->loc, "the bytecode breaks a rule: %s", fault.message);
-        if (code.data && !fault.message)
+        if (code.data && !fault.message) {
+            if (symbols)
+                d3d9_add_symbols(&shader, symbols);
             return is_level_9 ? d3d9_write_level_9(&shader, code) : code;
+        }
         if (fault.excess <= least_excess) {
             least_excess = fault.excess;
             excess = fault.message;
@@ -177,17 +181,17 @@ static Bytes compile(IrModule *module, const ProgramLayout *layout, bool is_leve
     return (Bytes){0};
 }
 
-Bytes d3d9_compile(IrModule *module, const ProgramLayout *layout)
+Bytes d3d9_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols)
 {
-    return compile(module, layout, false, true);
+    return compile(module, layout, false, true, symbols);
 }
 
 Bytes d3d9_compile_if_it_fits(IrModule *module, const ProgramLayout *layout)
 {
-    return compile(module, layout, false, false);
+    return compile(module, layout, false, false, NULL);
 }
 
 Bytes d3d9_compile_level_9(IrModule *module, const ProgramLayout *layout)
 {
-    return compile(module, layout, true, true);
+    return compile(module, layout, true, true, NULL);
 }

@@ -3,13 +3,14 @@
 #define REFRACT_BACK_D3D9_D3D9_H
 
 #include "layout/program.h"
+#include "layout/symbols.h"
 #include "refract_bytecode.h"
 
 // Both leave the module's code as it is, and return bytes in env->arena. What the profile cannot
 // do is reported as an error, and there are then no bytes.
 
-// The entry point's tokens, with its constant table.
-Bytes d3d9_compile(IrModule *module, const ProgramLayout *layout);
+// The entry point's tokens, with its constant table. `symbols` may be NULL.
+Bytes d3d9_compile(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols);
 // The same, but code that passes a limit of the profile gives no error.
 Bytes d3d9_compile_if_it_fits(IrModule *module, const ProgramLayout *layout);
 // The Aon9 part, which holds the Direct3D 9 copy of a shader of a level 9 profile.

@@ -6,6 +6,7 @@
 #include "back/vec4/code.h"
 #include "layout/program.h"
 #include "layout/signature.h"
+#include "layout/symbols.h"
 
 enum {
     D3D9_ROW_BYTES = 16,
@@ -157,6 +158,10 @@ uint32_t d3d9_pack_literals(D3d9Shader *shader, D3d9LiteralUse *uses, uint32_t c
 void d3d9_emit(D3d9Shader *shader, const Vec4Code *code);
 // Rewrites that code for a pixel shader of model 1, or reports why it cannot be.
 void d3d9_fit_model_1(D3d9Shader *shader);
+
+// As the constant table has it.
+const char *d3d9_sampler_name(const D3d9Shader *shader, const D3d9Sampler *sampler);
+void d3d9_add_symbols(const D3d9Shader *shader, SymbolVec *symbols);
 
 Bytes d3d9_write_constant_table(const D3d9Shader *shader);
 // The same under another version and target. Without `is_read`, all that has a register is listed.

@@ -37,7 +37,8 @@ static Bytes embed(Env *env, Bytes shader, Bytes preshader)
 
     Buffer out = {.arena = env->arena};
     buffer_append(&out, shader.data, split);
-    d3d9_encode(&out, reader.profile, &(D3d9Inst){.opcode = D3D9_COMMENT, .comment = buffer_bytes(&contents)});
+    d3d9_encode(&out, reader.profile,
+                &(D3d9Inst){.opcode = D3D9_COMMENT, .comment = buffer_bytes(&contents)});
     buffer_append(&out, shader.data + split, shader.size - split);
     return buffer_bytes(&out);
 }
@@ -54,7 +55,7 @@ Bytes effect_compile_shader(IrModule *module, const ProgramLayout *layout)
     d3d9_unroll(fn, env->options->profile.model >= MODEL(3, 0));
     IrEntryPoint *hoisted = globals ? effect_hoist_uniforms(fn, globals) : NULL;
     layout = layout_program(module);
-    code = d3d9_compile(module, layout);
+    code = d3d9_compile(module, layout, NULL);
     if (!hoisted || !code.data)
         return code;
     const Layout *members = layout_binding(layout, globals)->layout;

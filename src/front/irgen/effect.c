@@ -73,6 +73,8 @@ static bool declare(EffectBuilder *builder, const AstVariable *variable,
     *declaration = (EffectDeclaration){.name = variable->name,
                                        .semantic = variable->decorations->semantic.spelling};
     const AstType *type = variable->type;
+    if (variable->is_base)
+        declaration->name = type->record->name;
     if (type->leaf_count == 0 || type->leaf_count > AST_MAX_LEAVES)
         return false;
     for (; type->kind == AST_TYPE_ARRAY; type = type->element)
@@ -204,6 +206,12 @@ static void describe_parameter(EffectBuilder *builder, const AstVariable *variab
     EffectParameter parameter = {.is_shared = (variable->qualifiers & AST_SHARED) != 0};
     if (!describe_value(builder, variable, &parameter.value))
         return;
+    // The runtime knows no namespaces.
+    if (map_get(&builder->names, variable->name))
+        diag_error(builder->env, variable->loc, DIAG_REDEFINITION,
+                   "the effect already has a parameter '%s'",
+                   atom_text(builder->env, variable->name));
+    map_put(builder->env->arena, &builder->names, variable->name, 1);
     parameter.annotations = describe_annotations(builder, &variable->decorations->annotations);
     VEC_PUSH(builder->env->arena, &builder->effect->parameters, parameter);
     builder->parameters[variable->index] = builder->effect->parameters.count;

@@ -11,6 +11,7 @@ typedef struct EffectBuilder {
     Effect *effect;
     Generator constants;  // Evaluates default values and constant states.
     uint32_t *parameters; // By the index of a global: one more than that of its parameter.
+    Map names;            // Of the parameters.
     Map shaders;          // From a function without uniform parameters, and a profile.
 } EffectBuilder;
 
