@@ -2,6 +2,7 @@
 #include "harness/compile.h"
 #include "harness/pool.h"
 #include "harness/process.h"
+#include "mix/mix.h"
 #include "offload/offload.h"
 #include "shader_test/shader_test.h"
 
@@ -32,10 +33,17 @@ static bool is_offload_test(const char *path)
     return g_str_has_suffix(path, ".test") || g_str_has_suffix(path, ".yaml");
 }
 
+static bool is_mix_test(const char *path)
+{
+    return g_str_has_suffix(path, ".sdsl");
+}
+
 static void run_file(const char *path)
 {
     if (is_shader_test(path))
         shader_test_run(path, target, (uint32_t)model_family);
+    else if (is_mix_test(path))
+        mix_run(path, target);
     else
         offload_run(path, target);
 }
@@ -43,7 +51,7 @@ static void run_file(const char *path)
 static void collect_files(GPtrArray *files, const char *path)
 {
     g_autoptr(GDir) folder = g_dir_open(path, 0, NULL);
-    if (!folder && (is_shader_test(path) || is_offload_test(path)))
+    if (!folder && (is_shader_test(path) || is_offload_test(path) || is_mix_test(path)))
         g_ptr_array_add(files, g_strdup(path));
     for (const char *name; folder && (name = g_dir_read_name(folder));) {
         g_autofree char *child = g_build_filename(path, name, NULL);

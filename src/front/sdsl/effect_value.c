@@ -140,7 +140,9 @@ bool effect_look_up(Interpreter *in, Span name, EffectValue *value)
                 return true;
         }
     }
-    return find_default(in, member[-2].atom, member->atom, value);
+    return find_default(in, member[-2].atom, member->atom, value) ||
+           (stem != length &&
+            find_default(in, atom_intern(in->env, group, stem), member->atom, value));
 }
 
 static EffectValue from_number(const Interpreter *in, double number, bool is_real)

@@ -152,6 +152,7 @@ static const SourceFile *ask_host(Env *env, const Sources *sources, Atom name)
 void library_forget(Library *library, const char *name)
 {
     library->folders = (Map){0};
+    library->checked_classes = (Map){0};
     size_t length = strlen(name);
     for (uint32_t i = 0; i < library->read_files.count; i++) {
         const KeptFile *kept = &library->read_files.items[i];
@@ -276,9 +277,10 @@ static TokenList keep_tokens(Env *env, Library *library, TokenList tokens)
     return (TokenList){kept, tokens.count};
 }
 
-static void make_outline(Env *env, Library *library, Document *document, const MacroSet *macros,
-                         uint32_t number)
+static void make_outline(Env *env, const Sources *sources, Document *document,
+                         const MacroSet *macros, uint32_t number)
 {
+    Library *library = sources->library;
     const SourceFile *file = document->file;
     bool is_keepable = is_self_contained(file);
     TextVec definitions = macros->definitions;
@@ -291,11 +293,11 @@ static void make_outline(Env *env, Library *library, Document *document, const M
         TokenList tokens = preprocess(env, file, definitions);
         if (!is_keepable || diag_attempt_count(env) != attempts) {
             document->base = LOC_NONE;
-            document->outline = outline_parse(env, env->arena, tokens, LOC_NONE);
+            document->outline = outline_parse(env, env->arena, tokens, LOC_NONE, sources->path);
             return;
         }
         tokens = keep_tokens(env, library, tokens);
-        outline = outline_parse(env, &library->arena, tokens, document->base);
+        outline = outline_parse(env, &library->arena, tokens, document->base, sources->path);
         map_put_pointer(&library->arena, &library->outlines, key, outline);
     }
     map_put_pointer(&library->arena, &library->outlines, map_pair_key(number, macros->identity),
@@ -318,7 +320,7 @@ const Document *library_open(Env *env, Sources *sources, const SourceFile *file,
     document->base = source_begin_reading(env, file, LOC_NONE);
     document->outline = map_get_pointer(&library->outlines, key);
     if (!document->outline)
-        make_outline(env, library, document, macros, number);
+        make_outline(env, sources, document, macros, number);
     document->is_kept = document->base != LOC_NONE;
     map_put_pointer(env->arena, &sources->documents_by_key, key, document);
     VEC_PUSH(env->arena, &sources->documents, document);

@@ -41,6 +41,7 @@ typedef struct Sources {
     VEC(struct Document *) documents; // Those that it has opened.
     Map documents_by_key;
     Map files_by_name;
+    const char *path; // Of the node that is looking for a class, for messages.
 } Sources;
 
 typedef struct MacroSet {

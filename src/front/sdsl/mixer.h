@@ -65,7 +65,8 @@ struct Mixin {
     const Document *document;
     TextVec arguments;
     Node *node;
-    Mixin *shared;     // The one in the root, which holds the stage members.
+    const char *path; // For messages: its node's, or that of the child that brought it to the root.
+    Mixin *shared;    // The one in the root, which holds the stage members.
     MixinVec ancestry; // Its own linearisation, ending with itself.
     MemberState *states;
     Scope *scope;
@@ -185,15 +186,46 @@ const char *sdsl_describe(const Mixer *m, const Mixin *mixin);
 void sdsl_error(Mixer *m, const Mixin *mixin, SourceLoc loc, const char *format, ...)
     PRINTF_LIKE(4, 5);
 
+// class.c
+
+enum {
+    LEVEL_DEPTH = 2 // What a base or a child counts towards the nesting limit.
+};
+
+// Who asks for a class. `user` is NULL for the classes of a recipe.
+typedef struct ClassRequest {
+    Node *node;
+    Mixin *user;
+    Atom name;
+    SourceLoc loc;
+} ClassRequest;
+
+_Noreturn void sdsl_fail(Mixer *m, const ClassRequest *request, const char *message);
+// Adds LEVEL_DEPTH to the parser's depth.
+void sdsl_enter_level(Mixer *m, const ClassRequest *request);
+// The node's mixin of that class and those arguments. It is in no list yet if it is new.
+Mixin *sdsl_instantiate(Mixer *m, const ClassRequest *request, const TextVec *given);
+Mixin *sdsl_instantiate_use(Mixer *m, Node *node, Mixin *user, const ClassUse *use);
+// Appends the ancestries depth first and left to right; the first occurrence wins.
+void sdsl_linearize(Mixer *m, MixinVec *list, const MixinVec *bases);
+bool sdsl_derives_from(const Mixin *mixin, const Mixin *base);
+// True if there is no such class, or its file has effects too.
+bool sdsl_may_be_effect(Mixer *m, const Node *node, Atom name);
+// Whether a class of this name can be found.
+bool sdsl_class_exists(Mixer *m, const Mixin *user, Atom name);
+
+// generic.c
+
+TextVec sdsl_bind_arguments(Mixer *m, const ClassRequest *request, const ClassOutline *outline,
+                            const TextVec *given);
+Atom sdsl_identify(Mixer *m, Atom name, const TextVec *arguments);
+
 // node.c
 
 void sdsl_build_tree(Mixer *m, const Recipe *recipe);
-// Whether a class of this name can be found.
-bool sdsl_class_exists(Mixer *m, const Mixin *user, Atom name);
 // The mixin that `Other.member` means in `user`. The arguments are the parser's tokens.
 Mixin *sdsl_use_statically(Mixer *m, Mixin *user, const Token *name, const SpanVec *arguments);
 const SlotValue *sdsl_slot(Mixer *m, Mixin *mixin, const Member *member);
-bool sdsl_derives_from(const Mixin *mixin, const Mixin *base);
 
 // member.c
 

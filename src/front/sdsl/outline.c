@@ -12,6 +12,7 @@ typedef struct Outliner {
     SourceLoc base;
     Outline *outline;
     ClassOutline *class;
+    const char *path;
 } Outliner;
 
 bool token_is_word(const Env *env, const Token *token, const char *word)
@@ -32,12 +33,21 @@ const char *span_text(Env *env, Span span)
     return buffer_text(&text);
 }
 
+const char *describe_path(Env *env, const char *path)
+{
+    return *path ? arena_format(env->arena, "at the composition path '%s'", path + 1)
+                 : "at the root of the mix";
+}
+
 static _Noreturn void fail(const Outliner *o, const Token *token, const char *message)
 {
-    const char *where = o->class ? arena_format(o->env->arena, ", in class '%s'",
-                                                atom_text(o->env, o->class->name->atom))
-                                 : "";
-    diag_fatal(o->env, o->base + token->loc, DIAG_SYNTAX, "%s%s", message, where);
+    Buffer text = {.arena = o->env->arena};
+    buffer_append_text(&text, message);
+    if (o->class)
+        buffer_format(&text, ", in class '%s'", atom_text(o->env, o->class->name->atom));
+    if (o->class && o->path)
+        buffer_format(&text, " %s", describe_path(o->env, o->path));
+    diag_fatal(o->env, o->base + token->loc, DIAG_SYNTAX, "%s", buffer_text(&text));
 }
 
 static bool takes(Outliner *o, TokenKind kind)
@@ -376,9 +386,9 @@ static void parse_script(Outliner *o, bool is_effect)
     VEC_PUSH(o->arena, &o->outline->scripts, script);
 }
 
-Outline *outline_parse(Env *env, Arena *arena, TokenList tokens, SourceLoc base)
+Outline *outline_parse(Env *env, Arena *arena, TokenList tokens, SourceLoc base, const char *path)
 {
-    Outliner outliner = {env, arena, tokens.items, base, ARENA_NEW(arena, Outline), NULL};
+    Outliner outliner = {env, arena, tokens.items, base, ARENA_NEW(arena, Outline), NULL, path};
     Outliner *o = &outliner;
     uint32_t namespaces = 0;
     while (o->at->kind != TOKEN_END) {

@@ -90,8 +90,12 @@ typedef struct Outline {
     VEC(Script) scripts;
 } Outline;
 
-// `base` is what the tokens' locations count from. Ends the task at a syntax error.
-Outline *outline_parse(Env *env, Arena *arena, TokenList tokens, SourceLoc base);
+// `base` is what the tokens' locations count from. A syntax error ends the task, with a message
+// that names the composition `path` if that is not NULL.
+Outline *outline_parse(Env *env, Arena *arena, TokenList tokens, SourceLoc base, const char *path);
+
+// As "at the composition path 'left.layers[0]'". `path` has a dot before each part.
+const char *describe_path(Env *env, const char *path);
 
 // Reads `<a, b>` at `*at`, moving past it. Returns false if the list is not closed.
 bool outline_read_arguments(Arena *arena, const Token **at, SpanVec *arguments);

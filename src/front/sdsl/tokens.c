@@ -50,6 +50,14 @@ static const Token *expand_patch(Mixer *m, const Mixin *mixin, const Token *keyw
     return name + 1;
 }
 
+// [Color] on a struct's field, which has no key that it could mark.
+static bool is_field_color(const Mixer *m, const Token *token)
+{
+    return token->kind == TOKEN_LEFT_BRACKET &&
+           (token[-1].kind == TOKEN_LEFT_BRACE || token[-1].kind == TOKEN_SEMICOLON) &&
+           token_is_word(m->env, token + 1, "Color") && token[2].kind == TOKEN_RIGHT_BRACKET;
+}
+
 void sdsl_expand(Mixer *m, const Mixin *mixin, Span span, TokenVec *out)
 {
     const Words *words = &m->words;
@@ -75,7 +83,9 @@ void sdsl_expand(Mixer *m, const Mixin *mixin, Span span, TokenVec *out)
                      at[1].kind == TOKEN_GREATER)
                 token.atom = words->geometry_output;
         }
-        if (token.kind != TOKEN_PACK_MATRIX)
+        if (is_field_color(m, at))
+            at += 2;
+        else if (token.kind != TOKEN_PACK_MATRIX)
             VEC_PUSH(m->arena, out, token);
     }
 }
@@ -186,11 +196,8 @@ const char *sdsl_function_alias(Mixer *m, Function *function)
 
 const char *sdsl_describe(const Mixer *m, const Mixin *mixin)
 {
-    const char *name = atom_text(m->env, mixin->identity);
-    const char *path = mixin->node->path;
-    if (!*path)
-        return arena_format(m->arena, "class '%s' at the root of the mix", name);
-    return arena_format(m->arena, "class '%s' at the composition path '%s'", name, path + 1);
+    return arena_format(m->arena, "class '%s' %s", atom_text(m->env, mixin->identity),
+                        describe_path(m->env, mixin->path));
 }
 
 void sdsl_error(Mixer *m, const Mixin *mixin, SourceLoc loc, const char *format, ...)

@@ -57,6 +57,11 @@ const char *compile_text_of(GBytes *code)
     return scratch_printf("%.*s", (int)size, size ? text : "");
 }
 
+void compile_add_flags(GPtrArray *arguments)
+{
+    compile_add_words(arguments, extra_flags ? extra_flags : "");
+}
+
 void compile_add_words(GPtrArray *arguments, const char *words)
 {
     for (char **word = scratch_split(words, " "); *word; word++)
@@ -130,7 +135,7 @@ static Compilation compile(const Target *target, const Source *source, refract_o
     GPtrArray *arguments = scratch_list();
     g_ptr_array_extend(arguments, source->arguments, NULL, NULL);
     compile_add_words(arguments, target->arguments[source->convention]);
-    compile_add_words(arguments, extra_flags ? extra_flags : "");
+    compile_add_flags(arguments);
     if (kind == REFRACT_OUTPUT_PREPROCESSED)
         compile_add_words(arguments, "-P");
 

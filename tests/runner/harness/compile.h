@@ -38,6 +38,9 @@ const Origin *compile_origin(GBytes *code);
 
 const char *compile_text_of(GBytes *code);
 
+// Appends the flags of --flags.
+void compile_add_flags(GPtrArray *arguments);
+
 // Appends the blank-separated `words` to a list of arguments.
 void compile_add_words(GPtrArray *arguments, const char *words);
 

@@ -18,6 +18,7 @@ static bool translation_has_feature(Feature feature)
 
 const Target translated_dxbc_target = {
     .name = "dxbc",
+    .runs_mixes = true,
     .lowest_model = MODEL(4, 0),
     .highest_model = MODEL(5, 1),
     .arguments = {[CONVENTION_DIRECT3D] = DXBC_ARGUMENTS},
@@ -56,6 +57,7 @@ static bool run_on_d3d9(const Work *work)
 
 const Target wine_dxbc_target = {
     .name = "dxbc",
+    .runs_mixes = true,
     .lowest_model = MODEL(4, 0),
     .highest_model = MODEL(5, 0),
     .arguments = {[CONVENTION_DIRECT3D] = DXBC_ARGUMENTS},

@@ -65,6 +65,7 @@ const Target spirv_target = {
             [CONVENTION_VULKAN] = "-spirv -fspv-target-env=vulkan1.3",
         },
     .lacking = lacking,
+    .runs_mixes = true,
     .find_fault = find_fault,
     .has_feature = vulkan_has_feature,
     .has_extension = vulkan_has_extension,

@@ -1,0 +1,106 @@
+// Turns the generic arguments of a class into text that is the same for equal values.
+#include <string.h>
+
+#include "base/number.h"
+#include "front/sdsl/mixer.h"
+
+static const char *unquote(Mixer *m, const char *text)
+{
+    size_t length = strlen(text);
+    bool is_quoted = length >= 2 && text[0] == '"' && text[length - 1] == '"';
+    return is_quoted ? arena_copy_text(m->arena, text + 1, length - 2) : text;
+}
+
+static bool append_component(Mixer *m, Buffer *out, AstExpr *value)
+{
+    int64_t integer;
+    double real;
+    if (!ast_scalar_is_float(value->type->scalar)) {
+        bool is_constant = hlsl_evaluate_integer(&m->parser, value, &integer);
+        if (is_constant && value->type->scalar == AST_BOOL)
+            buffer_append_text(out, integer ? "true" : "false");
+        else if (is_constant)
+            buffer_format(out, "%lld", (long long)integer);
+        return is_constant;
+    }
+    if (!hlsl_evaluate_real(&m->parser, value, &real))
+        return false;
+    float_format(out, real, 32);
+    return true;
+}
+
+static const char *spell_constant(Mixer *m, AstExpr *value)
+{
+    Parser *p = &m->parser;
+    Buffer text = {.arena = m->arena};
+    if (value->type->kind == AST_TYPE_SCALAR)
+        return append_component(m, &text, value) ? buffer_text(&text) : NULL;
+    if (value->type->kind != AST_TYPE_VECTOR)
+        return NULL;
+    buffer_append_text(&text, type_text(p, value->type));
+    for (uint32_t i = 0; i < value->type->columns; i++) {
+        buffer_append_char(&text, i ? ',' : '(');
+        AstExpr *index = hlsl_integer_literal(p, value->loc, scalar_type(p, AST_INT), i);
+        if (!append_component(m, &text, hlsl_index(p, value->loc, value, index)))
+            return NULL;
+    }
+    buffer_append_char(&text, ')');
+    return buffer_text(&text);
+}
+
+static const char *evaluate_argument(Mixer *m, const ClassRequest *request,
+                                     const GenericParameter *parameter, const char *text)
+{
+    Parser *p = &m->parser;
+    const char *type = name_of(m, parameter->type);
+    if (text_equal_ignoring_case(text, "true") || text_equal_ignoring_case(text, "false"))
+        text = strlen(text) == strlen("true") ? "true" : "false";
+    bool is_list = strchr(text, ',') && !strchr(text, '(');
+    TokenVec tokens = {0};
+    sdsl_lex(m, arena_format(m->arena, "(%s)%s(%s)", type, is_list ? type : "", text), request->loc,
+             &tokens);
+    uint32_t mute = diag_mute(m->env);
+    Excursion excursion =
+        sdsl_begin_excursion(m, &tokens, request->user ? request->user->scope : m->generated);
+    AstExpr *value = hlsl_parse_conditional(p);
+    const char *spelling = is_poison(value) || !at(p, TOKEN_END) ? NULL : spell_constant(m, value);
+    sdsl_end_excursion(m, &excursion, NULL);
+    if (diag_unmute(m->env, mute) || !spelling)
+        sdsl_fail(m, request,
+                  arena_format(m->arena, "the argument '%s' for '%s' of '%s' is no constant %s",
+                               text, name_of(m, parameter->name), atom_text(m->env, request->name),
+                               type));
+    return spelling;
+}
+
+TextVec sdsl_bind_arguments(Mixer *m, const ClassRequest *request, const ClassOutline *outline,
+                            const TextVec *given)
+{
+    if (given->count != outline->parameters.count)
+        sdsl_fail(m, request,
+                  arena_format(m->arena, "the class '%s' takes %u generic arguments, not %u",
+                               name_of(m, outline->name), outline->parameters.count, given->count));
+    TextVec arguments = {0};
+    for (uint32_t i = 0; i < given->count; i++) {
+        const GenericParameter *parameter = &outline->parameters.items[i];
+        const char *text = unquote(m, given->items[i]);
+        if (!parameter->is_name)
+            text = evaluate_argument(m, request, parameter, text);
+        VEC_PUSH(m->arena, &arguments, text);
+    }
+    return arguments;
+}
+
+Atom sdsl_identify(Mixer *m, Atom name, const TextVec *arguments)
+{
+    if (!arguments->count)
+        return name;
+    Buffer text = {.arena = m->arena};
+    buffer_append_text(&text, atom_text(m->env, name));
+    for (uint32_t i = 0; i < arguments->count; i++) {
+        buffer_append_char(&text, i ? ',' : '<');
+        buffer_append_text(&text, arguments->items[i]);
+    }
+    buffer_append_char(&text, '>');
+    return atom_intern(m->env, text.data, text.size);
+}
