@@ -100,6 +100,13 @@ class SourceTest(ReflectionCase):
         own = DOMAIN.replace("OWN", '[partitioning("integer")] [outputtopology("triangle_cw")]')
         self.assertIn("layout(triangles, equal_spacing, ccw) in;", self.written(own, flags))
 
+    def test_old_samplers_are_one_descriptor_on_vulkan(self) -> None:
+        text = self.written("""
+            sampler2D picture : register(s3);
+            float4 main(float2 uv : TEXCOORD) : COLOR { return tex2D(picture, uv); }
+        """, "-T ps_3_0 --target glsl-vulkan")
+        self.assertEqual(re.findall(r"binding = (\d+)\) uniform (\w+)", text), [("3", "sampler2D")])
+
     def test_depth_is_remapped_on_request(self) -> None:
         source = "float4 main(float4 p : POSITION) : SV_Position { return p; }"
         remapping = "gl_Position.z = 2.0 * gl_Position.z - gl_Position.w;"

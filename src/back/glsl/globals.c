@@ -2,6 +2,10 @@
 #include "back/glsl/writer.h"
 #include "lower/words.h"
 
+enum {
+    WORD_SIZE = 4
+};
+
 static IrRef global_ref(uint32_t index)
 {
     return ir_make_ref(IR_REF_GLOBAL, index);
@@ -179,8 +183,7 @@ static void declare_push_constants(Printer *p, IrRef ref)
     Buffer members = {.arena = p->env->arena};
     uint32_t size = layout_binding(p->layout, ref)->layout->size;
     if (glsl_writer(p)->resources[ir_ref_index(ref)].is_flat)
-        buffer_format(&members, "    uint data[%zu];\n",
-                      (size + sizeof(uint32_t) - 1) / sizeof(uint32_t));
+        buffer_format(&members, "    uint data[%u];\n", round_up_u32(size, WORD_SIZE) / WORD_SIZE);
     else
         glsl_declare_block_members(p, &members, ref);
     declare_block(p, "layout(std430, push_constant) uniform", buffer_text(&members),
@@ -263,19 +266,28 @@ static void declare_image(Printer *p, IrRef ref, const IrResourceType *resource)
                     symbol_of(p, SYMBOL_IMAGE, ref, layout_binding(p->layout, ref)->slot.number));
 }
 
+bool glsl_is_joined_companion(Printer *p, IrRef global)
+{
+    return ir_global(p->module, global)->binding.role == IR_ROLE_COMPANION_TEXTURE &&
+           !p->env->options->vulkan.fxc_bindings;
+}
+
 static void declare_vulkan_texture(Printer *p, IrRef ref, const IrResourceType *resource)
 {
     const IrGlobal *global = ir_global(p->module, ref);
+    bool is_joined = glsl_is_joined_companion(p, ref);
+    bool is_separate = resource->kind == IR_RESOURCE_TEXTURE && !is_joined;
     const char *type = resource->flags & IR_RESOURCE_COMPARISON ? "samplerShadow" : "sampler";
     if (resource->kind != IR_RESOURCE_SAMPLER)
-        type = glsl_texture_type(
-            p, resource, resource->kind == IR_RESOURCE_TEXTURE ? "texture" : "sampler", false);
+        type = glsl_texture_type(p, resource, is_separate ? "texture" : "sampler", false);
+    else if (!glsl_writer(p)->resources[ir_ref_index(ref)].is_read)
+        return;
+    Slot slot = layout_binding(p->layout, is_joined ? global->binding.sampler : ref)->slot;
     IrOptional attachment = global->binding.attachment_index;
     const char *others =
         attachment.is_given ? TEXT(p, "input_attachment_index = %u", attachment.value) : "";
     buffer_format(&glsl_writer(p)->declarations, "%suniform %s %s%s;\n",
-                  layout_text(p, others, layout_binding(p->layout, ref)->slot), type,
-                  text_of(p, ref), array_suffix(p, global));
+                  layout_text(p, others, slot), type, text_of(p, ref), array_suffix(p, global));
 }
 
 static void declare_resource(Printer *p, IrRef ref, const IrResourceType *resource)

@@ -19,8 +19,16 @@ static IrType operand_type(const Printer *p, const IrInst *inst)
     return ir_type_of(p->fn, inst->args[0]);
 }
 
-static void require_waves(Printer *p, IrOp op)
+static void require_wave_type(Printer *p, IrType type)
 {
+    if (ir_bit_size(type) != 32 && ir_scalar_of(type) != IR_F64)
+        glsl_use_extension(p, TEXT(p, "GL_EXT_shader_subgroup_extended_types_%s%u",
+                                   ir_is_float(type) ? "float" : "int", ir_bit_size(type)));
+}
+
+static void require_waves(Printer *p, const IrInst *inst)
+{
+    IrOp op = inst->op;
     const char *kind = "ballot";
     if (op == OP_WAVE_ANY || op == OP_WAVE_ALL || op == OP_WAVE_ALL_EQUAL)
         kind = "vote";
@@ -30,6 +38,8 @@ static void require_waves(Printer *p, IrOp op)
         kind = op == OP_WAVE_READ_LANE ? "shuffle" : "quad";
     glsl_require(p, FEATURE_WAVES);
     glsl_use_extension(p, TEXT(p, "GL_KHR_shader_subgroup_%s", kind));
+    if (inst->count)
+        require_wave_type(p, operand_type(p, inst));
 }
 
 static void require_op(Printer *p, const IrInst *inst)
@@ -38,7 +48,7 @@ static void require_op(Printer *p, const IrInst *inst)
     if (ir_is_numeric(inst->type))
         glsl_require_type(p, inst->type);
     if (info->effect == IR_EFFECT_WAVE && inst->op != OP_VARIABLE)
-        require_waves(p, inst->op);
+        require_waves(p, inst);
     bool is_derivative = info->effect == IR_EFFECT_QUAD && (info->traits & IR_TRAIT_PER_COMPONENT);
     if (is_derivative && glsl_writer(p)->options->is_es && !glsl_has(p, FEATURE_INTEGERS))
         glsl_use_extension(p, "GL_OES_standard_derivatives");
@@ -235,6 +245,11 @@ static Expr special_arithmetic(Printer *p, const IrInst *inst)
         const char *one = text_of(p, ir_const_int(p->module, ir_scalar_of(inst->type), 1));
         return text_call(p, inst, TEXT(p, "clamp($0, %s, %s)", zero, one));
     }
+    case OP_ATAN2:
+        // Direct3D takes a negative zero for a positive one.
+        if (p->env->options->dialect != DIALECT_FXC)
+            return (Expr){0};
+        return text_spell_components(p, inst, PRECEDENCE_PRIMARY, "atan(^0 == 0.0 ? 0.0 : ^0, $1)");
     case OP_ROUND:
         return glsl_has(p, FEATURE_INTEGERS) ? (Expr){0} : text_call(p, inst, "floor(^0 + 0.5)");
     case OP_DDX_COARSE:

@@ -38,7 +38,10 @@ static const char *word_of(Printer *p, const IrInst *inst, const char *block, Ir
 {
     if (ir_bit_size(type) != 32) {
         glsl_require_type(p, type);
-        text_unsupported(p, "the GLSL targets reach this buffer only in words of 32 bits");
+        text_unsupported(p,
+                         "the GLSL targets do not write %u-bit accesses to a buffer that is raw or "
+                         "must be an array of words",
+                         ir_bit_size(type));
     }
     IrRef buffer = ir_root_global(p->fn, inst->args[0]);
     bool is_constant = ir_is_constant(inst->args[1]);
@@ -71,8 +74,12 @@ static Expr atomic(Printer *p, const IrInst *inst, const char *prefix, const cha
 {
     static const char names[][10] = {"Add", "",    "Min",      "Max",     "And",
                                      "Or",  "Xor", "Exchange", "CompSwap"};
-    if (inst->type != IR_I32 && inst->type != IR_U32)
-        text_unsupported(p, "the GLSL targets write atomics only on 32-bit integers");
+    if (ir_is_float(inst->type))
+        text_unsupported(p, "the GLSL targets do not write atomics on floats");
+    if (ir_bit_size(inst->type) == 64) {
+        glsl_require_vulkan(p, "64-bit atomics");
+        glsl_use_extension(p, "GL_EXT_shader_atomic_int64");
+    }
     const char *comparand = operands[2] ? TEXT(p, "%s, ", text_of(p, operands[2])) : "";
     const char *call = TEXT(p, "%s%s(%s, %s%s)", prefix, names[ir_ref_index(operands[0])], place,
                             comparand, text_of(p, operands[1]));

@@ -25,14 +25,17 @@ static const char *sampler_text(Printer *p, const IrInst *inst)
 
     bool has_slots = ir_op_info[inst->op].operand_count == IR_SLOT_COUNT;
     bool compares = has_slots && inst->args[IR_SLOT_COMPARE];
-    if (!has_slots || !inst->args[IR_SLOT_SAMPLER]) {
+    if (!has_slots || !inst->args[IR_SLOT_SAMPLER] ||
+        glsl_is_joined_companion(p, ir_root_global(p->fn, handle))) {
         if (compares)
             text_unsupported(p,
                              "the GLSL targets do not write comparisons with a combined texture");
-        glsl_use_extension(p, "GL_EXT_samplerless_texture_functions");
+        if (!has_slots || !inst->args[IR_SLOT_SAMPLER])
+            glsl_use_extension(p, "GL_EXT_samplerless_texture_functions");
         return text_of(p, handle);
     }
     IrRef sampler = inst->args[IR_SLOT_SAMPLER];
+    glsl_use_of(p, sampler)->is_read = true;
     const char *pair = TEXT(p, "%s(%s, %s)", glsl_texture_type(p, texture, "sampler", compares),
                             text_of(p, handle), text_of(p, sampler));
     bool is_non_uniform =

@@ -141,7 +141,8 @@ Expr glsl_scalar_constant(Printer *p, IrRef constant)
     Buffer text = {.arena = p->env->arena};
     long long number = ir_const_as_int(p->module, constant, 0);
     if (ir_is_float(type)) {
-        float_format(&text, value, ir_bit_size(type));
+        // glslang rounds a half towards zero, so it gets all its digits.
+        float_format(&text, value, max_u32(ir_bit_size(type), 32));
     } else if (ir_is_signed(type) && bits == 1ULL << (ir_bit_size(type) - 1)) {
         // Its magnitude is no literal of the type.
         return text_expr(PRECEDENCE_ADDITIVE,

@@ -81,6 +81,8 @@ Expr glsl_packed_op(Printer *p, const IrInst *inst);
 void glsl_add_symbol(Printer *p, Symbol symbol);
 void glsl_name_globals(Printer *p);
 void glsl_declare_globals(Printer *p);
+// On Vulkan, a sampler of model 3 and its texture are one descriptor, at the sampler's binding.
+bool glsl_is_joined_companion(Printer *p, IrRef global);
 
 // varyings.c
 void glsl_lower_varyings(Printer *p, IrFunction *fn);

@@ -216,6 +216,10 @@ static Script *create_script(const char *path, const Target *target, ModelRange 
 
 void shader_test_run(const char *path, const Target *target, uint32_t family)
 {
+    if (!target->arguments[CONVENTION_DIRECT3D]) {
+        report_skip("the target cannot follow Direct3D's registers and semantics");
+        return;
+    }
     const GPtrArray *sections = read_sections(path);
     ModelRange supported = {target->lowest_model, target->highest_model};
     bool is_first_pass = true;

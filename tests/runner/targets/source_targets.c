@@ -1,4 +1,7 @@
-// Shader source: GLSL runs on OpenGL and WGSL on Dawn, and HLSL is compiled again to SPIR-V.
+// Shader source. GLSL runs on OpenGL and WGSL on Dawn; HLSL and Vulkan's GLSL are compiled again.
+#include "harness/process.h"
+#include "harness/report.h"
+#include "harness/scratch.h"
 #include "opengl/runner.h"
 #include "targets/target.h"
 #include "webgpu/runner.h"
@@ -7,6 +10,7 @@ static const char *const glsl_lacking[] = {
     "the lowest version that has it",
     "only glsl-vulkan has",
     "no version of GLSL",
+    "the GLSL targets do not write",
     NULL,
 };
 
@@ -49,9 +53,51 @@ static const Target *hlsl_target(void)
     target = spirv_target;
     target.name = "hlsl";
     target.arguments[CONVENTION_DIRECT3D] = "--target hlsl";
-    target.arguments[CONVENTION_VULKAN] = NULL;
+    target.arguments[CONVENTION_VULKAN] = "--target hlsl";
     target.find_fault = NULL;
     target.next = &spirv_target;
+    return &target;
+}
+
+static GBytes *through_glslang(const Shader *shader)
+{
+    static const char *const stages[SHADER_STAGE_COUNT] = {
+        [SHADER_VERTEX] = "vert",   [SHADER_HULL] = "tesc",  [SHADER_DOMAIN] = "tese",
+        [SHADER_GEOMETRY] = "geom", [SHADER_PIXEL] = "frag", [SHADER_COMPUTE] = "comp",
+    };
+    const char *input = process_temporary_path("shader.glsl");
+    const char *output = process_temporary_path("shader.spv");
+    process_write_file(input, shader->code);
+    const char *command[] = {
+        "glslang", "--target-env", "vulkan1.3", "-S", stages[shader->stage],
+        input,     "-o",           output,      NULL,
+    };
+    const char *messages;
+    if (process_run(command, &messages))
+        report_abort("glslang: %s", g_strdelimit(scratch_printf("%s", messages), "\n", ' '));
+    return process_read_file(output);
+}
+
+static bool run_through_glslang(const Work *work)
+{
+    Work translated = *work;
+    translated.shaders = scratch_list();
+    FOR_EACH (const Shader, shader, work->shaders)
+        work_add_shader(&translated, shader->stage, "main", through_glslang(shader))->constants =
+            shader->constants;
+    return spirv_target.run(&translated);
+}
+
+static const Target *vulkan_glsl_target(void)
+{
+    static Target target;
+    target = spirv_target;
+    target.name = "glsl-vulkan";
+    target.arguments[CONVENTION_DIRECT3D] = NULL;
+    target.arguments[CONVENTION_VULKAN] = "--target glsl-vulkan";
+    target.lacking = glsl_lacking;
+    target.find_fault = NULL;
+    target.run = run_through_glslang;
     return &target;
 }
 
@@ -62,5 +108,7 @@ const Target *source_target_find(const char *name)
             return glsl_target(glsl_names[i]);
     if (g_str_equal(name, wgsl_target.name))
         return &wgsl_target;
+    if (g_str_equal(name, "glsl-vulkan"))
+        return vulkan_glsl_target();
     return g_str_equal(name, "hlsl") ? hlsl_target() : NULL;
 }
