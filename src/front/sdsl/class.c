@@ -108,8 +108,12 @@ static Mixin *new_mixin(Mixer *m, Node *node, const Mixin *pattern)
     return mixin;
 }
 
+// Makes the parser ask the scopes about these names.
 static void announce_members(Mixer *m, const ClassOutline *outline)
 {
+    if (map_get(&m->announced, (uintptr_t)outline))
+        return;
+    map_put(m->arena, &m->announced, (uintptr_t)outline, 1);
     for (uint32_t i = 0; i < outline->members.count; i++) {
         const Member *member = outline->members.items[i];
         if (member->kind != MEMBER_STREAM && member->kind != MEMBER_SLOT)

@@ -67,9 +67,12 @@ static const char *evaluate_argument(Mixer *m, const ClassRequest *request,
     sdsl_end_excursion(m, &excursion, NULL);
     if (diag_unmute(m->env, mute) || !spelling)
         sdsl_fail(m, request,
-                  arena_format(m->arena, "the argument '%s' for '%s' of '%s' is no constant %s",
+                  arena_format(m->arena, "the argument '%s' for '%s' of '%s' is no constant %s%s",
                                text, name_of(m, parameter->name), atom_text(m->env, request->name),
-                               type));
+                               type,
+                               request->user || request->loc == LOC_NONE
+                                   ? ""
+                                   : ", nor a parameter that has a value"));
     return spelling;
 }
 

@@ -141,6 +141,7 @@ struct Mixer {
     Map mixins; // From a node and an identity.
     Map homes;  // From a class's name to the file that was seen to define it.
     uint32_t known_documents;
+    Map announced; // The outlines whose members the parser knows of.
     Map methods;   // From a function's index.
     Map semantics; // To a MixStream.
     Map streams_by_variable;
