@@ -76,8 +76,9 @@ def commands_through_source(job: Job, mode: str, refract: str, tested: Path) -> 
     else:
         # The written file spells out the registers that fxc would choose, and needs model 4.
         # Like DXIL, it has no Vulkan attributes, so the reference must not see them either.
-        direct = ["--fxc-bindings", "-U__spirv__", "-Dvk=ignored", "-no-warnings", *direct]
-        write = ["--target", "hlsl", "-Dvk=ignored", "-no-warnings", *native_arguments(job, job["profile"])]
+        no_vulkan = ["-U__spirv__", "-Dvk=ignored", "-no-warnings"]
+        direct = ["--fxc-bindings", *no_vulkan, *direct]
+        write = ["--target", "hlsl", *no_vulkan, *native_arguments(job, job["profile"])]
         profile = re.sub(r"_[123]_.*", "_5_0", job["profile"])
         flags = [profile if word == job["profile"] else word for word in direct[:-1]]
         again = [refract, *flags, text, "-Fo", str(tested)]
