@@ -12,7 +12,7 @@ from testing.tally import Tally
 
 RANDOM_PROGRAMS = 10
 MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"], "d3d9": ["2"]}
-SOURCE_TARGETS = ("glsl450", "essl310", "hlsl")
+SOURCE_TARGETS = ("glsl450", "essl310", "wgsl", "hlsl")
 TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M)
 OUTCOME = re.compile(r"^(FAIL|SKIP) (\S+): (.*(?:\n    .*)*)", re.M)
 

@@ -1,12 +1,15 @@
 // The types of buffers, with every member at the offset that Direct3D gives it.
 //
 // WGSL places members itself. `@size` can move the next one further on, but nothing can move one
-// back or change a stride. A buffer that needs that is an array of words.
+// back or change a stride. Where that is needed, a constant buffer has runs of registers, and
+// any other is an array of words.
 //
 // What the code only reads may lie in another form, and is converted where it is named: a boolean
 // as an integer, a column-major matrix as its transpose, and a small element of an array in a
 // constant buffer as a whole register.
+#include "back/text/blocks.h"
 #include "back/wgsl/writer.h"
+#include "lower/words.h"
 
 typedef struct Placer {
     Printer *p;
@@ -73,13 +76,21 @@ static Placed place_array(const Placer *placer, const Layout *layout)
                     count * layout->stride, element.alignment};
 }
 
-// The last member so far. It is written once the start of the next is known.
+// A struct in the making. Each member is written once the start of the next is known.
 typedef struct Cursor {
+    const Placer *placer;
+    IrType type;
     Buffer members;
-    const char *declaration;
+    const char *declaration; // Of the last member, as are the next two.
     uint32_t offset;
     uint32_t end;
+    uint32_t alignment;
 } Cursor;
+
+static Cursor start_struct(const Placer *placer, IrType type)
+{
+    return (Cursor){placer, type, {.arena = placer->p->env->arena}, NULL, 0, 0, 1};
+}
 
 static bool advance(Cursor *cursor, uint32_t offset, uint32_t alignment)
 {
@@ -93,61 +104,64 @@ static bool advance(Cursor *cursor, uint32_t offset, uint32_t alignment)
     return true;
 }
 
-static const char *define_struct(Printer *p, const Layout *layout, const char *wish,
-                                 Buffer *members)
+static void start_with_padding(Cursor *cursor, uint32_t size)
 {
-    Map *names = &wgsl_writer(p)->placed_names;
-    Atom known = wish ? ATOM_NONE : map_get(names, (uintptr_t)layout);
-    if (known)
-        return atom_text(p->env, known);
-    Atom own = ir_compound(p->module, layout->type)->name;
-    const char *name = text_claim(p, wish ? wish : own ? atom_text(p->env, own) : "Unnamed");
-    buffer_format(&p->types, "struct %s {\n%s};\n\n", name, buffer_text(members));
-    if (!wish)
-        map_put(p->env->arena, names, (uintptr_t)layout, atom_from_text(p->env, name));
+    Printer *p = cursor->placer->p;
+    Map scope = {0};
+    for (uint32_t i = 0; i < ir_part_count(p->module, cursor->type); i++)
+        text_claim_in(p, &scope, text_member_name(p, cursor->type, i));
+    IrType scalar = size < sizeof(uint32_t) ? IR_F16 : IR_U32;
+    cursor->declaration =
+        TEXT(p, "%s: %s", text_claim_in(p, &scope, "padding"), wgsl_type_name(p, scalar));
+    cursor->end = ir_bit_size(scalar) / 8;
+    cursor->alignment = cursor->end;
+}
+
+static bool add_member(Cursor *cursor, const char *name, uint32_t offset, Placed member)
+{
+    if (cursor->placer->defines && !cursor->declaration && offset)
+        start_with_padding(cursor, offset);
+    if (!member.name || !advance(cursor, offset, member.alignment))
+        return false;
+    if (cursor->placer->defines)
+        cursor->declaration = TEXT(cursor->placer->p, "%s: %s", name, member.name);
+    cursor->offset = offset;
+    cursor->end = offset + member.size;
+    cursor->alignment = max_u32(cursor->alignment, member.alignment);
+    return true;
+}
+
+static const char *define_struct(Cursor *cursor, const char *wish)
+{
+    Printer *p = cursor->placer->p;
+    const char *name = text_claim(p, wish);
+    buffer_format(&p->types, "struct %s {\n%s};\n\n", name, buffer_text(&cursor->members));
     return name;
 }
 
-static const char *padding_declaration(Printer *p, IrType type, uint32_t size)
-{
-    Map scope = {0};
-    for (uint32_t i = 0; i < ir_part_count(p->module, type); i++)
-        text_claim_in(p, &scope, text_member_name(p, type, i));
-    return TEXT(p, "%s: %s", text_claim_in(p, &scope, "padding"),
-                size % sizeof(uint32_t) ? "f16" : "u32");
-}
-
-// `wanted` says which members to declare, or is NULL for all. `wish` may be NULL too.
-static Placed place_struct(const Placer *placer, const Layout *layout, const bool *wanted,
-                           const char *wish)
+static Placed place_struct(const Placer *placer, const Layout *layout)
 {
     Printer *p = placer->p;
-    Cursor cursor = {.members = {.arena = p->env->arena}};
-    uint32_t alignment = 1;
+    Cursor cursor = start_struct(placer, layout->type);
     for (uint32_t i = 0; i < ir_part_count(p->module, layout->type); i++) {
-        if (wanted && !wanted[i])
-            continue;
-        uint32_t offset = layout->members[i].offset;
-        Placed member = place(placer, layout->members[i].layout);
-        if (placer->defines && !cursor.declaration && offset) {
-            cursor.declaration = padding_declaration(p, layout->type, offset);
-            cursor.end = offset % sizeof(uint32_t) ? sizeof(uint16_t) : sizeof(uint32_t);
-        }
-        if (!member.name || !advance(&cursor, offset, member.alignment))
+        const char *name = text_member_name(p, layout->type, i);
+        if (!add_member(&cursor, name, layout->members[i].offset,
+                        place(placer, layout->members[i].layout)))
             return (Placed){0};
-        if (placer->defines)
-            cursor.declaration =
-                TEXT(p, "%s: %s", text_member_name(p, layout->type, i), member.name);
-        cursor.offset = offset;
-        cursor.end = offset + member.size;
-        alignment = max_u32(alignment, member.alignment);
     }
-    uint32_t size = wish ? round_up_u32(cursor.end, alignment) : layout->size;
-    size = placer->has_registers && !wish ? round_up_u32(size, LAYOUT_REGISTER_SIZE) : size;
-    if (!cursor.end || !advance(&cursor, size, alignment))
+    uint32_t size = round_up_u32(layout->size, placer->has_registers ? LAYOUT_REGISTER_SIZE : 1);
+    if (!cursor.end || !advance(&cursor, size, cursor.alignment))
         return (Placed){0};
-    return (Placed){placer->defines ? define_struct(p, layout, wish, &cursor.members) : "", size,
-                    alignment};
+
+    Map *names = &wgsl_writer(p)->placed_names;
+    Atom name = map_get(names, (uintptr_t)layout);
+    if (placer->defines && !name) {
+        Atom own = ir_compound(p->module, layout->type)->name;
+        name = atom_from_text(p->env,
+                              define_struct(&cursor, own ? atom_text(p->env, own) : "Unnamed"));
+        map_put(p->env->arena, names, (uintptr_t)layout, name);
+    }
+    return (Placed){atom_text(p->env, name), size, cursor.alignment};
 }
 
 static Placed place(const Placer *placer, const Layout *layout)
@@ -156,38 +170,61 @@ static Placed place(const Placer *placer, const Layout *layout)
         return place_vector(placer, layout->type);
     if (ir_is_matrix(layout->type))
         return place_matrix(placer, layout);
-    return layout->element ? place_array(placer, layout) : place_struct(placer, layout, NULL, NULL);
+    return layout->element ? place_array(placer, layout) : place_struct(placer, layout);
 }
 
-// A constant buffer may still be declared if the members that stand in the way are not used.
-static const char *place_buffer(Printer *p, IrRef buffer, bool defines)
+static uint32_t member_size(Printer *p, IrRef buffer, uint32_t index)
 {
-    const Binding *binding = layout_binding(p->layout, buffer);
-    Placer placer = {p, binding->rule == LAYOUT_D3D_CBUFFER, wgsl_use_of(p, buffer)->is_written,
-                     false};
-    if (!binding->used_members) {
-        placer.defines = defines;
-        return place(&placer, binding->layout).name;
+    const LayoutMember *member = &layout_binding(p->layout, buffer)->layout->members[index];
+    if (!text_member_is_stored_as_declared(p, buffer, index))
+        return 0;
+    Placed placed = place(&(Placer){.p = p, .has_registers = true}, member->layout);
+    return placed.name && member->offset % placed.alignment == 0 ? placed.size : 0;
+}
+
+bool wgsl_plan_buffer(Printer *p, IrRef buffer, bool is_written)
+{
+    const Layout *layout = layout_binding(p->layout, buffer)->layout;
+    if (!layout || layout->type == IR_VOID)
+        return layout && place(&(Placer){.p = p, .is_written = is_written}, layout).name;
+    const BlockPlan *plan = text_plan_block(p, buffer, member_size);
+    if (!plan->fields.count || (plan->has_runs && !is_uniform_buffer(p->module, buffer)))
+        return false;
+    text_detach_runs(p, buffer);
+    text_name_fields(p, buffer);
+    for (uint32_t i = 0; i < plan->fields.count; i++) {
+        if (plan->fields.items[i].is_run)
+            map_put(p->env->arena, &wgsl_writer(p)->run_owners, plan->fields.items[i].global,
+                    buffer);
     }
-    const char *wish = TEXT(p, "%s_block", atom_text(p->env, ir_global(p->module, buffer)->name));
-    bool places_all = place_struct(&placer, binding->layout, NULL, wish).name != NULL;
-    if (places_all && !defines)
-        return wish;
-    placer.defines = defines;
-    return place_struct(&placer, binding->layout, places_all ? NULL : binding->used_members, wish)
-        .name;
+    return true;
 }
 
-bool wgsl_can_place_buffer(Printer *p, IrRef buffer)
+static Placed place_run(Printer *p, const BlockField *run)
 {
-    const Binding *binding = layout_binding(p->layout, buffer);
-    return binding->layout && binding->rule != LAYOUT_D3D9_REGISTERS &&
-           place_buffer(p, buffer, false);
+    uint32_t size = run->end - run->offset;
+    uint32_t registers = size / LAYOUT_REGISTER_SIZE;
+    return (Placed){registers == 1 ? "vec4f" : TEXT(p, "array<vec4f, %u>", registers), size,
+                    LAYOUT_REGISTER_SIZE};
 }
 
 const char *wgsl_placed_buffer_type(Printer *p, IrRef buffer)
 {
-    return place_buffer(p, buffer, true);
+    const Layout *layout = layout_binding(p->layout, buffer)->layout;
+    const BlockPlan *plan = text_block_plan(p, buffer);
+    const Placer placer = {.p = p, .has_registers = plan != NULL, .defines = true};
+    if (!plan)
+        return place(&placer, layout).name;
+    Cursor cursor = start_struct(&placer, layout->type);
+    for (uint32_t i = 0; i < plan->fields.count; i++) {
+        const BlockField *field = &plan->fields.items[i];
+        const Layout *member = layout->members[field->members.items[0]].layout;
+        add_member(&cursor, field->name, field->offset,
+                   field->is_run ? place_run(p, field) : place(&placer, member));
+    }
+    advance(&cursor, cursor.end, 1);
+    return define_struct(
+        &cursor, TEXT(p, "%s_block", atom_text(p->env, ir_global(p->module, buffer)->name)));
 }
 
 static const Layout *layout_at(const Printer *p, const IrInst *pointer)

@@ -48,11 +48,12 @@ static void note_use(Printer *p, const IrInst *inst)
 
 void wgsl_find_uses(Printer *p)
 {
-    GlobalUse *uses = ARENA_ARRAY(p->env->arena, GlobalUse, p->layout->global_count);
+    uint32_t count = p->layout->global_count;
+    GlobalUse *uses = ARENA_ARRAY(p->env->arena, GlobalUse, count);
     wgsl_writer(p)->uses = uses;
     for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(p->fn); ref++)
         note_use(p, ir_inst(p->fn, ref));
-    for (uint32_t i = 0; i < p->layout->global_count; i++) {
+    for (uint32_t i = 0; i < count; i++) {
         const IrGlobal *global = p->module->globals.items[i];
         const IrResourceType *resource = layout_resource_of(p->module, global);
         if (!resource || !p->layout->bindings[i].is_used ||
@@ -61,9 +62,14 @@ void wgsl_find_uses(Printer *p)
         // Only atomics reach other groups.
         uses[i].is_atomic |=
             global->binding.is_coherent && (resource->flags & IR_RESOURCE_WRITABLE);
-        uses[i].is_flat =
-            uses[i].is_atomic || !wgsl_can_place_buffer(p, ir_make_ref(IR_REF_GLOBAL, i));
+        uses[i].is_flat = uses[i].is_atomic ||
+                          !wgsl_plan_buffer(p, ir_make_ref(IR_REF_GLOBAL, i), uses[i].is_written);
     }
+
+    // The runs have become globals meanwhile.
+    wgsl_writer(p)->uses = ARENA_ARRAY(p->env->arena, GlobalUse, p->layout->global_count);
+    for (uint32_t i = 0; i < p->layout->global_count; i++)
+        wgsl_writer(p)->uses[i] = i < count ? uses[i] : (GlobalUse){.is_flat = true};
 }
 
 // Resources
@@ -159,7 +165,8 @@ static void declare_resource(Printer *p, Symbol symbol)
 // WGSL has no arrays of resources, so each element that is used is a variable.
 static Symbol symbol_of(Printer *p, const IrInst *handle)
 {
-    Symbol symbol = {.global = handle->args[0]};
+    IrRef owner = map_get(&wgsl_writer(p)->run_owners, handle->args[0]);
+    Symbol symbol = {.global = owner ? owner : handle->args[0]};
     IrResourceRole role = ir_global(p->module, symbol.global)->binding.role;
     if (role == IR_ROLE_RESOURCE_HEAP || role == IR_ROLE_SAMPLER_HEAP)
         wgsl_lacks(p, "descriptor heaps");
@@ -201,6 +208,8 @@ const char *wgsl_counter_name(Printer *p, IrRef handle)
     symbol.type = "atomic<u32>";
     map_put(p->env->arena, counters, key, atom_from_text(p->env, symbol.name));
     declare_binding(p, symbol, "<storage, read_write>");
+    // An automatic layout has only what the code names, and the buffer is a symbol too.
+    buffer_format(&wgsl_writer(p)->prologue, "    _ = &%s;\n", text_of(p, handle));
     return symbol.name;
 }
 

@@ -160,6 +160,15 @@ static Expr product(Printer *p, const IrInst *inst)
     return text_spell(p, inst, PRECEDENCE_MULTIPLICATIVE, pattern);
 }
 
+// These take only vectors.
+static Expr scalar_geometry(Printer *p, const IrInst *inst)
+{
+    const char *third = inst->op == OP_REFRACT ? ", $2" : ", vec2($2, 0)";
+    return text_call(p, inst,
+                     TEXT(p, "%s(vec2($0, 0), vec2($1, 0)%s).x", function_of(inst->op),
+                          inst->op == OP_REFLECT ? "" : third));
+}
+
 // Returns no expression for an op that is a plain function, or is spelled as in C.
 static Expr special_arithmetic(Printer *p, const IrInst *inst)
 {
@@ -211,6 +220,10 @@ static Expr special_arithmetic(Printer *p, const IrInst *inst)
         return scan_bits(p, inst, "firstTrailingBit");
     case OP_HIGHEST_BIT:
         return scan_bits(p, inst, "firstLeadingBit");
+    case OP_REFLECT:
+    case OP_REFRACT:
+    case OP_FACE_FORWARD:
+        return ir_is_scalar(inst->type) ? scalar_geometry(p, inst) : (Expr){0};
     case OP_SELECT:
         return choose(p, inst);
     case OP_VECTOR_TIMES_MATRIX:

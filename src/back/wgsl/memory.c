@@ -2,6 +2,7 @@
 //
 // In WGSL a place is atomic by its type, and then every access to it is. A typed buffer is a
 // storage buffer of its elements, since WGSL has no texel buffers.
+#include "back/text/blocks.h"
 #include "back/wgsl/writer.h"
 
 static const IrResourceType *resource_of(const Printer *p, IrRef handle)
@@ -35,6 +36,14 @@ static const char *element_text(Printer *p, const char *array, IrRef index, uint
 
 static const char *word_at(Printer *p, IrRef handle, IrRef index)
 {
+    const BlockField *run = text_run_of(p, ir_root_global(p->fn, handle));
+    if (run) {
+        const char *field =
+            ir_is_constant(index)
+                ? text_run_register(p, run, NULL, ir_const_as_index(p->module, index))
+                : text_run_register(p, run, text_of(p, index), 0);
+        return TEXT(p, "%s.%s", text_of(p, handle), field);
+    }
     uint32_t last = UINT32_MAX;
     if (resource_of(p, handle)->kind == IR_RESOURCE_CONSTANT_BUFFER) {
         uint32_t size = layout_binding(p->layout, ir_root_global(p->fn, handle))->layout->size;

@@ -103,10 +103,20 @@ static Expr combine(Printer *p, const IrInst *inst)
     return exchange(p, inst, TEXT(p, "subgroup%s%s", is_prefix ? "Exclusive" : "", names[how]), "");
 }
 
+// Direct3D makes squares of the threads there, and WGSL takes four in a row.
+static void check_quads(Printer *p)
+{
+    const uint32_t *size = wgsl_writer(p)->entry->group_size;
+    if (stage_of(p) == STAGE_COMPUTE && size[0] > 2 && size[0] % 2 == 0 && size[1] % 2 == 0)
+        wgsl_lacks(p, "quads in a thread group of several rows");
+}
+
 // Returns no expression for a plain function.
 static Expr wave_op(Printer *p, const IrInst *inst)
 {
     static const char swaps[][18] = {"quadSwapX", "quadSwapY", "quadSwapDiagonal"};
+    if (inst->op == OP_QUAD_READ_LANE || inst->op == OP_QUAD_SWAP)
+        check_quads(p);
     switch (inst->op) {
     case OP_WAVE_ALL_EQUAL:
         return text_spell_components(p, inst, PRECEDENCE_PRIMARY,

@@ -32,6 +32,7 @@ typedef struct WgslWriter {
     Map counters;     // The same for counters.
     Map bindings;     // From a group and a binding to the name of what has it.
     Map placed_names; // From the Layout of a struct to its name.
+    Map run_owners;   // From the global of a run to that of its buffer.
     Map atomic_names; // From a struct type to the name of its twin with atomic members.
     Map varyings;     // From a source's varying and element, or a built-in's name, to a global.
     const char *helpers[HELPER_COUNT];
@@ -80,7 +81,8 @@ Expr wgsl_scalar_constant(Printer *p, IrRef constant);
 Expr wgsl_converted(Printer *p, Expr expr, IrType from, IrType to);
 
 // buffers.c
-bool wgsl_can_place_buffer(Printer *p, IrRef buffer);
+// Returns false if it must be an array of words.
+bool wgsl_plan_buffer(Printer *p, IrRef buffer, bool is_written);
 const char *wgsl_placed_buffer_type(Printer *p, IrRef buffer);
 // Spells an ACCESS into such a buffer, as a value of the type that the IR expects.
 Expr wgsl_placed_part(Printer *p, const IrInst *access);
@@ -99,7 +101,7 @@ const char *wgsl_counter_name(Printer *p, IrRef handle);
 IrType wgsl_word_type(Printer *p, IrRef buffer);
 
 // textures.c
-const char *wgsl_texture_type(Printer *p, IrRef global);
+const char *wgsl_texture_type(Printer *p, IrRef ref);
 
 // varyings.c
 void wgsl_lower_varyings(Printer *p, IrFunction *fn);

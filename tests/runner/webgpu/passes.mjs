@@ -64,8 +64,10 @@ function createBindGroups(storage, pipeline, shaders) {
             (groups[symbol.group] ??= [])
                 .push({binding: symbol.binding, resource: bindingResource(storage, symbol)});
     }
-    return pass => groups.forEach((entries, group) => pass.setBindGroup(
-        group, storage.device.createBindGroup({layout: pipeline.getBindGroupLayout(group), entries})));
+    return pass => groups.forEach((entries, group) => {
+        const layout = pipeline.getBindGroupLayout(group);
+        pass.setBindGroup(group, storage.device.createBindGroup({layout, entries}));
+    });
 }
 
 // The tests do not say vk::image_format, so each storage texture gets the format of its resource.
@@ -88,7 +90,8 @@ function createPipeline(device, descriptor) {
     if (!pipelines.has(key)) {
         if (pipelines.size === KEPT_PIPELINES)
             pipelines.clear();
-        for (const stage of [descriptor.vertex, descriptor.fragment, descriptor.compute].filter(Boolean))
+        const {vertex, fragment, compute} = descriptor;
+        for (const stage of [vertex, fragment, compute].filter(Boolean))
             stage.module = device.createShaderModule({code: stage.code});
         pipelines.set(key, descriptor.compute ? device.createComputePipeline(descriptor) :
                                                 device.createRenderPipeline(descriptor));
@@ -98,12 +101,14 @@ function createPipeline(device, descriptor) {
 
 // The tests link stages by semantic, and let the pixel shader alone choose the interpolation.
 function link(vertex, pixel) {
-    const attributes = name => new RegExp(`@location\\(\\d+\\)( @interpolate\\(.*\\))?(?= ${name}:)`);
+    const attributes =
+        name => new RegExp(`@location\\(\\d+\\)( @interpolate\\(.*\\))?(?= ${name}:)`);
     for (const input of symbolsOf(pixel, 'varying')) {
         const output = symbolsOf(vertex, 'varying').find(other => haveOneSemantic(other, input));
         if (output?.type !== input.type)
             throw new Lack('WebGPU needs an output of the same type for each input');
-        const linked = `@location(${output.binding})${pixel.code.match(attributes(input.name))[1] ?? ''}`;
+        const interpolation = pixel.code.match(attributes(input.name))[1] ?? '';
+        const linked = `@location(${output.binding})${interpolation}`;
         pixel.code = pixel.code.replace(attributes(input.name), linked);
         vertex.code = vertex.code.replace(attributes(output.name), linked);
     }
@@ -119,7 +124,8 @@ function vertexInputs(storage, work) {
         const attributes = [{format, offset: given?.offset ?? 0, shaderLocation: symbol.binding}];
         return {
             layout: {arrayStride: resource ? given.stride : 0, attributes},
-            buffer: resource ? storage.buffer(resource) : storage.upload(Buffer.alloc(REGISTER_SIZE)),
+            buffer: resource ? storage.buffer(resource) :
+                               storage.upload(Buffer.alloc(REGISTER_SIZE)),
         };
     });
 }
@@ -128,14 +134,16 @@ function createRenderPipeline(storage, work, inputs, colours) {
     const writes = location => symbolsOf(work.pixel, 'colour').some(s => s.binding === location);
     const targets = colours.map((resource, location) => resource ?
         {format: formatOf(resource), writeMask: writes(location) ? GPUColorWrite.ALL : 0} : null);
+    const depthCompare = COMPARISONS[work.depthTest];
+    const frontFace = work.isFrontClockwise ? 'cw' : 'ccw';
     const depthStencil = work.depthTarget < 0 ? undefined :
-        {format: 'depth32float', depthWriteEnabled: true, depthCompare: COMPARISONS[work.depthTest]};
+        {format: 'depth32float', depthWriteEnabled: true, depthCompare};
     link(work.vertex, work.pixel);
     return createPipeline(storage.device, {
         layout: 'auto',
         vertex: {code: codeFor(storage, work.vertex), buffers: inputs.map(i => i.layout)},
         fragment: work.pixel && {code: codeFor(storage, work.pixel), targets},
-        primitive: {topology: TOPOLOGIES[work.topology], frontFace: work.isFrontClockwise ? 'cw' : 'ccw'},
+        primitive: {topology: TOPOLOGIES[work.topology], frontFace},
         multisample: {mask: work.sampleMask},
         depthStencil,
     });
@@ -153,8 +161,8 @@ export function draw(storage, work) {
     const pipeline = createRenderPipeline(storage, work, inputs, colours);
     const bind = createBindGroups(storage, pipeline, [work.vertex, work.pixel]);
     const pass = storage.encoder.beginRenderPass({
-        colorAttachments: colours.map(
-            resource => resource ? {view: attach(resource), loadOp: 'load', storeOp: 'store'} : null),
+        colorAttachments: colours.map(resource =>
+            resource ? {view: attach(resource), loadOp: 'load', storeOp: 'store'} : null),
         depthStencilAttachment:
             depth && {view: attach(depth), depthLoadOp: 'load', depthStoreOp: 'store'},
     });

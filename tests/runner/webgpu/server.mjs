@@ -51,7 +51,8 @@ async function run(work) {
 
 for await (const line of createInterface({input: process.stdin})) {
     const request = JSON.parse(line);
-    const reply = request.judge ? [await judge(judging, decode(request.judge))] : await run(request);
+    const reply =
+        request.judge ? [await judge(judging, decode(request.judge))] : await run(request);
     process.stdout.write(`${reply.join('\n')}\n`);
 }
 process.exit(0);

@@ -7,7 +7,6 @@ const WORD = 4;
 const ROW_ALIGNMENT = 256;
 const NUMBER_KINDS = ['float', 'sint', 'uint', 'depth'];
 const SHAPE_3D = 3;
-const MULTISAMPLE_COUNT = 4;
 
 const roundUp = (size, step) => Math.ceil(size / step) * step;
 
@@ -46,7 +45,8 @@ export class Storage {
     constructor(device, resources) {
         this.device = device;
         this.encoder = device.createCommandEncoder();
-        this.resources = resources.map(given => ({...given, data: Buffer.from(given.data, 'base64')}));
+        this.resources =
+            resources.map(given => ({...given, data: Buffer.from(given.data, 'base64')}));
         this.objects = [];
     }
 
@@ -74,13 +74,10 @@ export class Storage {
     }
 
     createTexture(resource, format, usage) {
-        if (resource.samples > 1 && (resource.samples !== MULTISAMPLE_COUNT || format !== 'r32float'))
-            throw new Lack('WebGPU cannot multisample this format at this count');
         this.objects.push(this.device.createTexture({
             size: levelExtent(resource, 0),
             dimension: resource.shape === SHAPE_3D ? '3d' : '2d',
             mipLevelCount: resource.levels,
-            sampleCount: resource.samples,
             format,
             usage: usage | GPUTextureUsage.TEXTURE_BINDING | GPUTextureUsage.COPY_SRC |
                 GPUTextureUsage.COPY_DST,
@@ -90,7 +87,7 @@ export class Storage {
 
     colourTexture(resource, usage) {
         if (resource.samples > 1)
-            throw new Lack('WebGPU cannot copy multisampled textures');
+            throw new Lack('the WebGPU device has no multisampled textures');
         const texture = this.createTexture(resource, formatOf(resource), usage);
         let offset = 0;
         for (let mipLevel = 0; mipLevel < resource.levels; mipLevel++) {
@@ -143,10 +140,14 @@ export class Storage {
             isDepth ? this.depthTexture(resource) : this.colourTexture(resource, usage);
     }
 
+    createReadable(size) {
+        return this.createBuffer(size, GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ);
+    }
+
     // Each of these two records a copy, and returns what finishes it after the submission.
     readBuffer(resource) {
         const {buffer, data, declaredWidth, channels} = resource;
-        const copy = this.createBuffer(buffer.size, GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ);
+        const copy = this.createReadable(buffer.size);
         this.encoder.copyBufferToBuffer(buffer, 0, copy, 0, buffer.size);
         return async () => {
             await copy.mapAsync(GPUMapMode.READ);
@@ -163,8 +164,7 @@ export class Storage {
         const rowWords = extent[0] * resource.channels;
         const bytesPerRow = roundUp(rowWords * WORD, ROW_ALIGNMENT);
         const rows = extent[1] * extent[2];
-        const buffer =
-            this.createBuffer(bytesPerRow * rows, GPUBufferUsage.COPY_DST | GPUBufferUsage.MAP_READ);
+        const buffer = this.createReadable(bytesPerRow * rows);
         this.encoder.copyTextureToBuffer({texture: resource.texture},
                                          {buffer, bytesPerRow, rowsPerImage: extent[1]}, extent);
         return async () => {
@@ -177,7 +177,7 @@ export class Storage {
     // Runs all that was recorded, and brings back the resources that are marked as written.
     async submit() {
         const reads = this.resources.filter(resource => resource.isWritten)
-            .map(resource => resource.texture ? this.readTexture(resource) : this.readBuffer(resource));
+            .map(one => one.texture ? this.readTexture(one) : this.readBuffer(one));
         this.device.queue.submit([this.encoder.finish()]);
         for (const read of reads)
             await read();

@@ -1,0 +1,7 @@
+// flags: -T vs_5_0 --target wgsl
+float4 main(float4 position : POSITION,
+            out float cull : SV_CullDistance) : SV_Position // error: WGSL has no SV_CullDistance
+{
+    cull = position.x;
+    return position;
+}
