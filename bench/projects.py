@@ -79,7 +79,7 @@ def measure_batches(refract: Path, jobs: list[Job], scratch: Path) -> None:
         with batches[job.folder].open("a") as batch:
             print(*('"' + word.replace('"', '""') + '"' for word in words), file=batch)
     rounds = [[batch_seconds(refract, batches, n) for n in (1, 2)] for _ in range(BATCH_RUNS)]
-    one, two = map(min, zip(*rounds))
+    one, two = min(times[0] for times in rounds), min(times[1] for times in rounds)
     print(f"batches: {one:.3f} s on one thread, {two:.3f} s on two, {one / two:.2f}x")
 
 

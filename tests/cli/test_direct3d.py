@@ -44,7 +44,8 @@ class DxbcTest(Direct3DCase):
                 for (int i = 0; i < count; i++) sum *= terms[i];
                 return sum; }"""
         opcodes = self.opcodes("ps_4_0", source)
-        body = opcodes[opcodes.index("loop") + 1 : opcodes.index("endloop")]
+        start, end = opcodes.index("loop") + 1, opcodes.index("endloop")
+        body = opcodes[start:end]
         self.assertEqual([name.split("_")[0] for name in body][1:], ["breakc", "mul", "iadd"])
 
     def test_precise_keeps_the_multiplication_apart(self) -> None:
@@ -79,7 +80,8 @@ class Direct3D9Test(Direct3DCase):
             self.assertRegex(listing, expected)
 
     def test_the_constant_table_has_types_and_defaults(self) -> None:
-        source = """row_major float2x3 shear; float2 bias = {0.5, 3}; samplerCUBE sky : register(s2);
+        source = """row_major float2x3 shear; float2 bias = {0.5, 3};
+            samplerCUBE sky : register(s2);
             float4 main(float2 at : TEXCOORD0) : COLOR {
                 return texCUBE(sky, mul(at + bias, shear)); }"""
         listing = self.listing("ps_2_0", source)
