@@ -148,6 +148,14 @@ static void set_vulkan_version(const FlagUse *use)
     vulkan->spirv_version = SPIRV_VERSION(1, minors[index].spirv);
 }
 
+static void set_target_environment(const FlagUse *use)
+{
+    FlagUse versioned = *use;
+    if (strcmp(use->values[0], "vulkan") == 0)
+        versioned.values[0] = "vulkan1.0";
+    set_vulkan_version(&versioned);
+}
+
 static void set_spirv_debug(const FlagUse *use)
 {
     Options *options = use->field;

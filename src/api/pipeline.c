@@ -6,6 +6,7 @@
 #include "back/effect/effect.h"
 #include "base/encoding.h"
 #include "front/builtins/emit.h"
+#include "front/glsl/glsl.h"
 #include "front/hlsl/hlsl.h"
 #include "front/irgen/irgen.h"
 #include "front/pp/pp.h"
@@ -162,8 +163,10 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
 
     const Bytes nothing = {0};
     uint64_t begin = phase_begin(env);
-    AstUnit *unit = hlsl_parse(env, tokens);
-    if (!compile_end_stage(env, "parse", &begin))
+    AstUnit *unit = env->options->language == LANGUAGE_GLSL
+                        ? glsl_parse(env, tokens, !compile->request.only_syntax)
+                        : hlsl_parse(env, tokens);
+    if (!compile_end_stage(env, "parse", &begin) || compile->request.only_syntax)
         return nothing;
     if (env->options->profile.stage == STAGE_EFFECT)
         return compile_effect(env, unit);

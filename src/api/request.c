@@ -201,6 +201,7 @@ static void choose_profile(Env *env, Request *request)
     bool is_modern = options->profile.stage == STAGE_ROOT_SIGNATURE
                          ? !request->is_fxc
                          : options->profile.model >= MODEL(6, 0);
+    is_modern |= options->language == LANGUAGE_GLSL;
     options->dialect = is_modern ? DIALECT_DXC : DIALECT_FXC;
     options->legacy_macro_expansion |= !is_modern;
     if (!options->hlsl_version && !is_modern)
@@ -291,6 +292,14 @@ static void choose_outputs(Env *env, Request *request)
         paths[REFRACT_OUTPUT_PREPROCESSED] =
             paths[REFRACT_OUTPUT_OBJECT] ? paths[REFRACT_OUTPUT_OBJECT] : fallback;
 
+    if (request->names_no_output && !first_output_path(request) &&
+        !request_only_preprocesses(request)) {
+        const char *slash = strrchr(request->input, '/');
+        request->wants[REFRACT_OUTPUT_OBJECT] = true;
+        paths[REFRACT_OUTPUT_OBJECT] =
+            arena_format(env->arena, "%s.spv", slash ? slash + 1 : request->input);
+    }
+
     const char *first = first_output_path(request);
     if (first && strcmp(first, STANDARD_OUTPUT_PATH) == 0)
         first = NULL;
@@ -304,7 +313,7 @@ static void choose_outputs(Env *env, Request *request)
             paths[REFRACT_OUTPUT_DEPENDENCIES] = fallback;
     }
     if (!first_output_path(request) && !request_only_preprocesses(request) &&
-        (request->lists_by_default || request->dumps_binary)) {
+        !request->only_syntax && (request->lists_by_default || request->dumps_binary)) {
         request->wants[REFRACT_OUTPUT_LISTING] = true;
         paths[REFRACT_OUTPUT_LISTING] = fallback;
     }
@@ -343,6 +352,7 @@ void request_parse(Env *env, Request *request, const refract_options *given, boo
         diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "--effect and --param belong to 'refract mix'");
     else if (!request->input)
         diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "no input file; see --help");
+    request_choose_language(env, request);
     choose_profile(env, request);
     choose_target(env, request);
     choose_outputs(env, request);

@@ -23,6 +23,8 @@ typedef struct Request {
     const char *input;
     const char *profile_name;
     const char *target_name;
+    const char *language_name;
+    const char *stage_name; // As GLSL's file endings spell it.
 
     // From here to `settings`, nothing affects the object.
     const char *variable_name;     // -Vn
@@ -39,6 +41,8 @@ typedef struct Request {
     bool is_fxc;
     bool lists_by_default;
     bool only_dependencies; // -M
+    bool only_syntax;
+    bool names_no_output; // -c: the object goes to INPUT.spv unless an output is named.
     bool dumps_binary;
     bool shows_help;
     bool shows_version;
@@ -48,6 +52,9 @@ typedef struct Request {
 
 // Fills the request and the task's options. Reports what is wrong with them.
 void request_parse(Env *env, Request *request, const refract_options *given, bool is_mix);
+
+// Settles the language. For GLSL it also makes a profile of the stage, and defaults to SPIR-V.
+void request_choose_language(Env *env, Request *request);
 
 // Whether -P or -M stops the compile after the preprocessor.
 bool request_only_preprocesses(const Request *request);

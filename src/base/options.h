@@ -73,6 +73,12 @@ typedef struct GlslOptions {
     bool remap_depth; // From Direct3D's depth range to OpenGL's.
 } GlslOptions;
 
+typedef enum Language {
+    LANGUAGE_HLSL,
+    LANGUAGE_GLSL,
+    LANGUAGE_SDSL,
+} Language;
+
 // Whose rules hold where the two compilers differ: fxc's up to model 5.1, DXC's from 6.0.
 typedef enum Dialect {
     DIALECT_FXC,
@@ -177,6 +183,8 @@ typedef struct Options {
     uint32_t target_traits;
     const char *entry_point; // NULL without -E.
 
+    Language language;
+    Stage glsl_stage; // Which of a library profile's stages a GLSL shader is.
     Dialect dialect;
     uint32_t hlsl_version;
     bool row_major;

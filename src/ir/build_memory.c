@@ -73,7 +73,9 @@ IrRef ir_buffer_pointer(IrBuilder *b, IrRef handle)
 {
     const IrResourceType *buffer = ir_resource(b->module, ir_value_type(b, handle));
     IrType type = ir_pointer_type(IR_SPACE_UNIFORM, buffer->element);
-    if (buffer->kind == IR_RESOURCE_STRUCTURED_BUFFER)
+    if (buffer->flags & IR_RESOURCE_BLOCK)
+        type = ir_pointer_type(storage_space(buffer), buffer->element);
+    else if (buffer->kind == IR_RESOURCE_STRUCTURED_BUFFER)
         type = ir_pointer_type(storage_space(buffer), ir_array_type(b->module, buffer->element, 0));
     return ir_emit(b, OP_BUFFER_POINTER, type, &handle, 1);
 }

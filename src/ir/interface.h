@@ -45,6 +45,7 @@ typedef struct IrVarying {
     bool is_per_primitive;
     bool opens_struct;      // It is the first of a struct, where fxc starts a new register.
     IrOptional location;    // vk::location
+    uint32_t component;     // The first that it takes of that location.
     IrOptional blend_index; // vk::index
     IrOptional raw_builtin; // vk::ext_builtin_input; the system value is IR_SV_RAW.
 } IrVarying;
@@ -61,9 +62,18 @@ typedef enum IrResourceRole {
     IR_ROLE_COMPANION_TEXTURE, // The texture that tex2D implies behind `sampler`.
 } IrResourceRole;
 
+// The packing that the source gives a buffer, whatever the target.
+typedef enum IrPacking {
+    IR_PACKING_OF_TARGET,
+    IR_PACKING_STD140,
+    IR_PACKING_STD430,
+    IR_PACKING_SCALAR,
+} IrPacking;
+
 // A global that is a resource or an array of them. Resources in structs are globals of their own.
 typedef struct IrBindingRequest {
     IrResourceRole role;
+    IrPacking packing;
     char register_class; // b, s, t or u, if a register is given.
     IrOptional register_number;
     IrOptional space;
@@ -140,7 +150,9 @@ typedef struct IrEntryPoint {
     IrRefVec payloads; // The payload and attribute parameters, in order.
 
     uint32_t group_size[3];
+    IrRef group_size_constants[3]; // Specialisation constants that replace those, or IR_NONE.
     uint32_t wave_size;
+    bool needs_full_quads;
     bool early_depth_stencil;
     bool post_depth_coverage;
     IrPrimitive input_primitive;

@@ -99,6 +99,9 @@ enum {
     IR_RESOURCE_COMPARISON = 1 << 4, // Of a sampler.
     IR_RESOURCE_APPEND = 1 << 5,
     IR_RESOURCE_CONSUME = 1 << 6,
+    // A structured buffer that holds one struct, not an array. Its length is that of the last
+    // member. Only the SPIR-V target gets these.
+    IR_RESOURCE_BLOCK = 1 << 7,
 };
 
 typedef struct IrResourceType {
@@ -139,8 +142,9 @@ typedef struct IrMember {
     bool is_vector1; // Declared as float1 or the like.
     bool is_base;    // The part of a derived struct that it inherits.
     IrPlacement placement;
-    uint32_t offset; // In bytes.
-    Atom type_name;  // The source's name for the type without its array sizes, as `half3`.
+    uint32_t offset;    // In bytes.
+    uint32_t alignment; // The least that the source asks for, or zero.
+    Atom type_name;     // The source's name for the type without its array sizes, as `half3`.
     Atom semantic;
     IrRef default_value; // A constant, or IR_NONE.
     IrAnnotations annotations;

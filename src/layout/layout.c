@@ -173,8 +173,11 @@ static void lay_out_struct(LayoutCache *cache, Layout *layout, const IrCompoundT
         if (is_pinned(member))
             continue;
         if (member->placement != IR_PLACED_BY_VK_OFFSET ||
-            !target_has(env->options, TARGET_IS_VULKAN))
+            !(target_has(env->options, TARGET_IS_VULKAN) ||
+              env->options->language == LANGUAGE_GLSL))
             members[i].offset = next_offset(end, members[i].layout, rule);
+        if (member->alignment)
+            members[i].offset = round_up_u32(members[i].offset, member->alignment);
         end =
             checked_size(cache, (uint64_t)members[i].offset + members[i].layout->size, member->loc);
         size = max_u32(size, end);

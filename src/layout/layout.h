@@ -62,6 +62,14 @@ const Layout *layout_of_type(const IrModule *module, IrType type, LayoutRule rul
 const Layout *layout_of_elements(LayoutCache *cache, IrType element, LayoutRule rule,
                                  bool row_major);
 
+// `packing` is not IR_PACKING_OF_TARGET.
+static inline LayoutRule layout_rule_of_packing(IrPacking packing)
+{
+    if (packing == IR_PACKING_SCALAR)
+        return LAYOUT_SCALAR;
+    return packing == IR_PACKING_STD140 ? LAYOUT_STD140 : LAYOUT_STD430;
+}
+
 // Whether it is a scalar, a vector, or a matrix that is stored as one vector.
 bool layout_is_one_vector(const Layout *layout);
 

@@ -56,13 +56,13 @@ static void sort_by_semantic(Env *env, Varyings *varyings)
         qsort(varyings->items, varyings->count, sizeof(Varying), compare_semantics);
 }
 
-// The two sources of dual-source blending count as two spaces.
+// The two sources of dual-source blending count as two spaces, and so does each first component.
 static void take_location(Assignment *assignment, SlotSet *taken, const Varying *varying,
                           uint32_t location)
 {
     Env *env = assignment->env;
     const IrGlobal *global = varying->global;
-    Slot slot = {location, global->varying.blend_index.value};
+    Slot slot = {location, global->varying.blend_index.value + 2 * global->varying.component};
     if (!slot_set_is_free(taken, slot, varying->count))
         diag_error(env, global->loc, DIAG_SEMANTIC,
                    "'%s' at location %u overlaps another %s of the shader",

@@ -69,6 +69,8 @@ static LayoutRule rule_for(const Options *options, const Resource *resource)
 {
     if (resource->type->kind == IR_RESOURCE_RAW_BUFFER)
         return LAYOUT_D3D_STRUCTURED;
+    if (resource->global->binding.packing != IR_PACKING_OF_TARGET)
+        return layout_rule_of_packing(resource->global->binding.packing);
     if (options->profile.model < MODEL(4, 0) &&
         resource->global->binding.role == IR_ROLE_LOOSE_UNIFORMS)
         return LAYOUT_D3D9_REGISTERS;
@@ -92,7 +94,9 @@ static void lay_out_contents(Assignment *assignment, Resource *resource)
     IrType element = resource->type->element;
     bool row_major = resource->global->row_major;
     binding->rule = rule_for(assignment->options, resource);
-    if (resource->type->kind == IR_RESOURCE_STRUCTURED_BUFFER) {
+    if (resource->type->flags & IR_RESOURCE_BLOCK) {
+        binding->layout = layout_cached(&assignment->cache, element, binding->rule, row_major);
+    } else if (resource->type->kind == IR_RESOURCE_STRUCTURED_BUFFER) {
         binding->layout = layout_of_elements(&assignment->cache, element, binding->rule, row_major);
     } else if (holds_members(resource->type)) {
         binding->layout = layout_cached(&assignment->cache, element, binding->rule, row_major);

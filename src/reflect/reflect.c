@@ -40,8 +40,10 @@ static void reflect_contents(Reflector *reflector, refract_resource *resource,
     const Layout *layout = binding->layout;
     const IrMember declaration = {.type_name = global->element_type_name};
     if (!binding->used_members) {
-        resource->type = reflect_type(reflector, layout->element, binding->rule, &declaration);
-        resource->size = layout->stride;
+        // A storage block is one struct, and a structured buffer an array.
+        const Layout *element = layout->members ? layout : layout->element;
+        resource->type = reflect_type(reflector, element, binding->rule, &declaration);
+        resource->size = layout->members ? layout->size : layout->stride;
         return;
     }
     resource->type = reflect_type(reflector, layout, binding->rule, &declaration);

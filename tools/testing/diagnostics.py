@@ -84,7 +84,7 @@ def check(refract: Path, test: Path) -> str | None:
 
 def run_diagnostics(build: Path, tally: Tally) -> None:
     folder, known = TESTS / "diagnostics", KnownFailures("diagnostics", tally)
-    tests = sorted(folder.rglob("*.hlsl"))
+    tests = sorted([*folder.rglob("*.hlsl"), *folder.rglob("*.glsl")])
     for test, failure in zip(tests, in_parallel(lambda t: check(build / "refract", t), tests)):
         if failure:
             known.fail(str(test.relative_to(folder)), failure)

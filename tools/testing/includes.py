@@ -16,7 +16,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "ir": ["base"],
     "layout": ["ir"],
     "front/sdsl": ["front/hlsl"],
-    "front/*": ["ir", *SHARED_FRONT_END],
+    "front/*": ["layout", *SHARED_FRONT_END],
     **{folder: ["layout", *PASSES] for folder in PASSES},
     "back/effect": ["back/d3d9"],
     "back/*": [*PASSES, *SHARED_BACK_END],

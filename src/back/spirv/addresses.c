@@ -89,6 +89,8 @@ IrRef spirv_address_access(SpirvEmitter *e, const IrInst *inst)
     IrType type = inst->op == OP_ADDRESS_LOAD ? inst->type : spirv_type_of(e, inst->args[2]);
     if (ir_bit_size(type) == 16)
         spirv_require(&e->out, SpvCapabilityStorageBuffer16BitAccess);
+    if (ir_bit_size(type) == 8)
+        spirv_require(&e->out, SpvCapabilityStorageBuffer8BitAccess);
 
     SpvId pointer_type =
         spirv_pointer_type(e, SpvStorageClassPhysicalStorageBuffer, spirv_type(e, type));

@@ -151,6 +151,8 @@ static const char *block_name(SpirvEmitter *e, const IrGlobal *global, SpirvView
                                                               : "";
     if (view == VIEW_COUNTER)
         return "type.ACSBuffer.counter";
+    if (e->env->options->language == LANGUAGE_GLSL && global->element_type_name)
+        return atom_text(e->env, global->element_type_name);
     if (type->kind == IR_RESOURCE_RAW_BUFFER)
         return arena_format(e->arena, "type.%sByteAddressBuffer", access);
     if (type->kind == IR_RESOURCE_STRUCTURED_BUFFER)
@@ -181,10 +183,16 @@ SpvId spirv_block_type(SpirvEmitter *e, IrRef ref, SpirvView view, SpvStorageCla
     spirv_decorate(&e->out, id, is_old_storage ? SpvDecorationBufferBlock : SpvDecorationBlock);
     spirv_name(&e->out, id, block_name(e, global, view));
 
-    if (view == VIEW_HALF_WORDS || (view == VIEW_TYPED && spirv_holds_16_bits(e, type->element)))
+    if (view == VIEW_HALF_WORDS || (view == VIEW_TYPED && spirv_holds_size(e, type->element, 16)))
         spirv_require(&e->out, storage == SpvStorageClassPushConstant
                                    ? SpvCapabilityStoragePushConstant16
                                : is_storage ? SpvCapabilityStorageBuffer16BitAccess
                                             : SpvCapabilityUniformAndStorageBuffer16BitAccess);
+    if (view == VIEW_TYPED && spirv_holds_size(e, type->element, 8))
+        spirv_require(&e->out, storage == SpvStorageClassPushConstant
+                                   ? SpvCapabilityStoragePushConstant8
+                               : storage == SpvStorageClassUniform
+                                   ? SpvCapabilityUniformAndStorageBuffer8BitAccess
+                                   : SpvCapabilityStorageBuffer8BitAccess);
     return id;
 }

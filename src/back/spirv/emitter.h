@@ -59,7 +59,7 @@ typedef struct SpirvEmitter {
 
     Map types;
     Map stored_types;
-    Map structs_without_16_bits;
+    Map structs_without_size;
     Map constants;
     Map variables;
     Map member_indices;
@@ -142,7 +142,7 @@ SpvId spirv_constant(SpirvEmitter *e, IrRef constant);
 SpvId spirv_specialization_constant(SpirvEmitter *e, IrRef ref);
 // The words of a scalar constant as a literal. Returns how many.
 uint32_t spirv_literal_words(const SpirvEmitter *e, IrRef constant, uint32_t *words);
-bool spirv_holds_16_bits(SpirvEmitter *e, IrType type);
+bool spirv_holds_size(SpirvEmitter *e, IrType type, uint32_t bits);
 
 // blocks.c
 

@@ -53,6 +53,11 @@ static void set_pixel_modes(SpirvEmitter *e)
     set_mode(e, SpvExecutionModeOriginUpperLeft);
     if (entry->early_depth_stencil || entry->post_depth_coverage)
         set_mode(e, SpvExecutionModeEarlyFragmentTests);
+    if (entry->needs_full_quads) {
+        spirv_require(&e->out, SPV_CAPABILITY_QUAD_CONTROL);
+        spirv_require_extension(&e->out, "SPV_KHR_quad_control", "full_quads");
+        set_mode(e, SPV_EXECUTION_MODE_REQUIRE_FULL_QUADS);
+    }
     if (entry->post_depth_coverage) {
         spirv_require(&e->out, SpvCapabilitySampleMaskPostDepthCoverage);
         set_mode(e, SpvExecutionModePostDepthCoverage);
@@ -80,7 +85,7 @@ static void set_domain(SpirvEmitter *e)
         set_mode(e, SpvExecutionModeQuads);
 }
 
-static void set_hull_modes(SpirvEmitter *e)
+static void set_tessellator_modes(SpirvEmitter *e)
 {
     const IrEntryPoint *entry = e->entry;
     set_domain(e);
@@ -97,7 +102,6 @@ static void set_hull_modes(SpirvEmitter *e)
         set_mode(e, SpvExecutionModeVertexOrderCw);
     else if (entry->output_primitive == IR_PRIMITIVE_TRIANGLE_CCW)
         set_mode(e, SpvExecutionModeVertexOrderCcw);
-    set_mode_to(e, SpvExecutionModeOutputVertices, max_u32(entry->output_vertices, 1));
 }
 
 static SpvExecutionMode geometry_input_mode(const SpirvEmitter *e)
@@ -143,9 +147,25 @@ static void set_mesh_modes(SpirvEmitter *e)
     set_mode_to(e, SpvExecutionModeOutputPrimitivesEXT, max_u32(entry->output_primitives, 1));
 }
 
+// A constant that is this built-in overrides the mode.
+static void specialize_group_size(SpirvEmitter *e)
+{
+    const IrRef *constants = e->entry->group_size_constants;
+    if (!constants[0] && !constants[1] && !constants[2])
+        return;
+    SpvId sizes[COUNT_OF(e->entry->group_size)];
+    for (uint32_t i = 0; i < COUNT_OF(sizes); i++)
+        sizes[i] = constants[i] ? spirv_specialization_constant(e, constants[i])
+                                : spirv_constant(e, spirv_u32(e, e->entry->group_size[i]));
+    SpvId type = spirv_type(e, ir_vector_type(IR_U32, COUNT_OF(sizes)));
+    SpvId id = spirv_declare(&e->out, SpvOpSpecConstantComposite, type, sizes, COUNT_OF(sizes));
+    spirv_decorate_with(&e->out, id, SpvDecorationBuiltIn, SpvBuiltInWorkgroupSize);
+}
+
 static void set_group_modes(SpirvEmitter *e)
 {
     const uint32_t *size = e->entry->group_size;
+    specialize_group_size(e);
     spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
                 WORDS(e->function_id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
     // Without a mode, a quad is four threads in a row.
@@ -184,10 +204,16 @@ static void set_modes(SpirvEmitter *e)
         set_mesh_modes(e);
         return;
     case STAGE_HULL:
-        set_hull_modes(e);
+        // HLSL describes the tessellator here, and GLSL in the next stage.
+        if (e->entry->domain != IR_DOMAIN_NONE)
+            set_tessellator_modes(e);
+        set_mode_to(e, SpvExecutionModeOutputVertices, max_u32(e->entry->output_vertices, 1));
         break;
     case STAGE_DOMAIN:
-        set_domain(e);
+        if (e->env->options->language == LANGUAGE_GLSL)
+            set_tessellator_modes(e);
+        else
+            set_domain(e);
         break;
     case STAGE_GEOMETRY:
         set_geometry_modes(e);

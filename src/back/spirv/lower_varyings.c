@@ -221,6 +221,7 @@ static void choose_builtin(Lowering *lowering, IrRef declared)
         adapter.first_component = global->varying.semantic_index;
     adapter.snaps_to_centre =
         adapter.builtin == SpvBuiltInFragCoord && lowering->program->runs_per_sample &&
+        env->options->language != LANGUAGE_GLSL &&
         !(global->varying.interpolation & (IR_INTERPOLATE_SAMPLE | IR_INTERPOLATE_CENTROID));
     if (adapter.native != declared || adapter.snaps_to_centre ||
         is_adjusted(lowering, adapter.builtin, is_output))

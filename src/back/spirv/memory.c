@@ -300,7 +300,10 @@ static IrRef buffer_length(SpirvEmitter *e, IrRef handle)
 {
     IrRef global = ir_root_global(e->fn, handle);
     IrRef block = spirv_descriptor_pointer(e, handle);
-    IrRef length = spirv_op(e, SpvOpArrayLength, IR_U32, WORDS(block, ir_literal(0)));
+    const IrResourceType *type = layout_resource_of(e->module, ir_global(e->module, global));
+    uint32_t member =
+        type->flags & IR_RESOURCE_BLOCK ? ir_part_count(e->module, type->element) - 1 : 0;
+    IrRef length = spirv_op(e, SpvOpArrayLength, IR_U32, WORDS(block, ir_literal(member)));
     if (spirv_main_view(e, global) == VIEW_TYPED)
         return length;
     IrRef bytes = spirv_op(e, SpvOpIMul, IR_U32, WORDS(length, spirv_u32(e, sizeof(uint32_t))));

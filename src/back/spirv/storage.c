@@ -45,7 +45,7 @@ static uint64_t array_extent(Survey *survey, const Layout *layout)
     if (element > layout->stride || layout->stride == 0)
         return NO_EXTENT;
     uint32_t count = layout->type == IR_VOID ? 1 : ir_part_count(survey->module, layout->type);
-    return count == 0 ? NO_EXTENT : (uint64_t)(count - 1) * layout->stride + element;
+    return (uint64_t)(max_u32(count, 1) - 1) * layout->stride + element;
 }
 
 static int compare_spans(const void *left, const void *right)

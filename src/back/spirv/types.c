@@ -22,18 +22,18 @@ IrType spirv_full_precision(IrType numeric)
     }
 }
 
-bool spirv_holds_16_bits(SpirvEmitter *e, IrType type)
+bool spirv_holds_size(SpirvEmitter *e, IrType type, uint32_t bits)
 {
     type = ir_innermost_element(e->module, type);
     if (ir_is_numeric(type))
-        return ir_bit_size(type) == 16;
-    if (map_get(&e->structs_without_16_bits, type))
+        return ir_bit_size(type) == bits;
+    if (map_get(&e->structs_without_size, map_pair_key(type, bits)))
         return false;
     for (uint32_t i = 0; i < ir_part_count(e->module, type); i++) {
-        if (spirv_holds_16_bits(e, ir_part_type(e->module, type, i)))
+        if (spirv_holds_size(e, ir_part_type(e->module, type, i), bits))
             return true;
     }
-    map_put(e->arena, &e->structs_without_16_bits, type, true);
+    map_put(e->arena, &e->structs_without_size, map_pair_key(type, bits), true);
     return false;
 }
 

@@ -67,12 +67,16 @@ void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
         decorate_builtin(e, id, &native->builtin);
     } else {
         spirv_name(w, id,
-                   arena_format(e->arena, "%s.var.%s",
-                                global->space == IR_SPACE_INPUT ? "in" : "out",
-                                full_semantic(e, varying)));
+                   e->env->options->language == LANGUAGE_GLSL
+                       ? atom_text(e->env, global->name)
+                       : arena_format(e->arena, "%s.var.%s",
+                                      global->space == IR_SPACE_INPUT ? "in" : "out",
+                                      full_semantic(e, varying)));
         spirv_decorate_with(w, id, SpvDecorationLocation,
                             layout_binding(e->program->layout, native->declared)->location);
     }
+    if (varying->component)
+        spirv_decorate_with(w, id, SpvDecorationComponent, varying->component);
     if (varying->blend_index.is_given)
         spirv_decorate_with(w, id, SpvDecorationIndex, varying->blend_index.value);
     if (varying->is_per_patch && (!native->is_builtin || native->builtin.length > 1))
@@ -86,7 +90,7 @@ void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id)
         spirv_require(w, SpvCapabilityGeometryStreams);
         spirv_decorate_with(w, id, SpvDecorationStream, varying->stream);
     }
-    if (spirv_holds_16_bits(e, global->type))
+    if (spirv_holds_size(e, global->type, 16))
         spirv_require(w, SpvCapabilityStorageInputOutput16);
     decorate_interpolation(e, id, global, native);
     if (e->options->reflect && varying->semantic)

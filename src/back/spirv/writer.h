@@ -12,6 +12,8 @@
 // Newer than the oldest headers that we build with.
 enum {
     SPV_EXECUTION_MODE_MAXIMALLY_RECONVERGES = 6023,
+    SPV_EXECUTION_MODE_REQUIRE_FULL_QUADS = 5089,
+    SPV_CAPABILITY_QUAD_CONTROL = 5087,
 };
 
 enum {

@@ -22,7 +22,8 @@ struct AstUnit {
     VEC(AstEntryPoint) entry_points; // One; in a library, all with a `shader` attribute.
     AstFunctionVec exports;          // A library's `export` functions.
     VEC(AstTechnique) techniques;
-    void *constant_evaluator; // For front/irgen/constant.h to keep its state in.
+    struct LanguageHooks *hooks; // See front/irgen/hooks.h. NULL for HLSL.
+    void *constant_evaluator;    // For front/irgen/constant.h to keep its state in.
     AstTypeTable types;
 };
 

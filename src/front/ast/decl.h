@@ -81,6 +81,7 @@ typedef struct AstDecorations {
     bool has_packoffset;
     uint32_t packoffset; // In bytes.
     SourceLoc packoffset_loc;
+    uint32_t alignment;         // The least that a field asks for, or zero.
     AstVariableVec annotations; // Each has an initializer.
     AstStateBlock *states;      // sampler_state {...}; a list, with one for each array element.
 } AstDecorations;
@@ -123,8 +124,9 @@ typedef enum AstStorage {
     AST_STORAGE_FIELD,
     AST_STORAGE_STATIC, // Static globals, static locals and static members.
     AST_STORAGE_GROUPSHARED,
-    AST_STORAGE_UNIFORM, // Every other global: resources, members of buffers, specialisation and
-                         // push constants. Its initializer is a default value.
+    AST_STORAGE_UNIFORM,   // Every other global: resources, members of buffers, specialisation and
+                           // push constants. Its initializer is a default value.
+    AST_STORAGE_INTERFACE, // A global input, output or payload, which the unit's hooks declare.
 } AstStorage;
 
 typedef enum AstDirection {
@@ -163,7 +165,9 @@ struct AstStruct {
     uint32_t *first_leaves; // For each field, how many leaves come before it.
     uint32_t field_total;   // With the fields of its fields. Bounded, so that a walk ends soon.
     VEC(const AstType *) interfaces;
-    void *front_end; // The checker's own data.
+    uint8_t packing;            // The IrPacking of a buffer that holds it.
+    uint32_t address_alignment; // Of device addresses that point to it.
+    void *front_end;            // The checker's own data.
 };
 
 // A cbuffer or tbuffer block.

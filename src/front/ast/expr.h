@@ -27,7 +27,9 @@ typedef enum AstExprKind {
     // `subscript`, on a texture, typed or structured buffer, or patch. `op` is an AstSubscript.
     // The index and the level are unsigned.
     EXPR_SUBSCRIPT,
-    EXPR_CONTENTS,   // The T in `operand`, which is a ConstantBuffer<T> or TextureBuffer<T>.
+    // The T in `operand`, which is a ConstantBuffer<T> or TextureBuffer<T>, a storage block or a
+    // device address.
+    EXPR_CONTENTS,
     EXPR_HEAP_ENTRY, // The descriptor heap's entry number `operand`, as the node's type. Samplers
                      // come from the sampler heap, the rest from the resource heap.
 
@@ -102,6 +104,11 @@ typedef enum AstSubscript {
     AST_SUBSCRIPT_MIP,    // object.mips[level][index]
     AST_SUBSCRIPT_SAMPLE, // object.sample[level][index]
 } AstSubscript;
+
+// The `op` of an EXPR_BUILTIN that is not in the shared table, and that the unit's hooks emit.
+enum {
+    AST_BUILTIN_OF_LANGUAGE = 1
+};
 
 typedef enum AstExprFlag {
     EXPR_IS_PLACE = 1 << 0,      // It names storage: a variable, an element of a resource, a part.

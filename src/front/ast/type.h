@@ -52,6 +52,7 @@ typedef enum AstObjectKind {
     AST_OBJECT_APPEND_BUFFER,
     AST_OBJECT_CONSUME_BUFFER,
     AST_OBJECT_BYTE_BUFFER,
+    AST_OBJECT_STORAGE_BLOCK, // One struct, whose last field may be an array without a bound.
     AST_OBJECT_CONSTANT_BUFFER,
     AST_OBJECT_TEXTURE_BUFFER,
     AST_OBJECT_SAMPLER, // sampler2D and its kin have a dimension; `sampler`, SamplerState none.

@@ -67,6 +67,8 @@ static Restriction restriction_of(const IrInst *inst, const Options *options)
     case OP_BARRIER:
         if (!(ir_ref_index(inst->args[0]) & (IR_BARRIER_SHARED | IR_BARRIER_SYNC)))
             return unrestricted;
+        if (options->language == LANGUAGE_GLSL && options->profile.stage == STAGE_HULL)
+            return unrestricted;
         return (Restriction){IN_GROUPS, "a barrier for the thread group"};
     case OP_SYSTEM_VALUE:
         return system_value_restriction((IrSystemValue)ir_ref_index(inst->args[0]));

@@ -1,5 +1,5 @@
 // Finds the places that variables, members, indices, swizzles and subscripts name.
-#include "front/irgen/generator.h"
+#include "front/irgen/hooks.h"
 
 static void variable_place(Emitter *e, const AstVariable *variable, Place *place)
 {
@@ -15,6 +15,9 @@ static void variable_place(Emitter *e, const AstVariable *variable, Place *place
     case AST_STORAGE_STATIC:
     case AST_STORAGE_GROUPSHARED:
         irgen_static_place(e, variable, place);
+        break;
+    case AST_STORAGE_INTERFACE:
+        e->gen->unit->hooks->interface_place(e, variable, place);
         break;
     case AST_STORAGE_UNIFORM:
         if (irgen_is_copied_uniform(e->gen, variable))
@@ -85,6 +88,10 @@ static void contents_place(Emitter *e, const AstExpr *expr, Place *place)
     if (e->is_evaluating) {
         e->has_failed = true;
         *place = place_of_value(irgen_undefined(e, expr->type), expr->type);
+    } else if (ast_type_is_numeric(expr->operand->type) ||
+               (ast_type_is_object(expr->operand->type, AST_OBJECT_STORAGE_BLOCK) &&
+                !irgen_has_typed_blocks(e->gen))) {
+        address_place(e, handle, expr->type, place);
     } else {
         *place = place_of_pointer(ir_buffer_pointer(e->b, handle), expr->type);
     }

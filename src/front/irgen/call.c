@@ -1,7 +1,7 @@
 // Generates calls. Arguments that are not `in` are copied in and out, as HLSL defines, except
 // where nothing could tell a pointer from a copy.
 #include "front/builtins/emit.h"
-#include "front/irgen/generator.h"
+#include "front/irgen/hooks.h"
 
 // An argument that is copied back after the call.
 typedef struct CopyOut {
@@ -193,7 +193,8 @@ IrRef irgen_builtin_call(Emitter *e, const AstExpr *call)
     Generator *gen = e->gen;
     if (!e->b->is_reachable)
         return irgen_undefined(e, call->type);
-    if (builtin_interface(call->list.builtin) != BUILTIN_INTERFACE_NONE) {
+    bool is_shared = call->op != AST_BUILTIN_OF_LANGUAGE;
+    if (is_shared && builtin_interface(call->list.builtin) != BUILTIN_INTERFACE_NONE) {
         e->has_failed |= e->is_evaluating;
         return e->is_evaluating ? irgen_undefined(e, call->type) : irgen_stage_call(e, call);
     }
@@ -208,7 +209,10 @@ IrRef irgen_builtin_call(Emitter *e, const AstExpr *call)
     }
     e->b->loc = call->loc;
     IrRef result = irgen_undefined(e, call->type);
-    if (is_complete && !e->has_failed && !e->lacks_constant) {
+    is_complete &= !e->has_failed && !e->lacks_constant;
+    if (is_complete && !is_shared) {
+        result = gen->unit->hooks->emit_builtin(e, call, gen->operands.items + arguments.first);
+    } else if (is_complete) {
         const AstType *type = builtin_result_type(e, call);
         result = builtin_emit(e->b, call->list.builtin, irgen_type(gen, type),
                               gen->operands.items + arguments.first, call->list.count);

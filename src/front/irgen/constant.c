@@ -63,6 +63,9 @@ static bool never_changes(const Generator *gen, const AstVariable *variable)
     if (variable->type->has_objects || variable->is_written ||
         ast_find_attribute(variable->decorations->attributes, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT))
         return false;
+    // GLSL sizes arrays by the default values of specialisation constants.
+    if (variable->storage == AST_STORAGE_UNIFORM && gen->unit->hooks && !gen->is_unit_complete)
+        return (variable->qualifiers & AST_CONST) && variable->initializer;
     if (variable->storage == AST_STORAGE_STATIC && gen->is_unit_complete)
         return true;
     return (variable->qualifiers & AST_CONST) && variable->initializer &&
@@ -92,7 +95,7 @@ IrRef irgen_variable_constant(Emitter *e, const AstVariable *variable)
 }
 
 // The checker's evaluations have a module of their own, which is made when first needed.
-static IrRef evaluate_scalar(AstUnit *unit, const AstExpr *expr, const IrModule **module)
+static Generator *checker_generator(AstUnit *unit)
 {
     Generator *gen = unit->constant_evaluator;
     if (!gen) {
@@ -100,6 +103,17 @@ static IrRef evaluate_scalar(AstUnit *unit, const AstExpr *expr, const IrModule 
         *gen = (Generator){.env = unit->env, .unit = unit, .module = ir_module_create(unit->env)};
         unit->constant_evaluator = gen;
     }
+    return gen;
+}
+
+const Layout *irgen_early_layout(AstUnit *unit, const AstType *block)
+{
+    return irgen_block_layout(checker_generator(unit), block);
+}
+
+static IrRef evaluate_scalar(AstUnit *unit, const AstExpr *expr, const IrModule **module)
+{
+    Generator *gen = checker_generator(unit);
     *module = gen->module;
     IrRef value = irgen_evaluate(gen, expr);
     return value != IR_NONE && ir_is_scalar(ir_constant(*module, value)->type) ? value : IR_NONE;

@@ -6,6 +6,7 @@
 #define REFRACT_FRONT_IRGEN_CONSTANT_H
 
 #include "front/ast/ast.h"
+#include "layout/layout.h"
 
 // Both return false, and report nothing, if the expression is not constant. It holds no poison.
 
@@ -14,5 +15,8 @@ bool irgen_constant_integer(AstUnit *unit, const AstExpr *expr, int64_t *value);
 
 // For a floating-point scalar.
 bool irgen_constant_real(AstUnit *unit, const AstExpr *expr, double *value);
+
+// Where the fields of a struct lie, under its own packing.
+const Layout *irgen_early_layout(AstUnit *unit, const AstType *block);
 
 #endif

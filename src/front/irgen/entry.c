@@ -3,6 +3,7 @@
 //
 // That function's body is generated in place, not called. So its parameters can be the inputs and
 // outputs themselves where a copy would be slow (a patch) or wrong (a mesh shader's vertices).
+#include "front/irgen/hooks.h"
 #include "front/irgen/stage.h"
 
 static IrRef stream_value(Emitter *e, const AstType *type, uint32_t number)
@@ -105,6 +106,8 @@ static IrFunction *generate_wrapper(Generator *gen, const Signature *signature,
     for (uint32_t i = 0; i < function->parameter_count; i++)
         bind_parameter(&e, function->parameters[i], &signature->parameters[i]);
     write_outputs(&e, signature, irgen_inline_body(&e));
+    if (gen->unit->hooks)
+        gen->unit->hooks->finish_outputs(&e);
     ir_builder_end(e.b);
     return wrapper;
 }
@@ -132,7 +135,7 @@ static void generate_code(Generator *gen, const Signature *shader, const Signatu
     if (patch->function)
         entry->patch_function = generate_wrapper(gen, patch, initialization);
     irgen_finish_code(gen, initialization);
-    if (entry->stage == STAGE_GEOMETRY)
+    if (entry->stage == STAGE_GEOMETRY && !gen->unit->hooks)
         irgen_finish_streams(gen);
 }
 
@@ -143,11 +146,16 @@ void irgen_entry_point(Generator *gen, const AstEntryPoint *source)
     gen->stage = ARENA_NEW(gen->env->arena, StageInterface);
     gen->stage->entry =
         ir_add_entry_point(gen->module, function->name, source->stage, function->loc);
-    irgen_read_attributes(gen, function, gen->stage->entry);
 
     Signature shader = {0};
     Signature patch = {0};
-    irgen_declare_signature(gen, function, &shader);
+    if (gen->unit->hooks) {
+        shader.function = function;
+        gen->unit->hooks->declare_interface(gen);
+    } else {
+        irgen_read_attributes(gen, function, gen->stage->entry);
+        irgen_declare_signature(gen, function, &shader);
+    }
     if (source->patch_constant_function)
         irgen_declare_patch_signature(gen, source->patch_constant_function, &shader, &patch);
     if (diag_error_count(gen->env) == errors_before)

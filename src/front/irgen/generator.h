@@ -43,10 +43,11 @@ typedef struct Generator {
     IrModule *module;
     bool is_unit_complete; // False while the checker asks for constants.
 
-    U32Vec types;                // By the id of a source type; zero until it is needed.
-    U32Vec type_names;           // Likewise.
-    Map constants;               // From a variable to its value, or to a mark that it has none.
-    Map heaps;                   // From a resource type to the heap as an array of it.
+    U32Vec types;      // By the id of a source type; zero until it is needed.
+    U32Vec type_names; // Likewise.
+    Map constants;     // From a variable to its value, or to a mark that it has none.
+    Map heaps;         // From a resource type to the heap as an array of it.
+    LayoutCache layouts;
     Uniform *uniforms;           // By the index of a global.
     Uniform *uniform_parameters; // By the index of the entry point's parameter.
     // In an effect they take these values instead, in order.
@@ -105,6 +106,23 @@ static inline bool irgen_is_direct3d9(const Generator *gen)
 
 // With an empty module, for a unit that is wholly checked.
 Generator irgen_new_generator(AstUnit *unit);
+
+// Otherwise a storage block is a raw buffer.
+static inline bool irgen_has_typed_blocks(const Generator *gen)
+{
+    return gen->env->options->target == TARGET_SPIRV;
+}
+
+// address.c
+
+const Layout *irgen_block_layout(Generator *gen, const AstType *block);
+// The struct at a device address, or at the start of a raw buffer.
+void address_place(Emitter *e, IrRef base, const AstType *block, Place *place);
+void address_select_part(Emitter *e, Place *place, IrRef index);
+IrRef address_load(Emitter *e, const Place *place);
+void address_store(Emitter *e, const Place *place, IrRef value);
+// IR_NONE unless it is a scalar in a raw buffer.
+IrRef address_pointer(Emitter *e, const Place *place);
 
 // types.c
 

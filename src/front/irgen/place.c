@@ -33,6 +33,8 @@ static void select_part(Emitter *e, Place *place, IrRef index, const AstType *ty
     place->name = ATOM_NONE;
     if (place->kind == PLACE_POINTER) {
         place->ref = ir_access(e->b, place->ref, index);
+    } else if (place->kind == PLACE_ADDRESS) {
+        address_select_part(e, place, index);
     } else if (place->kind == PLACE_VALUE) {
         place->ref = extract_part(e, place->ref, index);
     } else {
@@ -163,6 +165,8 @@ IrRef place_load(Emitter *e, const Place *place)
         if (place->index == IR_NONE)
             return varying_load_all(e, place->varying, place->type);
         return varying_load(e, place->varying, place->type, place->index);
+    case PLACE_ADDRESS:
+        return address_load(e, place);
     case PLACE_JOINED:
         return load_joined(e, place);
     case PLACE_PART:
@@ -196,11 +200,24 @@ static IrRef component_pointer(Emitter *e, const Place *swizzle, uint32_t compon
     return ir_access_part(e->b, pointer, code % AST_MAX_DIMENSION);
 }
 
+static Place component_address(Emitter *e, const Place *swizzle, uint32_t component)
+{
+    Place part = *swizzle->whole;
+    if (part.type->columns > 1)
+        address_select_part(e, &part, ir_const_u32(e->gen->module, swizzle->components[component]));
+    return part;
+}
+
 static void store_components(Emitter *e, const Place *place, IrRef value)
 {
     const Place *whole = place->whole;
     uint32_t count = place->type->columns;
-    if (whole->kind != PLACE_POINTER) {
+    if (whole->kind == PLACE_ADDRESS) {
+        for (uint32_t i = 0; i < count; i++) {
+            Place part = component_address(e, place, i);
+            address_store(e, &part, ir_extract(e->b, value, i));
+        }
+    } else if (whole->kind != PLACE_POINTER) {
         IrLane lanes[IR_MAX_WIDTH];
         irgen_lanes(e, place_load(e, whole), lanes);
         for (uint32_t i = 0; i < count; i++)
@@ -312,6 +329,9 @@ void place_store(Emitter *e, const Place *place, IrRef value)
         else
             varying_store(e, place->varying, place->type, place->index, value);
         break;
+    case PLACE_ADDRESS:
+        address_store(e, place, value);
+        break;
     case PLACE_JOINED:
         store_joined(e, place, value);
         break;
@@ -338,5 +358,10 @@ IrRef place_pointer(Emitter *e, const Place *place)
     if (place->kind == PLACE_COMPONENTS && place->type->columns == 1 &&
         place->whole->kind == PLACE_POINTER)
         return component_pointer(e, place, 0);
-    return IR_NONE;
+    if (place->kind == PLACE_COMPONENTS && place->type->columns == 1 &&
+        place->whole->kind == PLACE_ADDRESS) {
+        Place part = component_address(e, place, 0);
+        return address_pointer(e, &part);
+    }
+    return place->kind == PLACE_ADDRESS ? address_pointer(e, place) : IR_NONE;
 }

@@ -4,6 +4,7 @@
 
 #include "front/ast/ast.h"
 #include "ir/builder.h"
+#include "layout/layout.h"
 
 typedef struct Emitter Emitter;
 typedef struct Varying Varying;
@@ -12,8 +13,12 @@ typedef enum PlaceKind {
     PLACE_VALUE,   // `ref` is the value. It cannot be written.
     PLACE_POINTER, // `ref` points to it.
     PLACE_TEXEL,   // In the texture `ref`, at `index` and `level`.
-    // The inputs or outputs `varying` of the vertex `index`, or of all if that is IR_NONE.
+    // The inputs or outputs `varying` of the vertex `index`, or of all if that is IR_NONE. Those
+    // that belong to no vertex have a literal there.
     PLACE_VARYING,
+    // Lies as `layout` says: `ref` bytes into the raw buffer `index`, or without one at the device
+    // address `ref`, which is a multiple of `level`.
+    PLACE_ADDRESS,
     PLACE_JOINED, // A constructor, as in float3(a, b) = c: it has `index` places in `parts`.
     // The rest lie in `whole`. Writing them may read the whole, change it and write it back.
     PLACE_PART,       // The element or member `index`.
@@ -34,6 +39,7 @@ typedef struct Place {
     const struct Place *whole;
     union {
         const Varying *varying;
+        const Layout *layout;
         const AstVariable *field;
         const AstType *texel_type;
         const struct Place *parts;

@@ -123,6 +123,7 @@ static IrGlobal resource_global(Generator *gen, const AstType *type, Atom name, 
     if (resource->element) {
         const AstType *element = ast_type_innermost(resource->element);
         global.row_major = element->is_row_major;
+        global.binding.packing = element->record ? element->record->packing : IR_PACKING_OF_TARGET;
         global.element_type_name = irgen_type_name(gen, element);
         global.binding.is_unorm = element->norm == AST_NORM_UNSIGNED;
         global.binding.is_snorm = element->norm == AST_NORM_SIGNED;

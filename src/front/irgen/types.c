@@ -2,15 +2,26 @@
 #include "front/irgen/generator.h"
 
 static const IrType scalar_types[AST_SCALAR_COUNT] = {
-    [AST_BOOL] = IR_BOOL,          [AST_LITERAL_INT] = IR_I64,
-    [AST_MIN12INT] = IR_MIN_I16,   [AST_MIN16INT] = IR_MIN_I16,
-    [AST_INT16] = IR_I16,          [AST_MIN16UINT] = IR_MIN_U16,
-    [AST_UINT16] = IR_U16,         [AST_INT] = IR_I32,
-    [AST_UINT] = IR_U32,           [AST_INT64] = IR_I64,
-    [AST_UINT64] = IR_U64,         [AST_LITERAL_FLOAT] = IR_F64,
-    [AST_MIN10FLOAT] = IR_MIN_F16, [AST_MIN16FLOAT] = IR_MIN_F16,
-    [AST_FLOAT16] = IR_F16,        [AST_HALF] = IR_F32,
-    [AST_FLOAT] = IR_F32,          [AST_DOUBLE] = IR_F64,
+    [AST_BOOL] = IR_BOOL,
+    [AST_LITERAL_INT] = IR_I64,
+    [AST_MIN12INT] = IR_MIN_I16,
+    [AST_MIN16INT] = IR_MIN_I16,
+    [AST_INT16] = IR_I16,
+    [AST_MIN16UINT] = IR_MIN_U16,
+    [AST_UINT16] = IR_U16,
+    [AST_INT] = IR_I32,
+    [AST_UINT] = IR_U32,
+    [AST_INT64] = IR_I64,
+    [AST_UINT64] = IR_U64,
+    [AST_LITERAL_FLOAT] = IR_F64,
+    [AST_MIN10FLOAT] = IR_MIN_F16,
+    [AST_MIN16FLOAT] = IR_MIN_F16,
+    [AST_FLOAT16] = IR_F16,
+    [AST_HALF] = IR_F32,
+    [AST_INT8] = IR_I8,
+    [AST_UINT8] = IR_U8,
+    [AST_FLOAT] = IR_F32,
+    [AST_DOUBLE] = IR_F64,
 };
 
 static const IrDimension dimensions[] = {
@@ -81,6 +92,7 @@ IrMember irgen_member(Generator *gen, const AstVariable *variable, IrType type)
         .row_major = innermost->is_row_major,
         .is_vector1 = innermost->kind == AST_TYPE_VECTOR && innermost->columns == 1,
         .is_base = variable->is_base,
+        .alignment = variable->decorations->alignment,
         .type_name = irgen_type_name(gen, innermost),
         .semantic = variable->decorations->semantic.spelling,
     };
@@ -175,7 +187,15 @@ static IrType resource_type(Generator *gen, const AstType *type)
         .kind = resource_kind(type->object),
         .flags = resource_flags(type->object),
     };
-    if (resource.kind == IR_RESOURCE_TEXTURE || resource.kind == IR_RESOURCE_COMBINED_TEXTURE) {
+    if (type->object.kind == AST_OBJECT_STORAGE_BLOCK) {
+        resource.kind = IR_RESOURCE_RAW_BUFFER;
+        if (irgen_has_typed_blocks(gen)) {
+            resource.kind = IR_RESOURCE_STRUCTURED_BUFFER;
+            resource.flags |= IR_RESOURCE_BLOCK;
+            resource.element = irgen_type(gen, type->element);
+        }
+    } else if (resource.kind == IR_RESOURCE_TEXTURE ||
+               resource.kind == IR_RESOURCE_COMBINED_TEXTURE) {
         bool is_subpass = type->object.kind == AST_OBJECT_SUBPASS_INPUT;
         resource.dimension = is_subpass ? IR_DIMENSION_SUBPASS : irgen_dimension(type);
         resource.element = irgen_type(gen, irgen_texel_type(gen, type));

@@ -3,7 +3,8 @@
 
 static IrRef leaf_pointer(Emitter *e, const Varying *varying, IrRef vertex)
 {
-    return vertex == IR_NONE ? varying->global : ir_access(e->b, varying->global, vertex);
+    bool is_arrayed = vertex != IR_NONE && ir_ref_kind(vertex) != IR_REF_LITERAL;
+    return is_arrayed ? ir_access(e->b, varying->global, vertex) : varying->global;
 }
 
 IrRef varying_pointer(Emitter *e, const Varying *varying, const AstType *type, IrRef vertex)

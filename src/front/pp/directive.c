@@ -20,17 +20,19 @@ typedef enum Directive {
     DIRECTIVE_LINE,
     DIRECTIVE_ERROR,
     DIRECTIVE_WARNING,
+    DIRECTIVE_VERSION,
+    DIRECTIVE_EXTENSION,
     DIRECTIVE_EMPTY,
     DIRECTIVE_UNKNOWN,
 } Directive;
 
 enum {
-    NAME_SIZE = 8
+    NAME_SIZE = 12
 };
 
 static const char directive_names[][NAME_SIZE] = {
-    "define",  "endif", "if",     "ifdef", "ifndef", "else",    "elif",
-    "include", "undef", "pragma", "line",  "error",  "warning",
+    "define", "endif",  "if",   "ifdef", "ifndef",  "else",    "elif",      "include",
+    "undef",  "pragma", "line", "error", "warning", "version", "extension",
 };
 
 static Directive read_directive(Lexer *lexer)
@@ -46,9 +48,8 @@ static Directive read_directive(Lexer *lexer)
     size_t length = (size_t)(lexer->cursor - start);
     if (length >= NAME_SIZE)
         return DIRECTIVE_UNKNOWN;
-    char name[NAME_SIZE];
-    memcpy(name, start, NAME_SIZE);
-    memset(name + length, 0, NAME_SIZE - length);
+    char name[NAME_SIZE] = {0};
+    memcpy(name, start, length);
     for (Directive directive = 0; directive < COUNT_OF(directive_names); directive++) {
         if (memcmp(name, directive_names[directive], NAME_SIZE) == 0)
             return directive;
@@ -184,7 +185,9 @@ static void obey_line(Preprocessor *pp, SourceLoc loc)
 {
     TokenVec *tokens = pp_read_expanded_line(pp);
     uint32_t line;
-    bool has_name = tokens->count > 1;
+    // GLSL numbers its source strings instead.
+    bool has_name =
+        tokens->count > 1 && !(pp->glsl_version && tokens->items[1].kind == TOKEN_NUMBER);
     if (!tokens->count || !parse_line_number(pp, tokens->items[0], &line) ||
         (has_name && tokens->items[1].kind != TOKEN_STRING)) {
         diag_error(pp->env, loc, DIAG_DIRECTIVE,
@@ -217,13 +220,25 @@ static void obey_plain_directive(Preprocessor *pp, Directive directive, SourceLo
                                  TokenVec *out)
 {
     Token name;
+    if ((directive == DIRECTIVE_VERSION || directive == DIRECTIVE_EXTENSION) &&
+        pp->env->options->language != LANGUAGE_GLSL)
+        directive = DIRECTIVE_UNKNOWN;
     switch (directive) {
+    case DIRECTIVE_VERSION:
+        pp_obey_version(pp, loc, out);
+        break;
+    case DIRECTIVE_EXTENSION:
+        pp_obey_extension(pp, loc, out);
+        break;
     case DIRECTIVE_DEFINE:
         pp_define(pp, pp_open_file(pp));
         break;
     case DIRECTIVE_UNDEF:
-        if (pp_read_macro_name(pp, pp_open_file(pp), &name))
-            pp_undefine(pp, name.atom);
+        if (!pp_read_macro_name(pp, pp_open_file(pp), &name))
+            break;
+        if (pp->glsl_version)
+            pp_check_glsl_macro_name(pp, name);
+        pp_undefine(pp, name.atom);
         break;
     case DIRECTIVE_PRAGMA: {
         TokenVec *tokens = pp_read_line(pp);

@@ -93,6 +93,8 @@ struct Preprocessor {
     IncludeHandler *include_handler;
     void *include_user;
     bool is_writing_text;
+    uint32_t glsl_version; // Zero before #version.
+    bool is_glsl_es;
 
     U32Vec macro_numbers; // By atom: an index into `macros`, or zero.
     VEC(Macro *) macros;
@@ -178,6 +180,7 @@ void pp_restore_macro(Preprocessor *pp, Atom name);
 
 // predefined.c
 void pp_predefine(Preprocessor *pp);
+void pp_define_number(Preprocessor *pp, const char *name, uint32_t value);
 // Returns false if the name is to stay as it is.
 bool pp_expand_builtin(Preprocessor *pp, MacroKind kind, Token name, TokenVec *out);
 
@@ -213,6 +216,12 @@ bool pp_read_macro_name(Preprocessor *pp, OpenFile *open, Token *name);
 
 // condition.c
 bool pp_evaluate_condition(Preprocessor *pp, TokenSpan tokens, SourceLoc directive);
+
+// glsl.c
+void pp_obey_version(Preprocessor *pp, SourceLoc loc, TokenVec *out);
+void pp_obey_extension(Preprocessor *pp, SourceLoc loc, TokenVec *out);
+// Reports a name that GLSL source may not define or undefine.
+void pp_check_glsl_macro_name(Preprocessor *pp, Token name);
 
 // include.c
 void pp_include(Preprocessor *pp);

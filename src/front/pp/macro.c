@@ -201,6 +201,8 @@ void pp_define(Preprocessor *pp, OpenFile *open)
     Token name;
     if (!pp_read_macro_name(pp, open, &name))
         return;
+    if (pp->glsl_version)
+        pp_check_glsl_macro_name(pp, name);
     Macro macro = {.file = open->file, .file_start = open->start, .loc = name.loc};
     if (!lexer_skip_blanks(&open->lexer) && *open->lexer.cursor == '(') {
         open->lexer.cursor++;

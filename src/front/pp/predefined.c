@@ -33,7 +33,7 @@ static void define_builtin(Preprocessor *pp, const char *name, MacroKind kind)
     pp_add_macro(pp, atom_from_text(pp->env, name), &(Macro){.kind = kind});
 }
 
-static void define_number(Preprocessor *pp, const char *name, uint32_t value)
+void pp_define_number(Preprocessor *pp, const char *name, uint32_t value)
 {
     Token *body = arena_alloc(pp->arena, sizeof *body);
     *body = pp_make_number(pp, value, 0);
@@ -47,22 +47,22 @@ static void define_dxc_macros(Preprocessor *pp, const Options *options)
     define_builtin(pp, "__has_builtin", MACRO_HAS_FEATURE);
     define_builtin(pp, "__has_extension", MACRO_HAS_FEATURE);
     define_builtin(pp, "__has_feature", MACRO_HAS_FEATURE);
-    define_number(pp, "__clang__", 1);
-    define_number(pp, "__hlsl_dx_compiler", 1);
-    define_number(pp, "__HLSL_VERSION", options->hlsl_version);
-    define_number(pp, "__DXC_VERSION_MAJOR", DXC_VERSION_MAJOR);
-    define_number(pp, "__DXC_VERSION_MINOR", DXC_VERSION_MINOR);
-    define_number(pp, "__DXC_VERSION_RELEASE", DXC_VERSION_RELEASE);
-    define_number(pp, "__DXC_VERSION_COMMITS", 0);
-    define_number(pp, "__SHADER_TARGET_MAJOR", options->profile.model / MODEL(1, 0));
-    define_number(pp, "__SHADER_TARGET_MINOR", options->profile.model % MODEL(1, 0));
+    pp_define_number(pp, "__clang__", 1);
+    pp_define_number(pp, "__hlsl_dx_compiler", 1);
+    pp_define_number(pp, "__HLSL_VERSION", options->hlsl_version);
+    pp_define_number(pp, "__DXC_VERSION_MAJOR", DXC_VERSION_MAJOR);
+    pp_define_number(pp, "__DXC_VERSION_MINOR", DXC_VERSION_MINOR);
+    pp_define_number(pp, "__DXC_VERSION_RELEASE", DXC_VERSION_RELEASE);
+    pp_define_number(pp, "__DXC_VERSION_COMMITS", 0);
+    pp_define_number(pp, "__SHADER_TARGET_MAJOR", options->profile.model / MODEL(1, 0));
+    pp_define_number(pp, "__SHADER_TARGET_MINOR", options->profile.model % MODEL(1, 0));
     for (size_t i = 0; i < COUNT_OF(stage_macros); i++) {
-        define_number(pp, stage_macros[i].name, stage_macros[i].value);
+        pp_define_number(pp, stage_macros[i].name, stage_macros[i].value);
         if (stage_macros[i].stage == options->profile.stage)
-            define_number(pp, "__SHADER_TARGET_STAGE", stage_macros[i].value);
+            pp_define_number(pp, "__SHADER_TARGET_STAGE", stage_macros[i].value);
     }
     if (options->native_16bit_types)
-        define_number(pp, "__HLSL_ENABLE_16_BIT", 1);
+        pp_define_number(pp, "__HLSL_ENABLE_16_BIT", 1);
 }
 
 // NAME=VALUE becomes the line `NAME VALUE` of a file of its own.
@@ -94,14 +94,14 @@ void pp_predefine(Preprocessor *pp)
     define_builtin(pp, "__FILE__", MACRO_FILE);
     define_builtin(pp, "__COUNTER__", MACRO_COUNTER);
     define_builtin(pp, "_Pragma", MACRO_PRAGMA);
-    define_number(pp, "__REFRACT__", 1);
-    if (options->dialect == DIALECT_DXC)
+    pp_define_number(pp, "__REFRACT__", 1);
+    if (options->dialect == DIALECT_DXC && options->language != LANGUAGE_GLSL)
         define_dxc_macros(pp, options);
     if (target_has(options, TARGET_IS_VULKAN)) {
         uint32_t version = options->vulkan.spirv_version;
-        define_number(pp, "__spirv__", 1);
-        define_number(pp, "__SPIRV_MAJOR_VERSION__", version / SPIRV_VERSION(1, 0));
-        define_number(pp, "__SPIRV_MINOR_VERSION__", (uint8_t)(version / SPIRV_VERSION(0, 1)));
+        pp_define_number(pp, "__spirv__", 1);
+        pp_define_number(pp, "__SPIRV_MAJOR_VERSION__", version / SPIRV_VERSION(1, 0));
+        pp_define_number(pp, "__SPIRV_MINOR_VERSION__", (uint8_t)(version / SPIRV_VERSION(0, 1)));
     }
     for (uint32_t i = 0; i < options->defines.count; i++)
         define_from_argument(pp, options->defines.items[i]);
@@ -171,6 +171,8 @@ bool pp_expand_builtin(Preprocessor *pp, MacroKind kind, Token name, TokenVec *o
     }
     if (kind == MACRO_LINE) {
         value = pp_make_number(pp, source_place(pp->env, name.loc).line, name.loc);
+    } else if (kind == MACRO_FILE && pp->glsl_version) {
+        value = pp_make_number(pp, source_place(pp->env, name.loc).file_index, name.loc);
     } else if (kind == MACRO_FILE) {
         const char *file_name = source_place(pp->env, name.loc).file_name;
         value = pp_make_string(pp, file_name ? file_name : "", name.loc);

@@ -65,8 +65,11 @@ static void print_pragma(Printer *printer, Token token, const SourcePlace *place
 {
     if (!printer->is_line_empty)
         end_line(printer);
-    move_to(printer, place);
-    buffer_format(printer->out, "#pragma %s", token_text(printer->pp->env, token));
+    // Nothing may come before #version.
+    if (token.kind == TOKEN_PRAGMA || printer->out->size > 0)
+        move_to(printer, place);
+    buffer_format(printer->out, "%s%s", token.kind == TOKEN_PRAGMA ? "#pragma " : "",
+                  token_text(printer->pp->env, token));
     end_line(printer);
 }
 
@@ -83,7 +86,7 @@ void pp_print(Preprocessor *pp, TokenList tokens, Buffer *out)
     for (uint32_t i = 0; i < tokens.count; i++) {
         Token token = tokens.items[i];
         SourcePlace place = source_place(env, token.loc);
-        if (token.kind == TOKEN_PRAGMA) {
+        if (token.kind == TOKEN_PRAGMA || token.kind == TOKEN_DIRECTIVE) {
             print_pragma(&printer, token, &place);
             continue;
         }

@@ -5,13 +5,10 @@
 #include "base/number.h"
 
 static const char kind_texts[TOKEN_KIND_COUNT][20] = {
-    [TOKEN_END] = "end of file",
-    [TOKEN_IDENTIFIER] = "identifier",
-    [TOKEN_NUMBER] = "number",
-    [TOKEN_STRING] = "string",
-    [TOKEN_CHARACTER] = "character",
-    [TOKEN_OTHER] = "stray character",
-    [TOKEN_PACK_MATRIX] = "#pragma pack_matrix",
+    [TOKEN_END] = "end of file",     [TOKEN_IDENTIFIER] = "identifier",
+    [TOKEN_NUMBER] = "number",       [TOKEN_STRING] = "string",
+    [TOKEN_CHARACTER] = "character", [TOKEN_OTHER] = "stray character",
+    [TOKEN_DIRECTIVE] = "directive", [TOKEN_PACK_MATRIX] = "#pragma pack_matrix",
 // NOLINTNEXTLINE(bugprone-macro-parentheses): a string that initialises an array takes none
 #define PUNCTUATOR(id, spelling) [TOKEN_##id] = spelling,
 #include "front/pp/punctuators.def"

@@ -16,6 +16,9 @@ typedef enum TokenKind {
     TOKEN_OTHER,     // A stray character or an unclosed quote, not yet reported.
     // `#pragma pack_matrix`; the atom is `row_major` or `column_major`. It may stand anywhere.
     TOKEN_PACK_MATRIX,
+    // GLSL's `#version` or `#extension`, which is known to be sound. The atom is the line, spaced
+    // as in `#version 300 es` and `#extension NAME : enable`. It may stand anywhere.
+    TOKEN_DIRECTIVE,
 #define PUNCTUATOR(id, spelling) TOKEN_##id,
 #include "front/pp/punctuators.def"
 #undef PUNCTUATOR

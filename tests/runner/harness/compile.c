@@ -136,6 +136,8 @@ static Compilation compile(const Target *target, const Source *source, refract_o
     g_ptr_array_extend(arguments, source->arguments, NULL, NULL);
     compile_add_words(arguments, target->arguments[source->convention]);
     compile_add_flags(arguments);
+    if (g_str_has_prefix(source->text, "#version "))
+        compile_add_words(arguments, "--lang glsl");
     if (kind == REFRACT_OUTPUT_PREPROCESSED)
         compile_add_words(arguments, "-P");
 

@@ -1,0 +1,110 @@
+// Finds the source language, and for GLSL the stage, in the flags or in the file's ending.
+#include <string.h>
+
+#include "api/request.h"
+
+typedef struct StageSpelling {
+    char ending[6];
+    char long_name[12]; // In glslc's -fshader-stage.
+    char profile_prefix[4];
+    uint8_t stage;
+} StageSpelling;
+
+static const StageSpelling stages[] = {
+    {"vert", "vertex", "vs", STAGE_VERTEX},
+    {"frag", "fragment", "ps", STAGE_PIXEL},
+    {"comp", "compute", "cs", STAGE_COMPUTE},
+    {"geom", "geometry", "gs", STAGE_GEOMETRY},
+    {"tesc", "tesscontrol", "hs", STAGE_HULL},
+    {"tese", "tesseval", "ds", STAGE_DOMAIN},
+    {"mesh", "mesh", "ms", STAGE_MESH},
+    {"task", "task", "as", STAGE_AMPLIFICATION},
+    {"rgen", "rgen", "lib", STAGE_RAY_GENERATION},
+    {"rchit", "rchit", "lib", STAGE_CLOSEST_HIT},
+    {"rmiss", "rmiss", "lib", STAGE_MISS},
+    {"rahit", "rahit", "lib", STAGE_ANY_HIT},
+    {"rint", "rint", "lib", STAGE_INTERSECTION},
+    {"rcall", "rcall", "lib", STAGE_CALLABLE},
+};
+
+static const StageSpelling *find_stage(const char *name)
+{
+    for (const StageSpelling *row = stages; row < stages + COUNT_OF(stages); row++) {
+        if (strcmp(name, row->ending) == 0 || strcmp(name, row->long_name) == 0)
+            return row;
+    }
+    return NULL;
+}
+
+static const char *ending_of(const char *path)
+{
+    const char *dot = strrchr(path, '.');
+    return dot ? dot + 1 : "";
+}
+
+// Both shader.vert and shader.vert.glsl name their stage.
+static const StageSpelling *stage_of_path(Env *env, const char *path)
+{
+    if (strcmp(ending_of(path), "glsl") == 0)
+        path = arena_copy_text(env->arena, path, strlen(path) - strlen(".glsl"));
+    return find_stage(ending_of(path));
+}
+
+static Language find_language(Env *env, const Request *request)
+{
+    const char *name = request->language_name;
+    if (!name) {
+        // HLSL is found in files of any ending, and only HLSL needs a profile.
+        bool is_glsl = strcmp(ending_of(request->input), "glsl") == 0 ||
+                       (!request->profile_name && stage_of_path(env, request->input));
+        if (is_glsl || request->stage_name)
+            return LANGUAGE_GLSL;
+        return strcmp(ending_of(request->input), "sdsl") == 0 ? LANGUAGE_SDSL : LANGUAGE_HLSL;
+    }
+    if (strcmp(name, "glsl") == 0)
+        return LANGUAGE_GLSL;
+    if (strcmp(name, "sdsl") == 0)
+        return LANGUAGE_SDSL;
+    if (strcmp(name, "hlsl") != 0)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "--lang takes hlsl, glsl or sdsl, not '%s'", name);
+    return LANGUAGE_HLSL;
+}
+
+static const StageSpelling *choose_stage(Env *env, const Request *request)
+{
+    if (!request->stage_name)
+        return stage_of_path(env, request->input);
+    const StageSpelling *stage = find_stage(request->stage_name);
+    if (!stage)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "unknown stage '%s'; the stages are vert, frag, comp, geom, tesc, tese, mesh, "
+                   "task, rgen, rchit, rmiss, rahit, rint and rcall",
+                   request->stage_name);
+    return stage;
+}
+
+void request_choose_language(Env *env, Request *request)
+{
+    Options *options = &request->options;
+    options->language = find_language(env, request);
+    if (options->language != LANGUAGE_GLSL)
+        return;
+    // A column of GLSL is a row of the IR.
+    options->row_major = true;
+    if (options->vulkan.layout == VULKAN_LAYOUT_DEFAULT)
+        options->vulkan.layout = VULKAN_LAYOUT_GL;
+    if (!request->target_name)
+        request->target_name = "spirv";
+
+    const StageSpelling *stage = choose_stage(env, request);
+    if (!stage && !request->profile_name && !request_only_preprocesses(request))
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "the name '%s' tells no stage; add one such as --stage frag", request->input);
+    if (!stage)
+        return;
+    options->glsl_stage = (Stage)stage->stage;
+    bool is_modern = strcmp(request->target_name, "spirv") == 0 || stage->stage > STAGE_COMPUTE;
+    if (!request->profile_name)
+        request->profile_name =
+            arena_format(env->arena, "%s_%s", stage->profile_prefix, is_modern ? "6_6" : "5_0");
+}

@@ -1,0 +1,276 @@
+// Interface blocks: uniform, buffer, in and out, buffer references, and gl_PerVertex again.
+#include <string.h>
+
+#include "front/glsl/parser.h"
+#include "front/irgen/constant.h"
+
+enum {
+    DEFAULT_ADDRESS_ALIGNMENT = 16
+};
+
+typedef struct Block {
+    Qualifiers *qualifiers;
+    uint64_t storage;
+    Token name;
+    AstType *type;
+} Block;
+
+static Variable *member_at(const AstType *block, uint32_t index)
+{
+    return glsl_variable_of(block->record->fields.items[index]);
+}
+
+void glsl_declare_reference(Parser *p, Token name)
+{
+    const Symbol *symbol = p->names[name.atom].symbol;
+    if (symbol && symbol->type && glsl_referent(p, symbol->type))
+        return;
+    const AstType *type = ast_type_new_enum(p->unit, name.atom, AST_UINT64, true);
+    map_put_pointer(p->arena, &p->referents, type->id,
+                    glsl_new_struct(p, name.atom, name.loc, STRUCT_BLOCK));
+    glsl_declare(p, name.atom, name.loc)->type = type;
+}
+
+// A member of a uniform or buffer block takes on the block's qualifiers.
+static void settle_member(Parser *p, const Block *block, Variable *member, bool is_last)
+{
+    bool is_buffer = block->storage == WORD(BUFFER);
+    glsl_allow(p, member->qualifiers,
+               block->storage | VALUE_WORDS | (is_buffer ? MEMORY_WORDS : WORD(RESTRICT)),
+               ON_MEMBER, "this member");
+    Qualifiers *own = arena_copy(p->arena, member->qualifiers, sizeof(Qualifiers));
+    member->qualifiers = own;
+    own->words |= block->qualifiers->words & (STORAGE_WORDS | MEMORY_WORDS);
+    if (has_layout(block->qualifiers, SLOT_SHADER_RECORD))
+        own->words |= WORD(READONLY);
+    glsl_inherit_layout(own, block->qualifiers, SLOT_ROW_MAJOR);
+    glsl_inherit_layout(own, block->qualifiers, SLOT_ALIGN);
+
+    if (member->ast.type->has_objects)
+        diag_fatal(p->env, member->ast.loc, DIAG_TYPE, "a block cannot hold a '%s'",
+                   glsl_spell(p, member->ast.type));
+    if (own->values[SLOT_ROW_MAJOR])
+        member->ast.type = glsl_with_row_major(p, member->ast.type);
+    if (has_layout(own, SLOT_OFFSET))
+        glsl_add_attribute(p, member, AST_ATTRIBUTE_VK_OFFSET, own->values[SLOT_OFFSET], 0);
+    if (has_layout(own, SLOT_ALIGN))
+        glsl_decorations(p, member)->alignment = own->values[SLOT_ALIGN];
+    if (is_unsized(member->ast.type) && !(is_buffer && is_last))
+        glsl_size_implicitly(p, member);
+}
+
+static void check_offsets(Parser *p, const AstType *block)
+{
+    const Layout *layout = NULL;
+    for (uint32_t i = 0; i < block->record->fields.count; i++) {
+        const Variable *member = member_at(block, i);
+        if (!has_layout(member->qualifiers, SLOT_OFFSET))
+            continue;
+        if (!layout)
+            layout = irgen_early_layout(p->unit, block);
+        uint32_t offset = member->qualifiers->values[SLOT_OFFSET];
+        const char *name = text_of(p, member->ast.name);
+        const Layout *own = layout->members[i].layout;
+        if (offset % own->alignment != 0)
+            diag_error(p->env, member->ast.loc, DIAG_PACKOFFSET,
+                       "the offset of '%s' must be a multiple of %u", name, own->alignment);
+        for (uint32_t j = 0; j < i; j++) {
+            LayoutMember other = layout->members[j];
+            if (offset < other.offset + other.layout->size &&
+                other.offset < offset + max_u32(own->size, 1))
+                diag_fatal(p->env, member->ast.loc, DIAG_PACKOFFSET, "'%s' overlaps '%s'", name,
+                           text_of(p, member_at(block, j)->ast.name));
+        }
+    }
+}
+
+static void complete_buffer(Parser *p, const Block *block)
+{
+    Qualifiers *qualifiers = block->qualifiers;
+    bool is_buffer = block->storage == WORD(BUFFER);
+    bool is_pushed = has_layout(qualifiers, SLOT_PUSH_CONSTANT);
+    glsl_allow(p, qualifiers, block->storage | (is_buffer ? MEMORY_WORDS : 0), ON_BLOCK,
+               "this block");
+    if (is_buffer
+            ? is_pushed
+            : has_layout(qualifiers, SLOT_REFERENCE) || has_layout(qualifiers, SLOT_SHADER_RECORD))
+        diag_fatal(p->env, block->name.loc, DIAG_MODIFIER, "this layout needs '%s'",
+                   is_buffer ? "uniform" : "buffer");
+    if (is_pushed && (p->has_push_constants || has_layout(qualifiers, SLOT_BINDING) ||
+                      has_layout(qualifiers, SLOT_SET)))
+        diag_error(p->env, block->name.loc, DIAG_BINDING,
+                   "a shader has one block of push constants, without a binding or set");
+    p->has_push_constants |= is_pushed;
+
+    const Qualifiers *defaults = is_buffer ? &p->buffer_defaults : &p->uniform_defaults;
+    glsl_inherit_layout(qualifiers, defaults, SLOT_ROW_MAJOR);
+    if (!is_pushed)
+        glsl_inherit_layout(qualifiers, defaults, SLOT_PACKING);
+    AstStruct *record = block->type->record;
+    record->packing = (uint8_t)qualifiers->values[SLOT_PACKING];
+    if (record->packing == IR_PACKING_STD430 && !is_buffer && !is_pushed)
+        glsl_need(p, FEATURE_SCALAR_LAYOUT, block->name.loc, "std430 on a uniform block");
+    if (record->packing == IR_PACKING_OF_TARGET)
+        record->packing = is_buffer || is_pushed ? IR_PACKING_STD430 : IR_PACKING_STD140;
+    record->address_alignment = has_layout(qualifiers, SLOT_ADDRESS_ALIGN)
+                                    ? qualifiers->values[SLOT_ADDRESS_ALIGN]
+                                    : DEFAULT_ADDRESS_ALIGNMENT;
+    for (uint32_t i = 0; i < record->fields.count; i++)
+        settle_member(p, block, member_at(block->type, i), i + 1 == record->fields.count);
+    glsl_complete_struct(p, block->type);
+    check_offsets(p, block->type);
+}
+
+static bool any_member_has(const AstType *block, uint64_t words, bool is_present)
+{
+    for (uint32_t i = 0; i < block->record->fields.count; i++) {
+        if (has_word(member_at(block, i), words) == is_present)
+            return true;
+    }
+    return false;
+}
+
+static const AstType *instance_type(Parser *p, const Block *block)
+{
+    if (!(block->storage & (WORD(UNIFORM) | WORD(BUFFER))))
+        return block->type;
+    AstObject object = {.kind = AST_OBJECT_CONSTANT_BUFFER};
+    if (block->storage == WORD(BUFFER) && !has_layout(block->qualifiers, SLOT_SHADER_RECORD))
+        object = (AstObject){.kind = AST_OBJECT_STORAGE_BLOCK,
+                             .is_writable = any_member_has(block->type, WORD(READONLY), false)};
+    return ast_type_object(p->unit, object, block->type, 0);
+}
+
+static void declare_instance(Parser *p, const Block *block, Variable *instance)
+{
+    if (!(block->storage & (WORD(UNIFORM) | WORD(BUFFER)))) {
+        glsl_declare_global(p, instance);
+        return;
+    }
+    if (any_member_has(block->type, WORD(COHERENT) | WORD(VOLATILE), true))
+        instance->ast.qualifiers |= AST_GLOBALLY_COHERENT;
+    if (has_layout(block->qualifiers, SLOT_PUSH_CONSTANT) &&
+        target_has(p->env->options, TARGET_IS_VULKAN))
+        glsl_add_attribute(p, instance, AST_ATTRIBUTE_VK_PUSH_CONSTANT, 0, 0);
+    if (has_layout(block->qualifiers, SLOT_SHADER_RECORD))
+        glsl_add_attribute(p, instance, AST_ATTRIBUTE_VK_SHADER_RECORD_EXT, 0, 0);
+    glsl_bind_resource(p, instance);
+}
+
+static void parse_instance(Parser *p, const Block *block)
+{
+    bool is_named = !at(p, TOKEN_SEMICOLON);
+    Token name = is_named ? glsl_expect_name(p) : block->name;
+    const AstType *type = glsl_parse_dimensions(p, instance_type(p, block));
+    Variable *instance = glsl_new_variable(p, name, type, AST_STORAGE_STATIC, block->qualifiers);
+    instance->is_block = true;
+    declare_instance(p, block, instance);
+    if (is_unsized(instance->ast.type))
+        glsl_size_implicitly(p, instance);
+    if (is_named)
+        glsl_declare(p, name.atom, name.loc)->variable = instance;
+    for (uint32_t i = 0; !is_named && i < block->type->record->fields.count; i++) {
+        Variable *member = member_at(block->type, i);
+        Symbol *symbol = glsl_declare(p, member->ast.name, member->ast.loc);
+        symbol->variable = instance;
+        symbol->member = member;
+    }
+}
+
+static Variable *builtin_member(Parser *p, const Variable *instance, const Variable *member)
+{
+    if (!instance)
+        return glsl_builtin_variable(
+            p, (Token){.kind = TOKEN_IDENTIFIER, .atom = member->ast.name, .loc = member->ast.loc});
+    const AstType *block = ast_type_innermost(instance->ast.type);
+    for (uint32_t i = 0; block->record && i < block->record->fields.count; i++) {
+        if (member_at(block, i)->ast.name == member->ast.name)
+            return member_at(block, i);
+    }
+    return NULL;
+}
+
+static void redeclare_builtin_block(Parser *p, const Block *block)
+{
+    Variable *instance = NULL;
+    if (!at(p, TOKEN_SEMICOLON)) {
+        Token name = glsl_expect_name(p);
+        instance = glsl_builtin_variable(p, name);
+        glsl_parse_dimensions(p, block->type);
+        if (!instance || !has_word(instance, block->storage))
+            diag_fatal(p->env, name.loc, DIAG_REDEFINITION, "this stage has no such block as '%s'",
+                       text_of(p, name.atom));
+    }
+    for (uint32_t i = 0; i < block->type->record->fields.count; i++) {
+        const Variable *member = member_at(block->type, i);
+        Variable *builtin = builtin_member(p, instance, member);
+        if (!builtin || (!instance && !has_word(builtin, block->storage)))
+            diag_fatal(p->env, member->ast.loc, DIAG_MEMBER, "'%s' has no member '%s' here",
+                       text_of(p, block->name.atom), text_of(p, member->ast.name));
+        glsl_redeclare_builtin(p, builtin, member);
+    }
+}
+
+static void complete_varying_block(Parser *p, const Block *block)
+{
+    for (uint32_t i = 0; i < block->type->record->fields.count; i++) {
+        if (is_unsized(member_at(block->type, i)->ast.type))
+            glsl_size_implicitly(p, member_at(block->type, i));
+    }
+    glsl_complete_struct(p, block->type);
+}
+
+// Each kind of interface has its own names of blocks, which nothing else may have.
+static void declare_block_name(Parser *p, const Block *block)
+{
+    uint64_t key = block->storage << ATOM_BITS | block->name.atom;
+    const Symbol *symbol = p->names[block->name.atom].symbol;
+    if (map_get(&p->block_names, key) || !symbol || symbol->variable || symbol->type ||
+        symbol->overloads)
+        glsl_declare(p, block->name.atom, block->name.loc);
+    map_put(p->arena, &p->block_names, key, true);
+}
+
+static AstType *referent_to_define(Parser *p, Token name)
+{
+    glsl_declare_reference(p, name);
+    AstType *type = (AstType *)glsl_referent(p, p->names[name.atom].symbol->type);
+    if (type->record->is_complete)
+        diag_fatal(p->env, name.loc, DIAG_REDEFINITION, "redefinition of '%s'",
+                   text_of(p, name.atom));
+    return type;
+}
+
+void glsl_parse_interface_block(Parser *p, const Qualifiers *qualifiers)
+{
+    Block block = {
+        .qualifiers = arena_copy(p->arena, qualifiers, sizeof(*qualifiers)),
+        .storage = qualifiers->words & STORAGE_WORDS,
+        .name = advance(p),
+    };
+    const char *name = text_of(p, block.name.atom);
+    bool is_buffer = block.storage == WORD(UNIFORM) || block.storage == WORD(BUFFER);
+    bool is_reference = has_layout(qualifiers, SLOT_REFERENCE);
+    if (block.storage == WORD(IN) || block.storage == WORD(OUT))
+        glsl_need(p, FEATURE_IO_BLOCKS, block.name.loc, "a block of inputs or outputs");
+    else if (!is_buffer && !(block.storage & PAYLOAD_WORDS))
+        diag_fatal(p->env, block.name.loc, DIAG_MODIFIER,
+                   "a block must be 'uniform', 'buffer', 'in' or 'out'");
+    block.type = is_reference ? referent_to_define(p, block.name)
+                              : glsl_new_struct(p, block.name.atom, block.name.loc, STRUCT_BLOCK);
+    advance(p);
+    glsl_parse_members(p, block.type);
+
+    if (!is_buffer &&
+        (strcmp(name, "gl_PerVertex") == 0 || strcmp(name, "gl_MeshPerVertexEXT") == 0 ||
+         strcmp(name, "gl_MeshPerPrimitiveEXT") == 0)) {
+        redeclare_builtin_block(p, &block);
+    } else {
+        (is_buffer ? complete_buffer : complete_varying_block)(p, &block);
+        if (!is_reference) {
+            declare_block_name(p, &block);
+            parse_instance(p, &block);
+        }
+    }
+    glsl_expect(p, TOKEN_SEMICOLON);
+}

@@ -1,0 +1,289 @@
+// Matches calls against the signatures of functions.def.
+#include <string.h>
+
+#include "front/builtins/builtins.h"
+#include "front/glsl/parser.h"
+
+// What T may be: sets of AstScalar, and marks for the rows that have no signature.
+enum {
+    FIXED = 1 << AST_FLOAT,
+    FLOATS = 1 << AST_FLOAT | 1 << AST_FLOAT16,
+    WIDE_REALS = 1 << AST_FLOAT | 1 << AST_DOUBLE,
+    REALS = FLOATS | WIDE_REALS,
+    WORDS = 1 << AST_INT | 1 << AST_UINT,
+    SIGNED = REALS | 1 << AST_INT8 | 1 << AST_INT16 | 1 << AST_INT | 1 << AST_INT64,
+    NUMBERS = SIGNED | 1 << AST_UINT8 | 1 << AST_UINT16 | 1 << AST_UINT | 1 << AST_UINT64,
+    INTEGERS = NUMBERS & ~REALS,
+    ATOMICS = WORDS | 1 << AST_INT64 | 1 << AST_UINT64,
+    BITS = INTEGERS | 1 << AST_BOOL,
+    ANY = NUMBERS | 1 << AST_BOOL,
+    TEXTURES = 1 << AST_SCALAR_COUNT,
+    FORMAT = 2 << AST_SCALAR_COUNT,
+};
+
+typedef struct Function {
+    char name[68];
+    char signature[38];
+    uint32_t scalars;
+    char shared_name[32]; // In the shared table; else it has an expansion.
+    uint8_t expansion;
+    uint8_t detail;
+    uint8_t feature;
+    uint16_t stages;
+} Function;
+
+static const Function functions[] = {
+#define SHARED(name) #name, 0, 0
+#define WITH(name, detail) "", GLSL_##name, detail
+#define OWN(name) WITH(name, 0)
+#define OP(id) WITH(op, OP_##id)
+#define RUN_TIME_FUNCTIONS {.name = ""},
+#define FUNCTION(name, scalars, signature, becomes, feature, stages)                               \
+    {#name, signature, scalars, becomes, FEATURE_##feature, stages},
+#include "front/glsl/functions.def"
+#undef FUNCTION
+};
+
+typedef struct Pattern {
+    char mark;
+    char scalar;
+    char shape;
+} Pattern;
+
+// What a call has settled of a signature.
+typedef struct Match {
+    const Function *row;
+    AstScalar scalar;
+    uint32_t size;
+    uint32_t other_size;
+    uint32_t cost;
+} Match;
+
+static const Name *look_up(Parser *p, Atom atom)
+{
+    Name *name = &p->names[atom];
+    if (name->is_function_known)
+        return name;
+    name->is_function_known = true;
+    name->is_constant_function = true;
+    const char *text = text_of(p, atom);
+    for (uint32_t i = 0; i < COUNT_OF(functions) && !name->first_function; i++) {
+        name->is_constant_function &= functions[i].name[0] != 0;
+        if (functions[i].name[0] == text[0] && strcmp(functions[i].name, text) == 0)
+            name->first_function = (uint16_t)(i + 1);
+    }
+    return name;
+}
+
+bool glsl_is_builtin_function(Parser *p, Atom name)
+{
+    uint32_t first = look_up(p, name)->first_function;
+    return first && has_feature(p, functions[first - 1].feature) &&
+           in_stages(p, functions[first - 1].stages);
+}
+
+static Pattern read_pattern(const char **signature)
+{
+    const char *text = *signature + (**signature == ' ');
+    Pattern pattern = {0};
+    if (*text == '>' || *text == '&' || *text == '@' || *text == '#')
+        pattern.mark = *text++;
+    pattern.scalar = *text++;
+    if (pattern.scalar != '-')
+        pattern.shape = *text++;
+    *signature = text;
+    return pattern;
+}
+
+static AstScalar scalar_of(const Match *match, char letter)
+{
+    static const char letters[] = "fiubdhcCsSlL";
+    static const uint8_t scalars[] = {AST_FLOAT,  AST_INT,     AST_UINT,  AST_BOOL,
+                                      AST_DOUBLE, AST_FLOAT16, AST_INT8,  AST_UINT8,
+                                      AST_INT16,  AST_UINT16,  AST_INT64, AST_UINT64};
+    return letter == 'T' ? match->scalar : scalars[strchr(letters, letter) - letters];
+}
+
+static bool settle(uint32_t *size, uint32_t given)
+{
+    if (*size == 0)
+        *size = given;
+    return *size == given;
+}
+
+static bool fits_shape(Match *match, char shape, const AstType *type)
+{
+    if (shape == 'm' || shape == 'q')
+        return type->kind == AST_TYPE_MATRIX && settle(&match->size, type->columns) &&
+               settle(&match->other_size, type->rows) &&
+               (shape == 'm' || type->rows == type->columns);
+    if (type->kind == AST_TYPE_MATRIX)
+        return false;
+    if (shape == 'n' || shape == 'v' || shape == 'w')
+        return (shape == 'n' || type->columns > 1) &&
+               settle(shape == 'w' ? &match->other_size : &match->size, type->columns);
+    return type->columns == shape - '0';
+}
+
+static uint32_t argument_cost(const Parser *p, Match *match, Pattern pattern, const AstType *type)
+{
+    if (pattern.scalar == 'A' || pattern.scalar == 'Q') {
+        AstObjectKind kind =
+            pattern.scalar == 'Q' ? AST_OBJECT_RAY_QUERY : AST_OBJECT_ACCELERATION_STRUCTURE;
+        return ast_type_is_object(type, kind) ? 0 : NO_CONVERSION;
+    }
+    if (!glsl_is_number(type) || !fits_shape(match, pattern.shape, type))
+        return NO_CONVERSION;
+    AstScalar scalar = scalar_of(match, pattern.scalar);
+    if (pattern.mark == '>')
+        return glsl_scalar_cost(p, scalar, type->scalar);
+    if (pattern.mark == '&' || pattern.mark == '@')
+        return scalar == type->scalar ? 0 : NO_CONVERSION;
+    return glsl_scalar_cost(p, type->scalar, scalar);
+}
+
+static Match try_row(const Parser *p, const Function *row, AstScalar scalar, const Call *call)
+{
+    Match match = {.row = row, .scalar = scalar};
+    const char *signature = row->signature;
+    read_pattern(&signature);
+    uint32_t count = 0;
+    for (; *signature && count < call->count && match.cost < NO_CONVERSION; count++)
+        match.cost +=
+            argument_cost(p, &match, read_pattern(&signature), call->arguments[count]->type);
+    if (*signature || count < call->count)
+        match.cost = NO_CONVERSION;
+    return match;
+}
+
+static const AstType *type_of(Parser *p, const Match *match, Pattern pattern)
+{
+    if (pattern.scalar == '-')
+        return ast_type_void(p->unit);
+    AstScalar scalar = scalar_of(match, pattern.scalar);
+    switch (pattern.shape) {
+    case 'n':
+    case 'v':
+        return ast_type_scalar_or_vector(p->unit, scalar, match->size);
+    case 'w':
+        return ast_type_vector(p->unit, scalar, match->other_size);
+    case 'm':
+    case 'q':
+    case 'o':
+        return ast_type_matrix(p->unit, scalar, match->other_size, match->size);
+    case 't':
+        return ast_type_matrix(p->unit, scalar, match->size, match->other_size);
+    case 'x':
+        return ast_type_matrix(p->unit, scalar, 4, 3);
+    default:
+        return ast_type_scalar_or_vector(p->unit, scalar, (uint32_t)(pattern.shape - '0'));
+    }
+}
+
+static bool is_shared_memory(const AstExpr *place)
+{
+    while (place->kind == EXPR_MEMBER || place->kind == EXPR_INDEX || place->kind == EXPR_SWIZZLE)
+        place = place->left;
+    return place->kind == EXPR_CONTENTS ||
+           (place->kind == EXPR_VARIABLE &&
+            has_word(glsl_variable_of(place->variable), WORD(SHARED) | WORD(TASK_PAYLOAD)));
+}
+
+static bool is_input(const AstExpr *expr)
+{
+    const AstVariable *root = ast_expr_root_variable(expr);
+    return root && root->storage == AST_STORAGE_INTERFACE &&
+           has_word(glsl_variable_of(root), WORD(IN));
+}
+
+static AstExpr *pass_argument(Parser *p, const Match *match, Pattern pattern, AstExpr *argument)
+{
+    const char *name = match->row->name;
+    if (argument->type->has_objects)
+        return argument;
+    const AstType *type = type_of(p, match, pattern);
+    if (pattern.mark == '&' && !is_shared_memory(argument))
+        diag_error(p->env, argument->loc, DIAG_TYPE, "'%s' needs a buffer or shared variable",
+                   name);
+    if (pattern.mark == '@' && !is_input(argument))
+        diag_error(p->env, argument->loc, DIAG_TYPE, "'%s' needs an input of the shader", name);
+    if (pattern.mark == '#' && !(argument->flags & EXPR_IS_CONSTANT))
+        diag_error(p->env, argument->loc, DIAG_NOT_CONSTANT, "'%s' needs a constant here", name);
+    if (pattern.mark == '>' || pattern.mark == '&')
+        return glsl_out_argument(p, argument, type,
+                                 pattern.mark == '>' ? AST_DIRECTION_OUT : AST_DIRECTION_REFERENCE);
+    return glsl_cast(p, argument, type);
+}
+
+static AstExpr *make_call(Parser *p, const Function *row, const AstType *result, const Call *call)
+{
+    AstExpr *node =
+        glsl_own_builtin(p, row->expansion, call->name.loc, result, call->arguments, call->count);
+    node->list.builtin |= (uint32_t)row->detail << GLSL_DETAIL_SHIFT;
+    if (row->shared_name[0]) {
+        node->op = 0;
+        node->list.builtin = builtin_find_function(row->shared_name);
+    }
+    if (!p->names[call->name.atom].is_constant_function)
+        node->flags = 0;
+    return node;
+}
+
+static AstExpr *call_match(Parser *p, const Match *match, const Call *call)
+{
+    const char *signature = match->row->signature;
+    const AstType *result = type_of(p, match, read_pattern(&signature));
+    for (uint32_t i = 0; i < call->count; i++)
+        call->arguments[i] = pass_argument(p, match, read_pattern(&signature), call->arguments[i]);
+    return make_call(p, match->row, result, call);
+}
+
+static AstExpr *call_with_format(Parser *p, const Function *row, const Call *call)
+{
+    if (call->count == 0 || call->count > BUILTIN_MAX_ARGUMENTS ||
+        call->arguments[0]->kind != EXPR_STRING)
+        return NULL;
+    for (uint32_t i = 1; i < call->count; i++) {
+        if (!glsl_is_number(call->arguments[i]->type))
+            return NULL;
+    }
+    return make_call(p, row, ast_type_void(p->unit), call);
+}
+
+static void consider_row(const Parser *p, const Function *row, const Call *call, Match *best)
+{
+    for (uint32_t i = AST_SCALAR_COUNT; i-- > 0 && best->cost > 0;) {
+        if (!(row->scalars >> i & 1))
+            continue;
+        Match match = try_row(p, row, (AstScalar)i, call);
+        if (match.cost < best->cost)
+            *best = match;
+    }
+}
+
+AstExpr *glsl_builtin_call(Parser *p, const Call *call, bool must_be_exact)
+{
+    uint32_t first = look_up(p, call->name.atom)->first_function;
+    if (!first)
+        return NULL;
+    Match best = {.cost = must_be_exact ? 1 : NO_CONVERSION};
+    const Function *row = &functions[first - 1];
+    const Function *lacking = row;
+    for (const char *name = row->name;
+         row < functions + COUNT_OF(functions) && strcmp(row->name, name) == 0; row++) {
+        if (!has_feature(p, row->feature) || !in_stages(p, row->stages))
+            continue;
+        if (row->scalars == TEXTURES)
+            return must_be_exact ? NULL : glsl_texture_call(p, call, row->expansion, row->detail);
+        if (row->scalars == FORMAT)
+            return call_with_format(p, row, call);
+        lacking = NULL;
+        consider_row(p, row, call, &best);
+    }
+    if (lacking && !p->names[call->name.atom].symbol) {
+        glsl_need(p, lacking->feature, call->name.loc, lacking->name);
+        diag_fatal(p->env, call->name.loc, DIAG_STAGE, "'%s' is not available in this shader",
+                   lacking->name);
+    }
+    return best.row ? call_match(p, &best, call) : NULL;
+}

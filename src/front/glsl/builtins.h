@@ -1,0 +1,99 @@
+// GLSL's own built-in functions and variables, as the checker hands them to IR generation.
+#ifndef REFRACT_FRONT_GLSL_BUILTINS_H
+#define REFRACT_FRONT_GLSL_BUILTINS_H
+
+#include "front/irgen/hooks.h"
+
+typedef enum GlslExpansion {
+#define EXPANSION(name) GLSL_##name,
+#include "front/glsl/expansions.def"
+#undef EXPANSION
+} GlslExpansion;
+
+// An EXPR_BUILTIN holds its expansion, and above that a detail whose meaning is the expansion's.
+enum {
+    GLSL_DETAIL_SHIFT = 8
+};
+
+// The detail of a texture function.
+enum {
+    PROJECTED = 1 << 0,
+    AT_LEVEL = 1 << 1,
+    BY_GRADIENTS = 1 << 2,
+    OFFSET = 1 << 3,
+    FOUR_OFFSETS = 1 << 4,
+    ON_IMAGE = 1 << 5,
+};
+
+// The `count` of a texture's type, unless it is multisampled.
+enum {
+    TEXTURE_IS_SHADOW = 1 << 0,
+    TEXTURE_IS_RECTANGLE = 1 << 1,
+};
+
+static inline bool glsl_has_levels(const AstType *texture)
+{
+    AstObject object = texture->object;
+    return !object.is_writable && !object.is_multisampled && object.dimension != AST_DIM_BUFFER &&
+           !(texture->count & TEXTURE_IS_RECTANGLE);
+}
+
+typedef struct GlslCall {
+    Emitter *e;
+    IrBuilder *b;
+    IrModule *module;
+    const AstExpr *expr;
+    uint32_t detail;
+    IrType result;
+    const IrRef *args;
+    uint32_t count;
+} GlslCall;
+
+#define EXPANSION(name) IrRef glsl_expand_##name(const GlslCall *call);
+#include "front/glsl/expansions.def"
+#undef EXPANSION
+
+IrRef glsl_emit_builtin(Emitter *e, const AstExpr *expr, const IrRef *arguments);
+// With the last one or two arguments, and the detail as its IrCombine.
+IrRef glsl_emit_atomic(const GlslCall *call, IrRef pointer);
+// The lanes of the subgroup whose number compares so with this one's, as a ballot.
+IrRef glsl_lane_mask(IrBuilder *b, IrOp comparison);
+
+typedef enum VariableSource {
+    FROM_VARYING,  // `value` is an IrSystemValue, as for the next two.
+    FROM_ADJUSTED, // A varying that differs from the IR's.
+    FROM_READ,     // OP_SYSTEM_VALUE
+    FROM_RAW,      // `value` is a RawBuiltin.
+    FROM_LANES,    // `value` is the comparison for glsl_lane_mask.
+    FROM_BLOCK,    // `value` is a BuiltinBlock.
+} VariableSource;
+
+// What only SPIR-V has, by its number there.
+typedef enum RawBuiltin {
+    RAW_PATCH_VERTICES = 14,
+    RAW_POINT_COORD = 16,
+    RAW_SAMPLE_POSITION = 19,
+    RAW_GROUP_COUNT = 24,
+    RAW_SUBGROUP_COUNT = 38,
+    RAW_SUBGROUP_ID = 40,
+    RAW_HIT_POSITIONS = 5335,
+} RawBuiltin;
+
+typedef enum BuiltinBlock {
+    BLOCK_VERTICES,
+    BLOCK_PRIMITIVES,
+} BuiltinBlock;
+
+typedef struct BuiltinVariable {
+    char name[36];
+    char type[8];
+    uint16_t read_by;
+    uint16_t written_by;
+    uint16_t value;
+    uint8_t source; // VariableSource
+    bool is_array;
+    uint8_t length;
+    uint8_t feature;
+} BuiltinVariable;
+
+#endif

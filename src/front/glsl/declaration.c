@@ -1,0 +1,300 @@
+// The grammar of declarations: types, structs and lists of variables.
+#include <string.h>
+
+#include "front/glsl/parser.h"
+
+Variable *glsl_new_variable(Parser *p, Token name, const AstType *type, AstStorage storage,
+                            const Qualifiers *qualifiers)
+{
+    Variable *variable = ARENA_NEW(p->arena, Variable);
+    uint64_t words = qualifiers->words;
+    variable->qualifiers = qualifiers;
+    variable->ast = (AstVariable){
+        .name = name.atom,
+        .loc = name.loc,
+        .qualifiers = (words & WORD(CONST) ? AST_CONST : 0) |
+                      (words & (WORD(PRECISE) | WORD(INVARIANT)) ? AST_PRECISE : 0) |
+                      (words & (WORD(COHERENT) | WORD(VOLATILE)) ? AST_GLOBALLY_COHERENT : 0),
+        .storage = (uint8_t)storage,
+        .type = type,
+        .decorations = &ast_no_decorations,
+    };
+    return variable;
+}
+
+const AstType *glsl_named_type(Parser *p, Token token)
+{
+    if (token.kind != TOKEN_IDENTIFIER)
+        return NULL;
+    const Name *name = &p->names[token.atom];
+    if (glsl_keyword(p, token) == KEYWORD_TYPE)
+        return name->type;
+    return name->symbol ? name->symbol->type : NULL;
+}
+
+static uint32_t parse_array_size(Parser *p)
+{
+    if (at(p, TOKEN_RIGHT_BRACKET))
+        return AST_UNSIZED;
+    const AstExpr *size = glsl_parse_conditional(p);
+    uint32_t count = (uint32_t)glsl_constant_integer(p, size, "the size of an array", 1, INT32_MAX);
+    if (size->flags & EXPR_IS_SPECIALIZED)
+        diag_warning(p->env, size->loc, DIAG_UNSUPPORTED,
+                     "specialisation does not resize arrays: this one always has %u elements",
+                     count);
+    return count;
+}
+
+const AstType *glsl_parse_dimensions(Parser *p, const AstType *element)
+{
+    SourceLoc loc = peek(p).loc;
+    if (!accept(p, TOKEN_LEFT_BRACKET))
+        return element;
+    uint32_t count = parse_array_size(p);
+    glsl_expect(p, TOKEN_RIGHT_BRACKET);
+    glsl_nest(p);
+    element = glsl_parse_dimensions(p, element);
+    p->nesting--;
+    if (element->kind == AST_TYPE_VOID)
+        diag_fatal(p->env, loc, DIAG_TYPE, "an array cannot hold 'void'");
+    if (element->kind == AST_TYPE_ARRAY)
+        glsl_need(p, FEATURE_ARRAYS_OF_ARRAYS, loc, "an array of arrays");
+    return ast_type_array(p->unit, element, count);
+}
+
+static void check_variable_type(Parser *p, const Qualifiers *qualifiers, const AstType *type,
+                                Token name)
+{
+    if (type->kind == AST_TYPE_VOID)
+        diag_fatal(p->env, name.loc, DIAG_TYPE, "'%s' cannot be 'void'", text_of(p, name.atom));
+    glsl_check_precision(p, qualifiers, type, name.loc);
+    for (; type->kind == AST_TYPE_ARRAY; type = type->element) {
+        if (is_unsized(type->element))
+            diag_fatal(p->env, name.loc, DIAG_TYPE, "only the first size of '%s' may be left out",
+                       text_of(p, name.atom));
+    }
+}
+
+void glsl_parse_members(Parser *p, AstType *record)
+{
+    Map names = {0};
+    do {
+        const Qualifiers *qualifiers = glsl_parse_qualifiers(p);
+        if (glsl_keyword(p, peek(p)) == KEYWORD_STRUCT)
+            diag_fatal(p->env, peek(p).loc, DIAG_SYNTAX,
+                       "a struct cannot be defined inside a struct or block");
+        const AstType *base = glsl_parse_type(p);
+        do {
+            Token name = glsl_expect_name(p);
+            const AstType *type = glsl_parse_dimensions(p, base);
+            check_variable_type(p, qualifiers, type, name);
+            if (map_get(&names, name.atom))
+                diag_error(p->env, name.loc, DIAG_REDEFINITION, "redefinition of '%s'",
+                           text_of(p, name.atom));
+            map_put(p->arena, &names, name.atom, true);
+            Variable *field = glsl_new_variable(p, name, type, AST_STORAGE_FIELD, qualifiers);
+            VEC_PUSH(p->arena, &record->record->fields, &field->ast);
+        } while (accept(p, TOKEN_COMMA));
+        glsl_expect(p, TOKEN_SEMICOLON);
+    } while (!accept(p, TOKEN_RIGHT_BRACE));
+}
+
+static const AstType *parse_struct(Parser *p)
+{
+    Token name = at(p, TOKEN_LEFT_BRACE) ? (Token){.loc = peek(p).loc} : glsl_expect_name(p);
+    AstType *type = glsl_new_struct(p, name.atom, name.loc, STRUCT_PLAIN);
+    glsl_expect(p, TOKEN_LEFT_BRACE);
+    glsl_parse_members(p, type);
+    for (uint32_t i = 0; i < type->record->fields.count; i++) {
+        const Variable *field = glsl_variable_of(type->record->fields.items[i]);
+        glsl_allow(p, field->qualifiers, VALUE_WORDS, 0, "a member of a struct");
+        if (is_unsized(field->ast.type))
+            diag_fatal(p->env, field->ast.loc, DIAG_TYPE, "an array in a struct needs a size");
+    }
+    glsl_complete_struct(p, type);
+    if (name.atom)
+        glsl_declare(p, name.atom, name.loc)->type = type;
+    return type;
+}
+
+const AstType *glsl_parse_type(Parser *p)
+{
+    if (glsl_accept_keyword(p, KEYWORD_STRUCT))
+        return glsl_parse_dimensions(p, parse_struct(p));
+    const AstType *type = glsl_named_type(p, peek(p));
+    if (!type)
+        glsl_expected(p, "a type");
+    advance(p);
+    return glsl_parse_dimensions(p, type);
+}
+
+// A type begins a constructor if a parenthesis follows it and its sizes.
+bool glsl_at_declaration(Parser *p)
+{
+    Keyword keyword = glsl_keyword(p, peek(p));
+    if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_PRECISION || keyword == KEYWORD_LAYOUT)
+        return true;
+    if (keyword > KEYWORD_LAYOUT && !glsl_named_type(p, peek(p)))
+        return false;
+    const Token *next = &p->tokens[p->position + 1];
+    for (uint32_t depth = 0; next->kind != TOKEN_END && (depth || next->kind == TOKEN_LEFT_BRACKET);
+         next++) {
+        depth += next->kind == TOKEN_LEFT_BRACKET;
+        depth -= next->kind == TOKEN_RIGHT_BRACKET;
+    }
+    return next->kind != TOKEN_LEFT_PAREN;
+}
+
+// Reads the sizes and the initializer. The name is visible only after them.
+static Variable *parse_variable(Parser *p, const Qualifiers *qualifiers, const AstType *type,
+                                Token name, AstStorage storage)
+{
+    type = glsl_parse_dimensions(p, type);
+    AstExpr *initializer = accept(p, TOKEN_ASSIGN) ? glsl_parse_initializer(p, &type) : NULL;
+    check_variable_type(p, qualifiers, type, name);
+    Variable *variable = glsl_new_variable(p, name, type, storage, qualifiers);
+    variable->ast.initializer = initializer;
+    if (initializer && type->has_objects)
+        diag_error(p->env, name.loc, DIAG_INITIALIZER, "a '%s' cannot have an initializer",
+                   glsl_spell(p, type));
+    if (!has_word(variable, WORD(CONST)))
+        return variable;
+    if (!initializer)
+        diag_fatal(p->env, name.loc, DIAG_INITIALIZER, "the constant '%s' needs an initializer",
+                   text_of(p, name.atom));
+    if (initializer->flags & EXPR_IS_CONSTANT)
+        variable->constant_flags = initializer->flags & (EXPR_IS_CONSTANT | EXPR_IS_SPECIALIZED);
+    else if (!p->function || !has_feature(p, FEATURE_RELAXED_SYNTAX))
+        diag_error(p->env, initializer->loc, DIAG_NOT_CONSTANT,
+                   "the value of '%s' must be a constant expression", text_of(p, name.atom));
+    return variable;
+}
+
+// An array without a size may be declared again with one.
+static bool resize_earlier(Parser *p, const Variable *variable)
+{
+    const Symbol *symbol = p->names[variable->ast.name].symbol;
+    Variable *earlier =
+        symbol && symbol->depth == p->depth && !symbol->member ? symbol->variable : NULL;
+    const AstType *type = variable->ast.type;
+    if (!earlier || !is_unsized(earlier->ast.type) || type->kind != AST_TYPE_ARRAY ||
+        variable->ast.initializer || type->element != earlier->ast.type->element ||
+        earlier->qualifiers->words != variable->qualifiers->words)
+        return false;
+    if (!is_unsized(type) && type->count < earlier->used_length)
+        diag_error(p->env, variable->ast.loc, DIAG_INDEX_RANGE,
+                   "'%s' has been indexed beyond this size", text_of(p, variable->ast.name));
+    earlier->ast.type = type;
+    return true;
+}
+
+static void declare_variable(Parser *p, Variable *variable)
+{
+    glsl_declare(p, variable->ast.name, variable->ast.loc)->variable = variable;
+    if (is_unsized(variable->ast.type))
+        glsl_size_implicitly(p, variable);
+}
+
+AstStmt *glsl_declare_local(Parser *p, const Qualifiers *qualifiers, const AstType *type,
+                            Token name)
+{
+    uint64_t own_words =
+        WORD(CONST) | (glsl_referent(p, ast_type_innermost(type)) ? WORD(RESTRICT) : 0);
+    glsl_allow(p, qualifiers, own_words | VALUE_WORDS, 0, "a local variable");
+    Variable *variable = parse_variable(p, qualifiers, type, name, AST_STORAGE_LOCAL);
+    if (type->has_objects && !irgen_is_ray_query(type))
+        diag_error(p->env, name.loc, DIAG_TYPE, "a '%s' must be a uniform or a parameter",
+                   glsl_spell(p, type));
+    if (resize_earlier(p, variable))
+        return ast_stmt_new(p->unit, STMT_BLOCK, name.loc);
+    variable->ast.index = p->function->variable_count++;
+    declare_variable(p, variable);
+    AstStmt *stmt = ast_stmt_new(p->unit, STMT_DECLARE, name.loc);
+    stmt->variable = &variable->ast;
+    return stmt;
+}
+
+static void parse_global(Parser *p, const Qualifiers *qualifiers, const AstType *type, Token name)
+{
+    Variable *variable = parse_variable(p, qualifiers, type, name, AST_STORAGE_STATIC);
+    Variable *builtin = glsl_builtin_variable(p, name);
+    if (builtin) {
+        glsl_redeclare_builtin(p, builtin, variable);
+    } else if (!resize_earlier(p, variable)) {
+        glsl_declare_global(p, variable);
+        declare_variable(p, variable);
+    }
+}
+
+// invariant gl_Position;
+static void parse_requalified_names(Parser *p, const Qualifiers *qualifiers)
+{
+    glsl_allow(p, qualifiers, WORD(PRECISE) | (p->function ? 0 : WORD(INVARIANT)), 0,
+               "a variable after its declaration");
+    do {
+        Token name = glsl_expect_name(p);
+        const Symbol *symbol = p->names[name.atom].symbol;
+        Variable *variable = symbol ? symbol->variable : glsl_builtin_variable(p, name);
+        if (!variable)
+            diag_fatal(p->env, name.loc, DIAG_UNDECLARED, "undeclared name '%s'",
+                       text_of(p, name.atom));
+        if ((qualifiers->words & WORD(INVARIANT)) &&
+            !has_word(variable, WORD(OUT) | (p->is_es ? 0 : WORD(IN))))
+            diag_error(p->env, name.loc, DIAG_MODIFIER, "only an output can be 'invariant'");
+        (symbol && symbol->member ? symbol->member : variable)->ast.qualifiers |= AST_PRECISE;
+    } while (accept(p, TOKEN_COMMA));
+    glsl_expect(p, TOKEN_SEMICOLON);
+}
+
+// The forms that have qualifiers and no type. Returns whether it was one.
+static bool parse_typeless(Parser *p, const Qualifiers *qualifiers)
+{
+    TokenKind next = peek_next(p).kind;
+    bool is_name = at(p, TOKEN_IDENTIFIER) && glsl_keyword(p, peek(p)) == KEYWORD_NONE;
+    if (!p->function && accept(p, TOKEN_SEMICOLON)) {
+        glsl_declare_defaults(p, qualifiers);
+    } else if (!p->function && is_name && next == TOKEN_LEFT_BRACE) {
+        glsl_parse_interface_block(p, qualifiers);
+    } else if (!p->function && is_name && next == TOKEN_SEMICOLON &&
+               has_layout(qualifiers, SLOT_REFERENCE)) {
+        glsl_declare_reference(p, advance(p));
+        advance(p);
+    } else if (is_name && !glsl_named_type(p, peek(p)) &&
+               (next == TOKEN_SEMICOLON || next == TOKEN_COMMA)) {
+        parse_requalified_names(p, qualifiers);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+AstStmt *glsl_parse_declaration(Parser *p)
+{
+    if (glsl_accept_keyword(p, KEYWORD_PRECISION)) {
+        glsl_parse_default_precision(p);
+        return NULL;
+    }
+    const Qualifiers *qualifiers = glsl_parse_qualifiers(p);
+    if (qualifiers->words && parse_typeless(p, qualifiers))
+        return NULL;
+    const AstType *type = glsl_parse_type(p);
+    if (accept(p, TOKEN_SEMICOLON))
+        return NULL;
+    if (peek_next(p).kind == TOKEN_LEFT_PAREN) {
+        glsl_parse_function(p, qualifiers, type, glsl_expect_name(p));
+        return NULL;
+    }
+    AstStmt *first = NULL;
+    AstStmt **end = &first;
+    do {
+        Token name = glsl_expect_name(p);
+        if (p->function) {
+            *end = glsl_declare_local(p, qualifiers, type, name);
+            end = &(*end)->next;
+        } else {
+            parse_global(p, qualifiers, type, name);
+        }
+    } while (accept(p, TOKEN_COMMA));
+    glsl_expect(p, TOKEN_SEMICOLON);
+    return first;
+}

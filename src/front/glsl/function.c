@@ -1,0 +1,313 @@
+// Declarations of functions, the choice among their overloads, and the graph of calls.
+#include <string.h>
+
+#include "front/glsl/parser.h"
+
+#define PARAMETER_WORDS                                                                            \
+    (WORD(CONST) | WORD(IN) | WORD(OUT) | WORD(INOUT) | MEMORY_WORDS | VALUE_WORDS)
+
+static AstDirection direction_of(const Qualifiers *qualifiers)
+{
+    if ((qualifiers->words & WORD(INOUT)) || !(~qualifiers->words & (WORD(IN) | WORD(OUT))))
+        return AST_DIRECTION_INOUT;
+    return qualifiers->words & WORD(OUT) ? AST_DIRECTION_OUT : AST_DIRECTION_IN;
+}
+
+static void check_sized(Parser *p, const AstType *type, SourceLoc loc)
+{
+    for (; type->kind == AST_TYPE_ARRAY; type = type->element) {
+        if (is_unsized(type))
+            diag_fatal(p->env, loc, DIAG_TYPE,
+                       "an array that a function takes or returns needs a size");
+    }
+}
+
+static Variable *parse_parameter(Parser *p)
+{
+    const Qualifiers *qualifiers = glsl_parse_qualifiers(p);
+    Token name = {.loc = peek(p).loc};
+    const AstType *type = glsl_parse_type(p);
+    if (at(p, TOKEN_IDENTIFIER)) {
+        name = glsl_expect_name(p);
+        type = glsl_parse_dimensions(p, type);
+    }
+    glsl_allow(p, qualifiers, PARAMETER_WORDS, 0, "a parameter");
+    glsl_check_precision(p, qualifiers, type, name.loc);
+    check_sized(p, type, name.loc);
+    if (type->kind == AST_TYPE_VOID)
+        diag_fatal(p->env, name.loc, DIAG_TYPE, "a parameter cannot be 'void'");
+    Variable *parameter = glsl_new_variable(p, name, type, AST_STORAGE_PARAMETER, qualifiers);
+    if (irgen_is_ray_query(type))
+        return parameter;
+    parameter->ast.direction = (uint8_t)direction_of(qualifiers);
+    if (parameter->ast.direction != AST_DIRECTION_IN &&
+        (has_word(parameter, WORD(CONST)) || type->has_objects))
+        diag_error(p->env, name.loc, DIAG_MODIFIER,
+                   "a constant or opaque parameter cannot be an output");
+    return parameter;
+}
+
+static void parse_parameters(Parser *p, AstFunction *function)
+{
+    AstVariableVec parameters = {0};
+    glsl_expect(p, TOKEN_LEFT_PAREN);
+    if (peek_next(p).kind == TOKEN_RIGHT_PAREN &&
+        glsl_named_type(p, peek(p)) == ast_type_void(p->unit))
+        advance(p);
+    if (!at(p, TOKEN_RIGHT_PAREN)) {
+        do {
+            Variable *parameter = parse_parameter(p);
+            parameter->ast.index = parameters.count;
+            VEC_PUSH(p->arena, &parameters, &parameter->ast);
+        } while (accept(p, TOKEN_COMMA));
+    }
+    glsl_expect(p, TOKEN_RIGHT_PAREN);
+    function->parameters = parameters.items;
+    function->parameter_count = parameters.count;
+    function->variable_count = parameters.count;
+}
+
+static bool have_same_parameters(const AstFunction *a, const AstFunction *b)
+{
+    bool is_same = a->parameter_count == b->parameter_count;
+    for (uint32_t i = 0; is_same && i < a->parameter_count; i++)
+        is_same = a->parameters[i]->type == b->parameters[i]->type;
+    return is_same;
+}
+
+static void check_redeclaration(Parser *p, const AstFunction *earlier, const AstFunction *function)
+{
+    bool is_same = earlier->result == function->result;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *a = earlier->parameters[i];
+        const AstVariable *b = function->parameters[i];
+        is_same &= a->direction == b->direction && !((a->qualifiers ^ b->qualifiers) & AST_CONST);
+    }
+    if (!is_same)
+        diag_fatal(p->env, function->loc, DIAG_REDEFINITION,
+                   "'%s' was declared with another result or other qualifiers",
+                   text_of(p, function->name));
+}
+
+// Gives the earlier declaration of the same function, if there is one.
+static AstFunction *declare_function(Parser *p, const AstFunction *model)
+{
+    Symbol *symbol = p->names[model->name].symbol;
+    if (!symbol || !symbol->overloads)
+        symbol = glsl_declare(p, model->name, model->loc);
+    if (p->is_es && glsl_is_builtin_function(p, model->name))
+        diag_error(p->env, model->loc, DIAG_REDEFINITION,
+                   "GLSL ES does not let '%s' be overloaded or redefined", text_of(p, model->name));
+    for (const Overload *overload = symbol->overloads; overload; overload = overload->next) {
+        if (have_same_parameters(overload->function, model)) {
+            check_redeclaration(p, overload->function, model);
+            return overload->function;
+        }
+    }
+    AstFunction *function = arena_copy(p->arena, model, sizeof(*model));
+    function->index = p->unit->functions.count;
+    VEC_PUSH(p->arena, &p->unit->functions, function);
+    symbol->overloads =
+        arena_copy(p->arena, &(Overload){symbol->overloads, function}, sizeof(Overload));
+    return function;
+}
+
+static void parse_body(Parser *p, AstFunction *function, const AstFunction *model)
+{
+    if (function->body)
+        diag_error(p->env, model->loc, DIAG_REDEFINITION, "redefinition of '%s'",
+                   text_of(p, model->name));
+    function->parameters = model->parameters;
+    function->loc = model->loc;
+    p->function = function;
+    glsl_open_scope(p);
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        AstVariable *parameter = function->parameters[i];
+        if (parameter->name)
+            glsl_declare(p, parameter->name, parameter->loc)->variable =
+                glsl_variable_of(parameter);
+    }
+    function->body = glsl_parse_block(p);
+    function->end_loc = p->tokens[p->position - 1].loc;
+    glsl_close_scope(p);
+    p->function = NULL;
+}
+
+void glsl_parse_function(Parser *p, const Qualifiers *qualifiers, const AstType *result, Token name)
+{
+    if (p->function)
+        diag_fatal(p->env, name.loc, DIAG_SYNTAX, "a function cannot be declared inside another");
+    glsl_allow(p, qualifiers, VALUE_WORDS, 0, "a function");
+    glsl_check_precision(p, qualifiers, result, name.loc);
+    check_sized(p, result, name.loc);
+    if (result->has_objects)
+        diag_error(p->env, name.loc, DIAG_TYPE, "a function cannot return a '%s'",
+                   glsl_spell(p, result));
+    AstFunction model = {
+        .name = name.atom,
+        .loc = name.loc,
+        .qualifiers = qualifiers->words & WORD(PRECISE) ? AST_PRECISE : 0,
+        .result = result,
+        .decorations = &ast_no_decorations,
+    };
+    parse_parameters(p, &model);
+    if (strcmp(text_of(p, name.atom), "main") == 0 &&
+        (model.parameter_count || result->kind != AST_TYPE_VOID))
+        diag_error(p->env, name.loc, DIAG_ENTRY_POINT, "'main' must take and return nothing");
+    AstFunction *function = declare_function(p, &model);
+    if (at(p, TOKEN_LEFT_BRACE))
+        parse_body(p, function, &model);
+    else
+        glsl_expect(p, TOKEN_SEMICOLON);
+}
+
+// Calls
+
+static uint32_t argument_cost(Parser *p, const AstFunction *function, const Call *call,
+                              uint32_t index)
+{
+    const AstVariable *parameter = function->parameters[index];
+    const AstType *given = call->arguments[index]->type;
+    uint32_t in = glsl_conversion_cost(p, given, parameter->type);
+    if (parameter->direction == AST_DIRECTION_IN)
+        return in;
+    uint32_t out = glsl_conversion_cost(p, parameter->type, given);
+    return parameter->direction == AST_DIRECTION_OUT ? out : max_u32(in, out);
+}
+
+static uint32_t worst_cost(Parser *p, const AstFunction *function, const Call *call)
+{
+    if (function->parameter_count != call->count)
+        return NO_CONVERSION;
+    uint32_t worst = 0;
+    for (uint32_t i = 0; i < call->count; i++)
+        worst = max_u32(worst, argument_cost(p, function, call, i));
+    return worst;
+}
+
+// Whether `a` fits some argument better than `b` does, and none worse.
+static bool is_better(Parser *p, const AstFunction *a, const AstFunction *b, const Call *call)
+{
+    bool has_better = false;
+    for (uint32_t i = 0; i < call->count; i++) {
+        uint32_t cost = argument_cost(p, a, call, i);
+        uint32_t other = argument_cost(p, b, call, i);
+        if (cost > other)
+            return false;
+        has_better |= cost < other;
+    }
+    return has_better;
+}
+
+static AstFunction *choose_overload(Parser *p, const Overload *overloads, const Call *call)
+{
+    AstFunction *best = NULL;
+    for (const Overload *next = overloads; next; next = next->next) {
+        if (worst_cost(p, next->function, call) != NO_CONVERSION &&
+            (!best || is_better(p, next->function, best, call)))
+            best = next->function;
+    }
+    for (const Overload *next = overloads; best && next; next = next->next) {
+        if (next->function != best && worst_cost(p, next->function, call) != NO_CONVERSION &&
+            !is_better(p, best, next->function, call))
+            diag_fatal(p->env, call->name.loc, DIAG_AMBIGUOUS, "the call of '%s' is ambiguous",
+                       text_of(p, call->name.atom));
+    }
+    return best;
+}
+
+static void check_memory_qualifiers(Parser *p, const AstExpr *argument,
+                                    const AstVariable *parameter)
+{
+    const AstVariable *root = argument->type->has_objects ? ast_expr_root_variable(argument) : NULL;
+    uint64_t needed =
+        root ? glsl_variable_of(root)->qualifiers->words & (WORD(READONLY) | WORD(WRITEONLY)) : 0;
+    if (needed & ~glsl_variable_of(parameter)->qualifiers->words)
+        diag_error(p->env, argument->loc, DIAG_MODIFIER,
+                   "the parameter lacks the argument's 'readonly' or 'writeonly'");
+}
+
+static AstExpr *call_function(Parser *p, AstFunction *function, const Call *call)
+{
+    for (uint32_t i = 0; i < call->count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        AstExpr *argument = call->arguments[i];
+        check_memory_qualifiers(p, argument, parameter);
+        call->arguments[i] =
+            parameter->direction == AST_DIRECTION_IN
+                ? glsl_convert(p, argument, parameter->type)
+                : glsl_out_argument(p, argument, parameter->type, parameter->direction);
+    }
+    AstExpr *node = glsl_list_node(p, EXPR_CALL, call->name.loc, function->result, call->arguments,
+                                   call->count);
+    node->flags = 0;
+    node->list.function = function;
+    VEC_PUSH(p->arena, &p->calls, (CallEdge){p->function, function, call->name.loc});
+    return node;
+}
+
+static _Noreturn void refuse_call(Parser *p, const Call *call)
+{
+    const char *name = text_of(p, call->name.atom);
+    const Name *known = &p->names[call->name.atom];
+    if (!known->symbol && !known->first_function) {
+        glsl_need(p, known->feature, call->name.loc, name);
+        diag_fatal(p->env, call->name.loc, DIAG_UNDECLARED, "undeclared function '%s'", name);
+    }
+    Buffer types = {.arena = p->arena};
+    for (uint32_t i = 0; i < call->count; i++)
+        buffer_format(&types, "%s%s", i ? ", " : "", glsl_spell(p, call->arguments[i]->type));
+    diag_fatal(p->env, call->name.loc, DIAG_NO_OVERLOAD, "no overload of '%s' takes (%s)", name,
+               buffer_text(&types));
+}
+
+AstExpr *glsl_call(Parser *p, const Call *call)
+{
+    const Symbol *symbol = p->names[call->name.atom].symbol;
+    if (symbol && !symbol->overloads)
+        diag_fatal(p->env, call->name.loc, DIAG_TYPE, "'%s' is not a function",
+                   text_of(p, call->name.atom));
+    AstFunction *function = symbol ? choose_overload(p, symbol->overloads, call) : NULL;
+    if (function && worst_cost(p, function, call) == 0)
+        return call_function(p, function, call);
+    AstExpr *builtin = glsl_builtin_call(p, call, function != NULL);
+    if (builtin)
+        return builtin;
+    if (!function)
+        refuse_call(p, call);
+    return call_function(p, function, call);
+}
+
+// Takes away each function that nothing left calls. What stays is in a cycle, or called from one.
+void glsl_check_recursion(Parser *p)
+{
+    uint32_t count = p->unit->functions.count;
+    uint32_t *callers = ARENA_ARRAY(p->arena, uint32_t, count);
+    uint32_t *first_call = ARENA_ARRAY(p->arena, uint32_t, count);
+    const CallEdge *calls = p->calls.items;
+    for (uint32_t i = p->calls.count; i-- > 0;) {
+        if (calls[i].caller) {
+            callers[calls[i].callee->index]++;
+            first_call[calls[i].caller->index] = i;
+        }
+    }
+    U32Vec uncalled = {0};
+    for (uint32_t i = 0; i < count; i++) {
+        if (callers[i] == 0)
+            VEC_PUSH(p->arena, &uncalled, i);
+    }
+    while (uncalled.count > 0) {
+        const AstFunction *function = p->unit->functions.items[VEC_POP(&uncalled)];
+        for (uint32_t i = first_call[function->index];
+             i < p->calls.count && calls[i].caller == function; i++) {
+            if (--callers[calls[i].callee->index] == 0)
+                VEC_PUSH(p->arena, &uncalled, calls[i].callee->index);
+        }
+    }
+    for (uint32_t i = p->calls.count; i-- > 0;) {
+        if (calls[i].caller && callers[calls[i].caller->index] > 0)
+            diag_fatal(p->env, calls[i].loc, DIAG_RECURSION,
+                       "this call of '%s' is part of a recursion",
+                       text_of(p, calls[i].callee->name));
+    }
+}

@@ -1,0 +1,236 @@
+// Global variables, by their storage qualifier, and the bindings of resources.
+#include <string.h>
+
+#include "front/glsl/parser.h"
+
+AstDecorations *glsl_decorations(Parser *p, Variable *variable)
+{
+    if (variable->ast.decorations == &ast_no_decorations)
+        variable->ast.decorations = ARENA_NEW(p->arena, AstDecorations);
+    return (AstDecorations *)variable->ast.decorations;
+}
+
+static AstAttributeArgument *new_attribute(Parser *p, Variable *variable, AstAttributeKind kind)
+{
+    AstDecorations *decorations = glsl_decorations(p, variable);
+    AstAttribute attribute = {
+        .next = (AstAttribute *)decorations->attributes,
+        .kind = kind,
+        .loc = variable->ast.loc,
+        .argument_count = 2,
+        .arguments = ARENA_ARRAY(p->arena, AstAttributeArgument, 2),
+    };
+    decorations->attributes = arena_copy(p->arena, &attribute, sizeof(attribute));
+    return attribute.arguments;
+}
+
+void glsl_add_attribute(Parser *p, Variable *variable, AstAttributeKind kind, uint32_t first,
+                        uint32_t second)
+{
+    AstAttributeArgument *arguments = new_attribute(p, variable, kind);
+    arguments[0].integer = first;
+    arguments[1].integer = second;
+}
+
+void glsl_add_global(Parser *p, Variable *variable)
+{
+    variable->ast.index = p->unit->globals.count;
+    VEC_PUSH(p->arena, &p->unit->globals, &variable->ast);
+}
+
+static void add_register(Parser *p, Variable *variable, char register_class)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    AstDecorations *decorations = glsl_decorations(p, variable);
+    AstRegister place = {
+        .next = (AstRegister *)decorations->registers,
+        .register_class = register_class,
+        .has_space = qualifiers->values[SLOT_SET] != 0,
+        .number = qualifiers->values[SLOT_BINDING],
+        .space = qualifiers->values[SLOT_SET],
+        .loc = variable->ast.loc,
+    };
+    decorations->registers = arena_copy(p->arena, &place, sizeof(place));
+}
+
+// Where a target has registers, the binding is the register in each class, and the set its space.
+void glsl_bind_resource(Parser *p, Variable *variable)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    variable->ast.storage = AST_STORAGE_UNIFORM;
+    glsl_add_global(p, variable);
+    if (!has_layout(qualifiers, SLOT_BINDING)) {
+        if (has_layout(qualifiers, SLOT_SET))
+            add_register(p, variable, 0);
+    } else if (target_has(p->env->options, TARGET_IS_VULKAN) &&
+               !p->env->options->vulkan.fxc_bindings) {
+        glsl_add_attribute(p, variable, AST_ATTRIBUTE_VK_BINDING, qualifiers->values[SLOT_BINDING],
+                           qualifiers->values[SLOT_SET]);
+    } else {
+        for (const char *register_class = "btus"; *register_class; register_class++)
+            add_register(p, variable, *register_class);
+    }
+}
+
+// Only SPIR-V can be specialised. Elsewhere it is a constant with its default value.
+void glsl_make_specialization_constant(Parser *p, Variable *variable, uint32_t id)
+{
+    if (p->env->options->target != TARGET_SPIRV)
+        return;
+    variable->ast.storage = AST_STORAGE_UNIFORM;
+    variable->constant_flags |= EXPR_IS_SPECIALIZED;
+    glsl_add_attribute(p, variable, AST_ATTRIBUTE_VK_CONSTANT_ID, id, 0);
+}
+
+// As vk::image_format spells it.
+static Atom format_name(Parser *p, const Qualifiers *qualifiers)
+{
+    if (!has_layout(qualifiers, SLOT_FORMAT))
+        return atom_from_text(p->env, "unknown");
+    const char *text = glsl_layout_text(qualifiers, SLOT_FORMAT);
+    if (strcmp(text, "r11f_g11f_b10f") == 0)
+        return atom_from_text(p->env, "r11g11b10f");
+    Buffer name = {.arena = p->arena};
+    for (; *text; text++) {
+        if (*text != '_')
+            buffer_append_char(&name, *text);
+    }
+    return atom_from_text(p->env, buffer_text(&name));
+}
+
+static void check_image(Parser *p, const Variable *variable, const AstType *image)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    SourceLoc loc = variable->ast.loc;
+    if (!has_layout(qualifiers, SLOT_FORMAT)) {
+        if (p->is_es ||
+            !(has_word(variable, WORD(WRITEONLY)) || has_feature(p, FEATURE_UNFORMATTED_IMAGES)))
+            diag_error(p->env, loc, DIAG_MODIFIER, "the image '%s' needs a format",
+                       text_of(p, variable->ast.name));
+        return;
+    }
+    const char *format = glsl_layout_text(qualifiers, SLOT_FORMAT);
+    if (qualifiers->values[SLOT_FORMAT] != image->element->scalar)
+        diag_error(p->env, loc, DIAG_MODIFIER, "the format '%s' does not suit '%s'", format,
+                   glsl_spell(p, image));
+    if (p->is_es && !has_word(variable, WORD(READONLY) | WORD(WRITEONLY)) &&
+        strncmp(format, "r32", strlen("r32")) != 0)
+        diag_error(p->env, loc, DIAG_MODIFIER,
+                   "in GLSL ES an image of the format '%s' must be 'readonly' or 'writeonly'",
+                   format);
+}
+
+static void declare_uniform(Parser *p, Variable *variable)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    const AstType *opaque = glsl_opaque(ast_type_innermost(variable->ast.type));
+    bool is_image = opaque && opaque->object.is_writable;
+    bool is_subpass = opaque && opaque->object.kind == AST_OBJECT_SUBPASS_INPUT;
+    SourceLoc loc = variable->ast.loc;
+    glsl_allow(p, qualifiers, WORD(UNIFORM) | VALUE_WORDS | (is_image ? MEMORY_WORDS : 0),
+               ON_UNIFORM, "this uniform");
+    if (has_layout(qualifiers, SLOT_LOCATION))
+        glsl_need(p, FEATURE_UNIFORM_LOCATIONS, loc, "the location of a uniform");
+    if (!variable->ast.type->has_objects &&
+        (has_layout(qualifiers, SLOT_BINDING) || has_layout(qualifiers, SLOT_SET)))
+        diag_error(p->env, loc, DIAG_MODIFIER, "only a block or an opaque uniform has a binding");
+    if (!is_image && has_layout(qualifiers, SLOT_FORMAT))
+        diag_error(p->env, loc, DIAG_MODIFIER, "only an image has a format");
+    if (is_subpass != has_layout(qualifiers, SLOT_ATTACHMENT))
+        diag_error(p->env, loc, DIAG_MODIFIER,
+                   "a subpass input, and nothing else, needs 'input_attachment_index'");
+    if (irgen_is_ray_query(variable->ast.type))
+        diag_error(p->env, loc, DIAG_TYPE, "a ray query cannot be a uniform");
+
+    if (is_image)
+        check_image(p, variable, opaque);
+    if (is_image || (opaque && opaque->object.dimension == AST_DIM_BUFFER))
+        new_attribute(p, variable, AST_ATTRIBUTE_VK_IMAGE_FORMAT)->text =
+            format_name(p, qualifiers);
+    if (is_subpass)
+        glsl_add_attribute(p, variable, AST_ATTRIBUTE_VK_INPUT_ATTACHMENT_INDEX,
+                           qualifiers->values[SLOT_ATTACHMENT], 0);
+    glsl_bind_resource(p, variable);
+}
+
+static uint32_t stages_with_storage(uint64_t storage)
+{
+    if (storage == WORD(SHARED))
+        return GROUPS;
+    if (storage == WORD(TASK_PAYLOAD))
+        return TASK | MESH;
+    if (storage == WORD(RAY_PAYLOAD))
+        return RGEN | RCHIT | RMISS | RAHIT;
+    if (storage == WORD(RAY_PAYLOAD_IN))
+        return RAHIT | RCHIT | RMISS;
+    if (storage == WORD(CALLABLE_DATA))
+        return RGEN | RCHIT | RMISS | RCALL;
+    return storage == WORD(HIT_ATTRIBUTE) ? HITS : RCALL;
+}
+
+static void declare_shared(Parser *p, Variable *variable)
+{
+    uint64_t storage = variable->qualifiers->words & STORAGE_WORDS;
+    bool is_payload = storage != WORD(SHARED);
+    glsl_allow(p, variable->qualifiers, storage | VALUE_WORDS | WORD(COHERENT) | WORD(VOLATILE),
+               is_payload ? ON_PAYLOAD : 0, "this variable");
+    if (!in_stages(p, stages_with_storage(storage)))
+        diag_error(p->env, variable->ast.loc, DIAG_STAGE,
+                   "this stage has no variables of the kind of '%s'",
+                   text_of(p, variable->ast.name));
+    variable->ast.storage = is_payload ? AST_STORAGE_INTERFACE : AST_STORAGE_GROUPSHARED;
+    if (is_payload)
+        VEC_PUSH(p->arena, &p->interface, variable);
+    else
+        glsl_add_global(p, variable);
+}
+
+static void declare_private(Parser *p, Variable *variable)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    glsl_allow(p, qualifiers, WORD(CONST) | VALUE_WORDS,
+               has_word(variable, WORD(CONST)) ? ON_CONSTANT : 0, "this variable");
+    if (has_layout(qualifiers, SLOT_CONSTANT_ID)) {
+        if (variable->ast.type->kind != AST_TYPE_SCALAR ||
+            (variable->constant_flags & EXPR_IS_SPECIALIZED))
+            diag_error(p->env, variable->ast.loc, DIAG_TYPE,
+                       "a specialisation constant must be a scalar with a plain default value");
+        glsl_make_specialization_constant(p, variable, qualifiers->values[SLOT_CONSTANT_ID]);
+    }
+    glsl_add_global(p, variable);
+}
+
+static void check_initializer(Parser *p, const Variable *variable, uint64_t storage)
+{
+    const AstExpr *initializer = variable->ast.initializer;
+    if (!initializer || storage == WORD(CONST))
+        return;
+    const char *name = text_of(p, variable->ast.name);
+    if (storage && (storage != WORD(UNIFORM) || p->is_es))
+        diag_error(p->env, initializer->loc, DIAG_INITIALIZER, "'%s' cannot have an initializer",
+                   name);
+    else if ((storage || p->is_es) && !(initializer->flags & EXPR_IS_CONSTANT))
+        diag_error(p->env, initializer->loc, DIAG_NOT_CONSTANT,
+                   "the value of '%s' must be a constant expression", name);
+}
+
+void glsl_declare_global(Parser *p, Variable *variable)
+{
+    uint64_t storage = variable->qualifiers->words & STORAGE_WORDS;
+    const AstType *type = variable->ast.type;
+    if ((storage & (storage - 1)) || (storage & (WORD(INOUT) | WORD(BUFFER))))
+        diag_fatal(p->env, variable->ast.loc, DIAG_MODIFIER,
+                   "a global variable cannot have these storage qualifiers");
+    if (type->has_objects && storage != WORD(UNIFORM) && (storage || !irgen_is_ray_query(type)))
+        diag_fatal(p->env, variable->ast.loc, DIAG_TYPE, "a '%s' must be a uniform or a parameter",
+                   glsl_spell(p, type));
+    check_initializer(p, variable, storage);
+    if (storage == WORD(UNIFORM))
+        declare_uniform(p, variable);
+    else if (storage & (WORD(IN) | WORD(OUT)))
+        glsl_declare_varying(p, variable);
+    else if (storage & (WORD(SHARED) | PAYLOAD_WORDS))
+        declare_shared(p, variable);
+    else
+        declare_private(p, variable);
+}

@@ -1,0 +1,59 @@
+// Parses a translation unit, and finds its entry point.
+#include "front/glsl/glsl.h"
+
+#include "front/glsl/parser.h"
+
+static void check_stage(Parser *p, SourceLoc loc)
+{
+    if (p->stage == STAGE_GEOMETRY)
+        glsl_need(p, FEATURE_GEOMETRY, loc, "a geometry shader");
+    else if (in_stages(p, TESC | TESE))
+        glsl_need(p, FEATURE_TESSELLATION, loc, "a tessellation shader");
+    else if (p->stage == STAGE_COMPUTE)
+        glsl_need(p, FEATURE_COMPUTE, loc, "a compute shader");
+}
+
+static void add_entry_point(Parser *p)
+{
+    const char *wanted = p->env->options->entry_point ? p->env->options->entry_point : "main";
+    Atom name = atom_from_text(p->env, wanted);
+    for (uint32_t i = 0; i < p->unit->functions.count; i++) {
+        AstFunction *function = p->unit->functions.items[i];
+        if (function->name == name && function->body && function->parameter_count == 0 &&
+            function->result->kind == AST_TYPE_VOID) {
+            VEC_PUSH(p->arena, &p->unit->entry_points,
+                     (AstEntryPoint){.function = function, .stage = p->stage});
+            return;
+        }
+    }
+    diag_error(p->env, peek(p).loc, DIAG_ENTRY_POINT, "the entry point 'void %s()' is not defined",
+               wanted);
+}
+
+AstUnit *glsl_parse(Env *env, TokenList tokens, bool is_whole_shader)
+{
+    const Options *options = env->options;
+    Parser *p = ARENA_NEW(env->arena, Parser);
+    p->env = env;
+    p->arena = env->arena;
+    p->unit = ast_unit_new(env);
+    p->stage =
+        options->profile.stage < STAGE_LIBRARY ? options->profile.stage : options->glsl_stage;
+    glsl_install_hooks(p);
+    glsl_start_cursor(p, tokens);
+    while (!at(p, TOKEN_END)) {
+        if (!accept(p, TOKEN_SEMICOLON))
+            glsl_parse_declaration(p);
+        glsl_obey_directives(p);
+    }
+    check_stage(p, tokens.items[0].loc);
+    for (uint32_t i = 0; i < GROUP_DIMENSIONS; i++) {
+        if (has_layout(&p->stage_input, SLOT_SIZE_ID_X + i))
+            glsl_group_size_constant(p, i);
+    }
+    glsl_settle_sizes(p);
+    glsl_check_recursion(p);
+    if (is_whole_shader)
+        add_entry_point(p);
+    return p->unit;
+}

@@ -1,0 +1,364 @@
+// Turns the stage's layout, inputs, outputs and payloads into the IR's entry point.
+//
+// Structs and blocks are taken apart into one global for each member. GLSL may read its outputs and
+// write them piecemeal, so where no other invocation sees them the code works on private copies.
+#include "front/glsl/parser.h"
+
+enum {
+    MOST_VARYINGS = 1024,
+    MOST_STREAMS = 4,
+    LOCATION_BYTES = 16,
+    POSITION_W = 3,
+    // SPIR-V's capabilities.
+    SAMPLE_RATE_SHADING = 35,
+    GROUP_NON_UNIFORM = 61,
+    POSITION_FETCH = 5336,
+};
+
+typedef struct Declarer {
+    Generator *gen;
+    IrEntryPoint *entry;
+    const Variable *root;
+    uint32_t location;
+    uint32_t free_locations[2]; // The first after all that are taken, of inputs and of outputs.
+} Declarer;
+
+static bool targets_spirv(const Generator *gen)
+{
+    return gen->env->options->target == TARGET_SPIRV;
+}
+
+static void need_spirv(const Generator *gen, SourceLoc loc, const char *what)
+{
+    if (!targets_spirv(gen))
+        diag_error(gen->env, loc, DIAG_UNSUPPORTED, "'%s' is supported only for SPIR-V", what);
+}
+
+static uint32_t interpolation_of(uint64_t words)
+{
+    if (words & WORD(FLAT))
+        return IR_INTERPOLATE_FLAT;
+    return (words & WORD(NOPERSPECTIVE) ? IR_INTERPOLATE_NO_PERSPECTIVE : 0) |
+           (words & WORD(CENTROID) ? IR_INTERPOLATE_CENTROID : 0) |
+           (words & WORD(SAMPLE) ? IR_INTERPOLATE_SAMPLE : 0);
+}
+
+static void describe_raw(const Declarer *d, RawBuiltin raw, IrGlobal *global)
+{
+    Env *env = d->gen->env;
+    need_spirv(d->gen, global->loc, atom_text(env, global->name));
+    global->varying.system_value = IR_SV_RAW;
+    global->varying.raw_builtin = (IrOptional){true, raw};
+    if (raw == RAW_SAMPLE_POSITION)
+        VEC_PUSH(env->arena, &d->entry->capabilities, SAMPLE_RATE_SHADING);
+    if (raw == RAW_SUBGROUP_COUNT || raw == RAW_SUBGROUP_ID)
+        VEC_PUSH(env->arena, &d->entry->capabilities, GROUP_NON_UNIFORM);
+    if (raw == RAW_HIT_POSITIONS) {
+        VEC_PUSH(env->arena, &d->entry->capabilities, POSITION_FETCH);
+        VEC_PUSH(env->arena, &d->entry->extensions,
+                 atom_from_text(env, "SPV_KHR_ray_tracing_position_fetch"));
+    }
+}
+
+static void describe_builtin(const Declarer *d, const Variable *variable, IrGlobal *global)
+{
+    const BuiltinVariable *row = variable->builtin;
+    if (row->source == FROM_RAW) {
+        describe_raw(d, row->value, global);
+        return;
+    }
+    IrSystemValue value = has_layout(variable->qualifiers, SLOT_DEPTH)
+                              ? variable->qualifiers->values[SLOT_DEPTH]
+                              : row->value;
+    const char *semantic = ir_system_value_semantic(value);
+    global->varying.system_value = value;
+    global->varying.semantic =
+        atom_from_text(d->gen->env, value == IR_SV_POINT_SIZE ? "PSIZE" : semantic);
+}
+
+// Where a target links by semantic, location N is TEXCOORD N.
+static void describe_located(Declarer *d, const Variable *variable, const AstType *type,
+                             IrGlobal *global)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    IrVarying *varying = &global->varying;
+    bool is_target = d->entry->stage == STAGE_PIXEL && global->space == IR_SPACE_OUTPUT;
+    varying->system_value = is_target ? IR_SV_TARGET : IR_SV_NONE;
+    varying->semantic = atom_from_text(d->gen->env, is_target ? "SV_Target" : "TEXCOORD");
+    varying->semantic_index =
+        d->location + (targets_spirv(d->gen) ? 0 : qualifiers->values[SLOT_INDEX]);
+    varying->index_is_spelled = true;
+    varying->location = (IrOptional){true, d->location};
+    varying->component = qualifiers->values[SLOT_COMPONENT];
+    varying->blend_index =
+        (IrOptional){has_layout(qualifiers, SLOT_INDEX), qualifiers->values[SLOT_INDEX]};
+    if (varying->component)
+        need_spirv(d->gen, global->loc, "component");
+
+    const AstType *element = ast_type_innermost(type);
+    uint32_t bytes = element->columns * ast_scalars[element->scalar].bits / 8u;
+    d->location += type->leaf_count / element->columns *
+                   (round_up_u32(bytes, LOCATION_BYTES) / LOCATION_BYTES);
+    uint32_t *free = &d->free_locations[global->space == IR_SPACE_OUTPUT];
+    *free = max_u32(*free, d->location);
+}
+
+static IrRef declare_leaf(Declarer *d, const Variable *variable, const AstType *type,
+                          uint64_t words)
+{
+    Generator *gen = d->gen;
+    bool is_output = words & WORD(OUT);
+    IrGlobal global = {
+        .name = variable->ast.name,
+        .loc = variable->ast.loc,
+        .type = irgen_type(gen, type),
+        .space = is_output ? IR_SPACE_OUTPUT : IR_SPACE_INPUT,
+        .row_major = true,
+        .is_precise =
+            is_output && ((variable->ast.qualifiers | d->root->ast.qualifiers) & AST_PRECISE),
+        .varying = {.interpolation = interpolation_of(words),
+                    .stream = d->root->qualifiers->values[SLOT_STREAM],
+                    .is_arrayed = d->root->is_arrayed,
+                    .is_per_patch = (words & WORD(PATCH)) != 0,
+                    .is_per_primitive = (words & WORD(PER_PRIMITIVE)) != 0},
+    };
+    if (d->root->is_arrayed)
+        global.type = ir_array_type(gen->module, global.type, d->root->ast.type->count);
+    if (variable->builtin)
+        describe_builtin(d, variable, &global);
+    else
+        describe_located(d, variable, type, &global);
+    if (global.varying.stream >= MOST_STREAMS)
+        diag_fatal(gen->env, global.loc, DIAG_TARGET_LIMIT, "there are only %d streams",
+                   MOST_STREAMS);
+    if (d->entry->stage == STAGE_GEOMETRY && is_output)
+        d->entry->stream_mask |= 1u << global.varying.stream;
+
+    IrRefVec *list = is_output ? &d->entry->outputs : &d->entry->inputs;
+    if (list->count == MOST_VARYINGS || type->leaf_count > MOST_VARYINGS * AST_MAX_DIMENSION)
+        diag_limit(gen->env, global.loc, "an entry point has more than %d inputs or outputs",
+                   MOST_VARYINGS);
+    IrRef ref = ir_add_global(gen->module, &global);
+    VEC_PUSH(gen->env->arena, list, ref);
+    return ref;
+}
+
+static void refuse_feedback(const Generator *gen, const Qualifiers *qualifiers)
+{
+    if (has_layout(qualifiers, SLOT_FEEDBACK))
+        diag_error(gen->env, qualifiers->loc, DIAG_UNSUPPORTED,
+                   "transform feedback ('%s') is not supported",
+                   glsl_layout_text(qualifiers, SLOT_FEEDBACK));
+}
+
+static void declare_tree(Declarer *d, const Variable *variable, const AstType *type, uint64_t words,
+                         Varying *varying)
+{
+    refuse_feedback(d->gen, variable->qualifiers);
+    if (variable->builtin && !variable->is_used)
+        return;
+    if (variable->qualifiers->words & INTERPOLATION_WORDS)
+        words &= ~INTERPOLATION_WORDS;
+    words |= variable->qualifiers->words;
+    if (!ast_type_innermost(type)->record) {
+        varying->global = declare_leaf(d, variable, type, words);
+        return;
+    }
+    uint32_t count =
+        type->record ? type->record->fields.count : min_u32(type->count, MOST_VARYINGS + 1);
+    varying->parts = ARENA_ARRAY(d->gen->env->arena, Varying, count);
+    for (uint32_t i = 0; i < count; i++) {
+        const Variable *part =
+            type->record ? glsl_variable_of(type->record->fields.items[i]) : variable;
+        if (type->record && has_layout(part->qualifiers, SLOT_LOCATION))
+            d->location = part->qualifiers->values[SLOT_LOCATION];
+        declare_tree(d, part, type->record ? part->ast.type : type->element, words,
+                     &varying->parts[i]);
+    }
+}
+
+static IrSpace space_of_copy(uint64_t words)
+{
+    static const uint8_t spaces[] = {
+        IR_SPACE_RAY_PAYLOAD,   IR_SPACE_INCOMING_RAY_PAYLOAD,   IR_SPACE_HIT_ATTRIBUTE,
+        IR_SPACE_CALLABLE_DATA, IR_SPACE_INCOMING_CALLABLE_DATA, IR_SPACE_TASK_PAYLOAD};
+    for (uint32_t i = 0; i < COUNT_OF(spaces); i++) {
+        if (words & WORD(RAY_PAYLOAD) << i)
+            return spaces[i];
+    }
+    return IR_SPACE_PRIVATE;
+}
+
+static void declare_variable(Declarer *d, Variable *variable)
+{
+    Generator *gen = d->gen;
+    const Qualifiers *qualifiers = variable->qualifiers;
+    const AstType *type = variable->ast.type;
+    bool is_output = has_word(variable, WORD(OUT));
+    if (variable->builtin &&
+        (variable->builtin->source == FROM_READ || variable->builtin->source == FROM_LANES))
+        return;
+    if (!has_word(variable, PAYLOAD_WORDS)) {
+        d->root = variable;
+        d->location = has_layout(qualifiers, SLOT_LOCATION) ? qualifiers->values[SLOT_LOCATION]
+                                                            : d->free_locations[is_output];
+        declare_tree(d, variable, variable->is_arrayed ? type->element : type, 0,
+                     &variable->varying);
+        if (!is_output || !variable->is_used || in_stages(glsl_parser_of(gen), TESC | MESH))
+            return;
+    }
+    IrGlobal global = {.name = variable->ast.name,
+                       .loc = variable->ast.loc,
+                       .type = irgen_type(gen, type),
+                       .space = space_of_copy(qualifiers->words),
+                       .row_major = true};
+    variable->global = ir_add_global(gen->module, &global);
+    if (has_word(variable, WORD(RAY_PAYLOAD_IN) | WORD(HIT_ATTRIBUTE) | WORD(CALLABLE_DATA_IN)))
+        VEC_PUSH(gen->env->arena, &d->entry->payloads, variable->global);
+}
+
+static uint32_t required(const Generator *gen, const Qualifiers *layout, LayoutSlot slot,
+                         const char *what)
+{
+    if (!has_layout(layout, slot))
+        diag_error(gen->env, gen->stage->entry->loc, DIAG_ENTRY_POINT, "the shader must declare %s",
+                   what);
+    return layout->values[slot];
+}
+
+static void describe_primitives(const Generator *gen, const Parser *p, IrEntryPoint *entry)
+{
+    const Qualifiers *input = &p->stage_input;
+    const Qualifiers *output = &p->stage_output;
+    if (in_stages(p, TESC | TESE))
+        need_spirv(gen, entry->loc, "tessellation");
+    if (in_stages(p, TESC | TESE | GEOM))
+        entry->input_vertices = glsl_input_vertices(p);
+    if (in_stages(p, TESC | GEOM | MESH))
+        entry->output_vertices =
+            required(gen, output, SLOT_VERTICES, "its number of output vertices");
+    if (in_stages(p, GEOM | MESH))
+        entry->output_primitive = required(gen, output, SLOT_PRIMITIVE, "its output primitive");
+    if (p->stage == STAGE_MESH)
+        entry->output_primitives = required(gen, output, SLOT_PRIMITIVES, "'max_primitives'");
+    if (p->stage == STAGE_GEOMETRY) {
+        entry->input_primitive = required(gen, input, SLOT_PRIMITIVE, "its input primitive");
+        entry->instance_count = max_u32(input->values[SLOT_INVOCATIONS], 1);
+        entry->stream_mask = 1;
+    }
+    if (p->stage == STAGE_DOMAIN) {
+        entry->domain = required(gen, input, SLOT_DOMAIN, "'triangles', 'quads' or 'isolines'");
+        entry->partitioning = input->values[SLOT_SPACING];
+        entry->output_primitive = has_layout(input, SLOT_WINDING) ? input->values[SLOT_WINDING]
+                                                                  : IR_PRIMITIVE_TRIANGLE_CCW;
+        if (has_layout(input, SLOT_POINT_MODE))
+            entry->output_primitive = IR_PRIMITIVE_POINT;
+    }
+}
+
+// 0 for what has a location, 1 for what needs one, 2 for built-ins.
+static uint32_t rank_of(const Variable *variable)
+{
+    return variable->builtin ? 2 : !has_layout(variable->qualifiers, SLOT_LOCATION);
+}
+
+static void declare_interface(Generator *gen)
+{
+    const Parser *p = glsl_parser_of(gen);
+    IrEntryPoint *entry = gen->stage->entry;
+    const Qualifiers *input = &p->stage_input;
+    describe_primitives(gen, p, entry);
+    refuse_feedback(gen, &p->stage_output);
+    entry->early_depth_stencil = has_layout(input, SLOT_EARLY_TESTS);
+    entry->post_depth_coverage = has_layout(input, SLOT_POST_DEPTH);
+    entry->needs_full_quads = has_layout(input, SLOT_FULL_QUADS);
+    for (uint32_t i = 0; in_stages(p, GROUPS) && i < GROUP_DIMENSIONS; i++) {
+        entry->group_size[i] = max_u32(input->values[SLOT_SIZE_X + i], 1);
+        if (p->group_size_constants[i])
+            entry->group_size_constants[i] =
+                gen->uniforms[p->group_size_constants[i]->ast.index].objects.global;
+    }
+    Declarer d = {.gen = gen, .entry = entry};
+    for (uint32_t rank = 0; rank <= 2; rank++) {
+        for (uint32_t i = 0; i < p->interface.count; i++) {
+            if (rank_of(p->interface.items[i]) == rank)
+                declare_variable(&d, p->interface.items[i]);
+        }
+    }
+}
+
+static IrRef adjusted_value(Emitter *e, const Variable *variable)
+{
+    IrBuilder *b = e->b;
+    IrRef value = ir_load(b, variable->varying.global);
+    // OpenGL's gl_InstanceID leaves out the base instance, which Vulkan's index includes.
+    if (variable->builtin->value == IR_SV_INSTANCE_ID && targets_spirv(e->gen))
+        return ir_binary(b, OP_SUB, value,
+                         IR_EMIT(b, OP_SYSTEM_VALUE, IR_I32, ir_literal(IR_SV_START_INSTANCE)));
+    if (variable->builtin->value != IR_SV_POSITION)
+        return value;
+    if (has_layout(variable->qualifiers, SLOT_INTEGER_CENTER))
+        value = ir_merge_components(b, value, ir_binary_const(b, OP_SUB, value, 0.5),
+                                    (1u << PIXEL_COORDINATES) - 1);
+    // GLSL has the reciprocal of w, as Vulkan does. The other targets give w itself.
+    const Options *options = e->gen->env->options;
+    if (target_has(options, TARGET_IS_VULKAN) && !options->vulkan.dx_position_w)
+        return value;
+    return ir_insert(b, value, POSITION_W, ir_unary(b, OP_RCP, ir_extract(b, value, POSITION_W)));
+}
+
+static IrRef read_system_value(Emitter *e, const Variable *variable)
+{
+    IrType type = irgen_type(e->gen, variable->ast.type);
+    IrType stored = ir_is_matrix(type) ? ir_matrix_type(IR_F32, 4, 3) : type;
+    IrRef value = IR_EMIT(e->b, OP_SYSTEM_VALUE, stored, ir_literal(variable->builtin->value));
+    return stored == type ? value : ir_transpose(e->b, value);
+}
+
+static void interface_place(Emitter *e, const AstVariable *source, Place *place)
+{
+    const Variable *variable = glsl_variable_of(source);
+    VariableSource from = variable->builtin ? variable->builtin->source : FROM_VARYING;
+    if (from == FROM_READ)
+        *place = place_of_value(read_system_value(e, variable), source->type);
+    else if (from == FROM_LANES)
+        *place = place_of_value(glsl_lane_mask(e->b, variable->builtin->value), source->type);
+    else if (from == FROM_ADJUSTED)
+        *place = place_of_value(adjusted_value(e, variable), source->type);
+    else if (variable->global || variable->varying.global)
+        *place = place_of_pointer(variable->global ? variable->global : variable->varying.global,
+                                  source->type);
+    else
+        *place = (Place){.kind = PLACE_VARYING,
+                         .index = variable->is_arrayed ? IR_NONE : ir_literal(0),
+                         .type = source->type->plain,
+                         .varying = &variable->varying};
+    place->is_precise = (source->qualifiers & AST_PRECISE) != 0;
+}
+
+void glsl_store_outputs(Emitter *e, uint32_t stream)
+{
+    const Parser *p = glsl_parser_of(e->gen);
+    for (uint32_t i = 0; i < p->interface.count; i++) {
+        const Variable *output = p->interface.items[i];
+        if (output->global && output->ast.is_written && has_word(output, WORD(OUT)) &&
+            output->qualifiers->values[SLOT_STREAM] == stream)
+            varying_store(e, &output->varying, output->ast.type, IR_NONE,
+                          ir_load(e->b, output->global));
+    }
+}
+
+static void finish_outputs(Emitter *e)
+{
+    if (e->gen->stage->entry->stage != STAGE_GEOMETRY)
+        glsl_store_outputs(e, 0);
+}
+
+void glsl_install_hooks(Parser *p)
+{
+    p->hooks.declare_interface = declare_interface;
+    p->hooks.interface_place = interface_place;
+    p->hooks.finish_outputs = finish_outputs;
+    p->hooks.emit_builtin = glsl_emit_builtin;
+    p->unit->hooks = &p->hooks;
+}

@@ -1,0 +1,412 @@
+// The state of the GLSL parser, which checks as it goes, and what its parts offer each other.
+//
+// A GLSL matrix of C columns and R rows is an AST matrix of C rows and R columns, so m[i] is the
+// same in both, and products take their operands in the other order.
+//
+// A mistake that leaves a usable node is reported and parsing goes on. Any other ends the compile.
+#ifndef REFRACT_FRONT_GLSL_PARSER_H
+#define REFRACT_FRONT_GLSL_PARSER_H
+
+#include "front/glsl/builtins.h"
+#include "front/glsl/qualifiers.h"
+#include "front/irgen/stage.h"
+#include "front/pp/token.h"
+
+// Flags of expressions, beyond AstExprFlag.
+enum {
+    EXPR_IS_WRITE_ONLY = 1 << 5,
+    EXPR_IS_CONSTANT = 1 << 6,    // A constant expression, as GLSL defines them.
+    EXPR_IS_SPECIALIZED = 1 << 7, // One that depends on a specialisation constant.
+};
+
+enum {
+    GROUP_DIMENSIONS = 3
+};
+
+// Every variable, parameter and field of a GLSL unit is one of these.
+typedef struct Variable {
+    AstVariable ast;
+    const Qualifiers *qualifiers;
+    const BuiltinVariable *builtin;
+    uint32_t used_length; // One more than its greatest constant index, while it has no size.
+    uint8_t constant_flags;
+    bool is_used;
+    bool is_arrayed; // It has an element for each vertex or primitive.
+    bool is_block;
+    // What IR generation has made of an input, an output or a payload.
+    Varying varying;
+    IrRef global; // A payload, or the private copy that stands for an output.
+} Variable;
+
+typedef enum StructKind {
+    STRUCT_PLAIN,
+    STRUCT_BLOCK,
+    STRUCT_REORDERED, // A copy of `origin` with its matrices row by row.
+    STRUCT_PAIR,      // A texture and a sampler, which act as the combined type `origin`.
+} StructKind;
+
+// The `front_end` of each struct.
+typedef struct StructInfo {
+    StructKind kind;
+    const AstType *origin;
+    const AstType *reordered;
+    uint32_t scalars; // A bit for each AstScalar in it.
+} StructInfo;
+
+typedef struct Overload {
+    struct Overload *next;
+    AstFunction *function;
+} Overload;
+
+// It is a variable, a member of a block without a name, a type, functions, or a block's name.
+typedef struct Symbol {
+    struct Symbol *shadowed;
+    Atom name;
+    uint32_t depth;
+    Variable *variable;
+    Variable *member;
+    const AstType *type;
+    Overload *overloads;
+} Symbol;
+
+// What is known of an atom.
+typedef struct Name {
+    Symbol *symbol;
+    const AstType *type;
+    Variable *builtin;
+    uint16_t first_function; // In functions.def, from 1; zero if there is none.
+    uint8_t keyword;
+    uint8_t feature;
+    bool is_classified : 1;
+    bool is_soft : 1; // A type of Vulkan's GLSL, whose name OpenGL's leaves to the user.
+    bool is_function_known : 1;
+    bool is_constant_function : 1;
+} Name;
+
+typedef struct Directive {
+    uint32_t position; // Of the token after it.
+    Token token;
+} Directive;
+
+typedef struct CallEdge {
+    const AstFunction *caller; // NULL in a global's initializer.
+    const AstFunction *callee;
+    SourceLoc loc;
+} CallEdge;
+
+typedef struct DefaultPrecision {
+    const AstType *type;
+    uint32_t depth;
+} DefaultPrecision;
+
+typedef struct Parser {
+    LanguageHooks hooks; // First, so that the hooks can find the rest.
+    Env *env;
+    Arena *arena;
+    AstUnit *unit;
+    Stage stage;
+    uint32_t version;
+    bool is_es;
+    uint64_t features;
+
+    const Token *tokens;
+    uint32_t position;
+    uint32_t nesting;
+    VEC(Directive) directives;
+    uint32_t next_directive;
+    U32Vec enabled_extensions;
+
+    Name *names;
+    VEC(Symbol *) symbols;
+    uint32_t depth;
+    VEC(DefaultPrecision) precisions;
+    Map pairs;     // From a combined sampler's type to the struct that stands for it.
+    Map referents; // From a buffer reference's type to its block.
+    Map block_names;
+
+    AstFunction *function;
+    uint32_t loop_depth;
+    uint32_t switch_depth;
+    VEC(AstExpr *) operands;
+    VEC(CallEdge) calls;
+
+    VEC(Variable *) interface;
+    VEC(Variable *) implicitly_sized;
+    Qualifiers stage_input;
+    Qualifiers stage_output;
+    Qualifiers uniform_defaults;
+    Qualifiers buffer_defaults;
+    Variable *group_size_constants[GROUP_DIMENSIONS];
+    bool has_push_constants;
+} Parser;
+
+static inline Parser *glsl_parser_of(const Generator *gen)
+{
+    return (Parser *)gen->unit->hooks;
+}
+
+static inline Variable *glsl_variable_of(const AstVariable *variable)
+{
+    return (Variable *)variable;
+}
+
+static inline StructInfo *glsl_struct_info(const AstType *type)
+{
+    return type->record->front_end;
+}
+
+static inline bool has_feature(const Parser *p, Feature feature)
+{
+    return p->features >> feature & 1;
+}
+
+static inline bool in_stages(const Parser *p, uint32_t stages)
+{
+    return stages >> p->stage & 1;
+}
+
+static inline bool has_word(const Variable *variable, uint64_t words)
+{
+    return (variable->qualifiers->words & words) != 0;
+}
+
+static inline bool is_unsized(const AstType *type)
+{
+    return type->kind == AST_TYPE_ARRAY && type->count == AST_UNSIZED;
+}
+
+static inline const char *text_of(const Parser *p, Atom atom)
+{
+    return atom_text(p->env, atom);
+}
+
+static inline Token peek(const Parser *p)
+{
+    return p->tokens[p->position];
+}
+
+// There are two TOKEN_END after the last token.
+static inline Token peek_next(const Parser *p)
+{
+    return p->tokens[p->position + 1];
+}
+
+static inline bool at(const Parser *p, TokenKind kind)
+{
+    return peek(p).kind == kind;
+}
+
+static inline Token advance(Parser *p)
+{
+    Token token = peek(p);
+    p->position += token.kind != TOKEN_END;
+    return token;
+}
+
+static inline bool accept(Parser *p, TokenKind kind)
+{
+    bool is_there = at(p, kind);
+    p->position += is_there;
+    return is_there;
+}
+
+// cursor.c
+
+void glsl_start_cursor(Parser *p, TokenList tokens);
+// Obeys the #extension lines before the next token.
+void glsl_obey_directives(Parser *p);
+// Reports "`what` needs ..." if the feature is off.
+void glsl_need(Parser *p, Feature feature, SourceLoc loc, const char *what);
+_Noreturn void glsl_expected(Parser *p, const char *what);
+Token glsl_expect(Parser *p, TokenKind kind);
+Token glsl_expect_name(Parser *p);
+Keyword glsl_keyword(Parser *p, Token token);
+const char *glsl_keyword_text(Keyword keyword);
+bool glsl_accept_keyword(Parser *p, Keyword keyword);
+// Counts one level of nesting, which the caller takes back.
+void glsl_nest(Parser *p);
+void glsl_open_scope(Parser *p);
+void glsl_close_scope(Parser *p);
+Symbol *glsl_declare(Parser *p, Atom name, SourceLoc loc);
+
+// types.c
+
+// NULL if no built-in type is spelled so.
+const AstType *glsl_find_type(Parser *p, const char *text, Name *name);
+const char *glsl_spell(const Parser *p, const AstType *type);
+AstType *glsl_new_struct(Parser *p, Atom name, SourceLoc loc, StructKind kind);
+void glsl_complete_struct(Parser *p, AstType *type);
+const AstType *glsl_pair_type(Parser *p, const AstType *combined, const AstType *texture,
+                              const AstType *sampler);
+// The object that a type is or acts as, or NULL.
+const AstType *glsl_opaque(const AstType *type);
+// The block that a buffer reference points to; NULL for other types.
+const AstType *glsl_referent(const Parser *p, const AstType *type);
+// A scalar, vector or matrix, but no buffer reference.
+bool glsl_is_number(const AstType *type);
+bool glsl_holds_scalars(const AstType *type, uint32_t scalars);
+const AstType *glsl_with_row_major(Parser *p, const AstType *type);
+// The type of the value that a place of this type holds.
+const AstType *glsl_value_type(Parser *p, const AstType *type);
+
+// literal.c
+
+AstExpr *glsl_parse_number(Parser *p, Token token);
+AstExpr *glsl_literal(Parser *p, AstScalar scalar, int64_t value, SourceLoc loc);
+
+// convert.c
+
+enum {
+    NO_CONVERSION = 100
+};
+
+// It counts as constant until it uses an operand that is not.
+AstExpr *glsl_node(Parser *p, AstExprKind kind, SourceLoc loc, const AstType *type);
+// Notes that `node` reads `operand`, and returns that.
+AstExpr *glsl_use(Parser *p, AstExpr *node, AstExpr *operand);
+AstExpr *glsl_list_node(Parser *p, AstExprKind kind, SourceLoc loc, const AstType *type,
+                        AstExpr *const *operands, uint32_t count);
+AstExpr *glsl_own_builtin(Parser *p, GlslExpansion expansion, SourceLoc loc, const AstType *type,
+                          AstExpr *const *operands, uint32_t count);
+// Zero for none; the better conversion costs less.
+uint32_t glsl_scalar_cost(const Parser *p, AstScalar from, AstScalar to);
+uint32_t glsl_conversion_cost(Parser *p, const AstType *from, const AstType *to);
+AstExpr *glsl_cast(Parser *p, AstExpr *expr, const AstType *type);
+AstExpr *glsl_convert(Parser *p, AstExpr *expr, const AstType *type);
+// Reports what is not a constant integer in the range.
+int64_t glsl_constant_integer(Parser *p, const AstExpr *expr, const char *what, int64_t least,
+                              int64_t most);
+
+// operator.c
+
+AstExpr *glsl_unary(Parser *p, Token token, AstExpr *operand);
+AstExpr *glsl_binary(Parser *p, AstOperator op, SourceLoc loc, AstExpr *left, AstExpr *right);
+AstExpr *glsl_logical_xor(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right);
+AstExpr *glsl_conditional(Parser *p, SourceLoc loc, AstExpr *condition, AstExpr *if_true,
+                          AstExpr *if_false);
+AstExpr *glsl_assign(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right);
+AstExpr *glsl_compound_assign(Parser *p, AstOperator op, SourceLoc loc, AstExpr *left,
+                              AstExpr *right);
+AstExpr *glsl_step(Parser *p, Token token, AstExpr *operand, AstExprKind kind);
+
+// access.c
+
+AstExpr *glsl_variable_expr(Parser *p, Variable *variable, SourceLoc loc);
+AstExpr *glsl_name_expr(Parser *p, Token name);
+AstExpr *glsl_member(Parser *p, AstExpr *base, Token name);
+AstExpr *glsl_index(Parser *p, AstExpr *base, AstExpr *index, SourceLoc loc);
+AstExpr *glsl_length(Parser *p, AstExpr *base, SourceLoc loc);
+// Reports a place that cannot be written, and marks one that can.
+void glsl_write(Parser *p, AstExpr *place);
+AstExpr *glsl_out_argument(Parser *p, AstExpr *place, const AstType *type, AstDirection direction);
+
+// construct.c
+
+AstExpr *glsl_construct(Parser *p, const AstType *type, SourceLoc loc, AstExpr **arguments,
+                        uint32_t count);
+// Gives `*type` the sizes that it lacks.
+AstExpr *glsl_parse_initializer(Parser *p, const AstType **type);
+
+// expr.c
+
+AstExpr *glsl_parse_expression(Parser *p);
+AstExpr *glsl_parse_assignment(Parser *p);
+AstExpr *glsl_parse_conditional(Parser *p);
+
+// function.c, builtin_calls.c and texture_calls.c
+
+typedef struct Call {
+    Token name;
+    AstExpr **arguments;
+    uint32_t count;
+} Call;
+
+void glsl_parse_function(Parser *p, const Qualifiers *qualifiers, const AstType *result,
+                         Token name);
+AstExpr *glsl_call(Parser *p, const Call *call);
+void glsl_check_recursion(Parser *p);
+bool glsl_is_builtin_function(Parser *p, Atom name);
+// NULL if no overload fits, as for the next.
+AstExpr *glsl_builtin_call(Parser *p, const Call *call, bool must_be_exact);
+AstExpr *glsl_texture_call(Parser *p, const Call *call, GlslExpansion expansion, uint32_t detail);
+
+// stmt.c
+
+// The statements up to the closing brace, in the scope that is open.
+AstStmt *glsl_parse_block(Parser *p);
+
+// qualifiers.c
+
+extern const Qualifiers glsl_no_qualifiers;
+
+// Gives `glsl_no_qualifiers` if there are none.
+const Qualifiers *glsl_parse_qualifiers(Parser *p);
+// Reports keywords outside `words`, and layout qualifiers that may stand on none of `places`.
+void glsl_allow(Parser *p, const Qualifiers *qualifiers, uint64_t words, uint32_t places,
+                const char *what);
+const char *glsl_layout_text(const Qualifiers *qualifiers, LayoutSlot slot);
+// Fills an empty slot.
+void glsl_inherit_layout(Qualifiers *to, const Qualifiers *from, LayoutSlot slot);
+void glsl_parse_default_precision(Parser *p);
+void glsl_check_precision(Parser *p, const Qualifiers *qualifiers, const AstType *type,
+                          SourceLoc loc);
+
+// declaration.c
+
+Variable *glsl_new_variable(Parser *p, Token name, const AstType *type, AstStorage storage,
+                            const Qualifiers *qualifiers);
+// The type that a token names, or NULL.
+const AstType *glsl_named_type(Parser *p, Token token);
+const AstType *glsl_parse_type(Parser *p);
+const AstType *glsl_parse_dimensions(Parser *p, const AstType *element);
+// From after the opening brace to after the closing one.
+void glsl_parse_members(Parser *p, AstType *record);
+bool glsl_at_declaration(Parser *p);
+// Gives a list of statements for what it declares in a function.
+AstStmt *glsl_parse_declaration(Parser *p);
+AstStmt *glsl_declare_local(Parser *p, const Qualifiers *qualifiers, const AstType *type,
+                            Token name);
+
+// globals.c
+
+AstDecorations *glsl_decorations(Parser *p, Variable *variable);
+void glsl_add_attribute(Parser *p, Variable *variable, AstAttributeKind kind, uint32_t first,
+                        uint32_t second);
+void glsl_add_global(Parser *p, Variable *variable);
+void glsl_bind_resource(Parser *p, Variable *variable);
+void glsl_make_specialization_constant(Parser *p, Variable *variable, uint32_t id);
+void glsl_declare_global(Parser *p, Variable *variable);
+
+// varyings.c
+
+// Checks an input or output, and adds it to the interface.
+void glsl_declare_varying(Parser *p, Variable *variable);
+// Gives an arrayed one the length that the stage's layout implies, if that is known yet.
+void glsl_size_arrayed(Parser *p, Variable *variable);
+// Zero while the geometry stage has not named its primitive.
+uint32_t glsl_input_vertices(const Parser *p);
+// A declaration that is only qualifiers.
+void glsl_declare_defaults(Parser *p, const Qualifiers *qualifiers);
+// An array without a size gets one at the end, by its greatest index.
+void glsl_size_implicitly(Parser *p, Variable *variable);
+void glsl_settle_sizes(Parser *p);
+
+// block.c
+
+void glsl_parse_interface_block(Parser *p, const Qualifiers *qualifiers);
+void glsl_declare_reference(Parser *p, Token name);
+
+// builtin_variables.c
+
+// NULL if the stage has none of that name.
+Variable *glsl_builtin_variable(Parser *p, Token name);
+Variable *glsl_group_size_constant(Parser *p, uint32_t axis);
+void glsl_redeclare_builtin(Parser *p, Variable *builtin, const Variable *declared);
+
+// interface.c
+
+void glsl_install_hooks(Parser *p);
+// Copies the outputs of a stream from their private copies.
+void glsl_store_outputs(Emitter *e, uint32_t stream);
+
+#endif

@@ -1,0 +1,129 @@
+// Features, keywords and qualifiers: the tables of this folder as types.
+#ifndef REFRACT_FRONT_GLSL_QUALIFIERS_H
+#define REFRACT_FRONT_GLSL_QUALIFIERS_H
+
+#include "base/options.h"
+
+typedef enum Feature {
+#define FEATURE(id, desktop, es, extension) FEATURE_##id,
+#include "front/glsl/features.def"
+#undef FEATURE
+    FEATURE_COUNT
+} Feature;
+
+typedef enum Keyword {
+#define KEYWORD(id, spelling, feature) KEYWORD_##id,
+#include "front/glsl/keywords.def"
+#undef KEYWORD
+    KEYWORD_RESERVED,
+    KEYWORD_TYPE,
+    KEYWORD_NONE,
+} Keyword;
+
+// Sets of qualifier keywords.
+#define WORD(id) ((uint64_t)1 << KEYWORD_##id)
+#define WORD_RANGE(first, last) (WORD(last) * 2 - WORD(first))
+#define INTERPOLATION_WORDS WORD_RANGE(SMOOTH, PER_VERTEX)
+#define AUXILIARY_WORDS WORD_RANGE(CENTROID, PER_PRIMITIVE)
+#define STORAGE_WORDS WORD_RANGE(CONST, TASK_PAYLOAD)
+#define PAYLOAD_WORDS WORD_RANGE(RAY_PAYLOAD, TASK_PAYLOAD)
+#define PRECISION_WORDS WORD_RANGE(LOWP, HIGHP)
+#define MEMORY_WORDS WORD_RANGE(COHERENT, WRITEONLY)
+#define VARYING_WORDS (INTERPOLATION_WORDS | AUXILIARY_WORDS | WORD(INVARIANT))
+#define VALUE_WORDS (PRECISION_WORDS | WORD(PRECISE) | WORD(NONUNIFORM))
+
+// Sets of stages.
+enum {
+    VERT = 1 << STAGE_VERTEX,
+    TESC = 1 << STAGE_HULL,
+    TESE = 1 << STAGE_DOMAIN,
+    GEOM = 1 << STAGE_GEOMETRY,
+    FRAG = 1 << STAGE_PIXEL,
+    COMP = 1 << STAGE_COMPUTE,
+    TASK = 1 << STAGE_AMPLIFICATION,
+    MESH = 1 << STAGE_MESH,
+    RGEN = 1 << STAGE_RAY_GENERATION,
+    RINT = 1 << STAGE_INTERSECTION,
+    RAHIT = 1 << STAGE_ANY_HIT,
+    RCHIT = 1 << STAGE_CLOSEST_HIT,
+    RMISS = 1 << STAGE_MISS,
+    RCALL = 1 << STAGE_CALLABLE,
+    GROUPS = COMP | TASK | MESH,
+    HITS = RINT | RAHIT | RCHIT,
+    RAY_STAGES = RGEN | HITS | RMISS | RCALL,
+    RASTER_STAGES = VERT | TESC | TESE | GEOM | FRAG | TASK | MESH,
+    ALL_STAGES = RASTER_STAGES | COMP | RAY_STAGES,
+};
+
+typedef enum LayoutSlot {
+    SLOT_LOCATION,
+    SLOT_COMPONENT,
+    SLOT_INDEX,
+    SLOT_BINDING,
+    SLOT_SET,
+    SLOT_OFFSET,
+    SLOT_ALIGN,
+    SLOT_ATTACHMENT,
+    SLOT_CONSTANT_ID,
+    SLOT_ADDRESS_ALIGN,
+    SLOT_SIZE_X,
+    SLOT_SIZE_Y,
+    SLOT_SIZE_Z,
+    SLOT_SIZE_ID_X,
+    SLOT_SIZE_ID_Y,
+    SLOT_SIZE_ID_Z,
+    SLOT_VERTICES,
+    SLOT_PRIMITIVES,
+    SLOT_INVOCATIONS,
+    SLOT_STREAM,
+    SLOT_FEEDBACK,
+    SLOT_PACKING,
+    SLOT_ROW_MAJOR,
+    SLOT_PUSH_CONSTANT,
+    SLOT_SHADER_RECORD,
+    SLOT_REFERENCE,
+    SLOT_PRIMITIVE,
+    SLOT_DOMAIN,
+    SLOT_SPACING,
+    SLOT_WINDING,
+    SLOT_POINT_MODE,
+    SLOT_EARLY_TESTS,
+    SLOT_POST_DEPTH,
+    SLOT_FULL_QUADS,
+    SLOT_ORIGIN,
+    SLOT_INTEGER_CENTER,
+    SLOT_DEPTH,
+    SLOT_FORMAT,
+    SLOT_COUNT
+} LayoutSlot;
+
+// Where a layout qualifier may stand.
+enum {
+    ON_INPUT = 1 << 0,
+    ON_OUTPUT = 1 << 1,
+    ON_UNIFORM = 1 << 2,
+    ON_BLOCK = 1 << 3, // A uniform or buffer block, as for the next two.
+    ON_MEMBER = 1 << 4,
+    ON_DEFAULTS = 1 << 5,
+    ON_STAGE_INPUT = 1 << 6, // layout(...) in;
+    ON_STAGE_OUTPUT = 1 << 7,
+    ON_CONSTANT = 1 << 8,
+    ON_PAYLOAD = 1 << 9,
+    ON_FRAG_COORD = 1 << 10,
+    ON_FRAG_DEPTH = 1 << 11,
+    ON_VARYINGS = ON_INPUT | ON_OUTPUT,
+};
+
+typedef struct Qualifiers {
+    SourceLoc loc;
+    uint64_t words;
+    uint8_t rows[SLOT_COUNT]; // Of layouts.def, from 1. Zero where the slot is empty.
+    uint32_t values[SLOT_COUNT];
+} Qualifiers;
+
+static inline bool has_layout(const Qualifiers *qualifiers, LayoutSlot slot)
+{
+    return qualifiers->rows[slot] != 0;
+}
+
+#endif

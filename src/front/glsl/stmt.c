@@ -1,0 +1,317 @@
+// Statements.
+#include <string.h>
+
+#include "front/glsl/parser.h"
+
+static AstStmt *parse_statement(Parser *p);
+
+static AstStmt *new_stmt(Parser *p, AstStmtKind kind)
+{
+    return ast_stmt_new(p->unit, kind, peek(p).loc);
+}
+
+// Appends a list of statements, and gives the new end.
+static AstStmt **append(AstStmt **end, AstStmt *list)
+{
+    for (*end = list; *end;)
+        end = &(*end)->next;
+    return end;
+}
+
+AstStmt *glsl_parse_block(Parser *p)
+{
+    AstStmt *block = new_stmt(p, STMT_BLOCK);
+    glsl_expect(p, TOKEN_LEFT_BRACE);
+    for (AstStmt **end = &block->first; !accept(p, TOKEN_RIGHT_BRACE);)
+        end = append(end, parse_statement(p));
+    return block;
+}
+
+// One statement, in the scope that is open.
+static AstStmt *parse_body(Parser *p)
+{
+    if (at(p, TOKEN_LEFT_BRACE))
+        return glsl_parse_block(p);
+    AstStmt *block = new_stmt(p, STMT_BLOCK);
+    block->first = parse_statement(p);
+    return block;
+}
+
+static AstStmt *parse_scoped_body(Parser *p)
+{
+    glsl_open_scope(p);
+    AstStmt *body = parse_body(p);
+    glsl_close_scope(p);
+    return body;
+}
+
+static AstExpr *as_condition(Parser *p, AstExpr *expr)
+{
+    return glsl_convert(p, expr, ast_type_scalar(p->unit, AST_BOOL));
+}
+
+static AstExpr *parse_parenthesized(Parser *p)
+{
+    glsl_expect(p, TOKEN_LEFT_PAREN);
+    AstExpr *expr = glsl_parse_expression(p);
+    glsl_expect(p, TOKEN_RIGHT_PAREN);
+    return expr;
+}
+
+static AstStmt *parse_if(Parser *p, const AstAttribute *attributes)
+{
+    AstStmt *first = NULL;
+    for (AstStmt **slot = &first;;) {
+        AstStmt *stmt = *slot = new_stmt(p, STMT_IF);
+        stmt->branch.attributes = attributes;
+        stmt->branch.condition = as_condition(p, parse_parenthesized(p));
+        stmt->branch.if_true = parse_scoped_body(p);
+        if (!glsl_accept_keyword(p, KEYWORD_ELSE))
+            return first;
+        slot = &stmt->branch.if_false;
+        if (!glsl_accept_keyword(p, KEYWORD_IF)) {
+            *slot = parse_scoped_body(p);
+            return first;
+        }
+    }
+}
+
+// A condition that declares a variable becomes the first statements of the body, and is returned.
+static AstStmt *parse_loop_condition(Parser *p, AstStmt *loop)
+{
+    if (!glsl_at_declaration(p)) {
+        loop->loop.condition = as_condition(p, glsl_parse_expression(p));
+        return NULL;
+    }
+    const Qualifiers *qualifiers = glsl_parse_qualifiers(p);
+    const AstType *type = glsl_parse_type(p);
+    Token name = glsl_expect_name(p);
+    if (!at(p, TOKEN_ASSIGN))
+        glsl_expected(p, "'='");
+    AstStmt *declaration = glsl_declare_local(p, qualifiers, type, name);
+    AstStmt *test = declaration->next = new_stmt(p, STMT_IF);
+    test->branch.condition = as_condition(p, glsl_name_expr(p, name));
+    test->branch.if_true = new_stmt(p, STMT_BLOCK);
+    test->branch.if_false = new_stmt(p, STMT_BREAK);
+    return declaration;
+}
+
+static AstStmt *parse_simple_statement(Parser *p)
+{
+    if (accept(p, TOKEN_SEMICOLON))
+        return NULL;
+    if (glsl_at_declaration(p))
+        return glsl_parse_declaration(p);
+    AstStmt *stmt = new_stmt(p, STMT_EXPR);
+    stmt->expr = glsl_parse_expression(p);
+    glsl_expect(p, TOKEN_SEMICOLON);
+    return stmt;
+}
+
+static AstStmt *parse_loop(Parser *p, bool is_for, const AstAttribute *attributes)
+{
+    AstStmt *block = new_stmt(p, STMT_BLOCK);
+    AstStmt *loop = new_stmt(p, STMT_LOOP);
+    loop->loop.attributes = attributes;
+    glsl_expect(p, TOKEN_LEFT_PAREN);
+    glsl_open_scope(p);
+    *append(&block->first, is_for ? parse_simple_statement(p) : NULL) = loop;
+    AstStmt *test = is_for && at(p, TOKEN_SEMICOLON) ? NULL : parse_loop_condition(p, loop);
+    if (is_for) {
+        glsl_expect(p, TOKEN_SEMICOLON);
+        if (!at(p, TOKEN_RIGHT_PAREN))
+            loop->loop.step = glsl_parse_expression(p);
+        if (test && loop->loop.step)
+            diag_error(p->env, test->loc, DIAG_UNSUPPORTED,
+                       "a 'for' with a step and a declaration as its condition is not supported");
+    }
+    glsl_expect(p, TOKEN_RIGHT_PAREN);
+    p->loop_depth++;
+    AstStmt *body = loop->loop.body = parse_body(p);
+    p->loop_depth--;
+    glsl_close_scope(p);
+    if (test) {
+        test->next->next = body->first;
+        body->first = test;
+    }
+    return block;
+}
+
+static AstStmt *parse_do(Parser *p, const AstAttribute *attributes)
+{
+    AstStmt *loop = new_stmt(p, STMT_LOOP);
+    loop->loop.attributes = attributes;
+    loop->loop.tests_after_body = true;
+    p->loop_depth++;
+    loop->loop.body = parse_scoped_body(p);
+    p->loop_depth--;
+    if (!glsl_accept_keyword(p, KEYWORD_WHILE))
+        glsl_expected(p, "'while'");
+    loop->loop.condition = as_condition(p, parse_parenthesized(p));
+    glsl_expect(p, TOKEN_SEMICOLON);
+    return loop;
+}
+
+typedef struct Labels {
+    const AstType *type;
+    Map seen;
+    bool has_default;
+} Labels;
+
+static bool at_label(Parser *p)
+{
+    Keyword keyword = glsl_keyword(p, peek(p));
+    return keyword == KEYWORD_CASE || keyword == KEYWORD_DEFAULT;
+}
+
+static void parse_label(Parser *p, Labels *labels, AstCase *arm)
+{
+    SourceLoc loc = peek(p).loc;
+    bool is_repeated = labels->has_default;
+    if (glsl_keyword(p, advance(p)) == KEYWORD_DEFAULT) {
+        arm->is_default = labels->has_default = true;
+    } else {
+        AstExpr *label = glsl_parse_conditional(p);
+        glsl_constant_integer(p, label, "a case label", INT64_MIN, INT64_MAX);
+        if (label->flags & EXPR_IS_SPECIALIZED)
+            diag_error(p->env, loc, DIAG_NOT_CONSTANT,
+                       "a case label cannot be a specialisation constant");
+        if (glsl_conversion_cost(p, labels->type, label->type) == NO_CONVERSION)
+            label = glsl_convert(p, label, labels->type);
+        int64_t value = glsl_constant_integer(p, glsl_cast(p, label, labels->type), "a case label",
+                                              INT64_MIN, INT64_MAX);
+        is_repeated = map_get(&labels->seen, (uint64_t)value);
+        map_put(p->arena, &labels->seen, (uint64_t)value, true);
+        VEC_PUSH(p->arena, &arm->labels, value);
+    }
+    if (is_repeated)
+        diag_error(p->env, loc, DIAG_REDEFINITION, "the switch has this label twice");
+    glsl_expect(p, TOKEN_COLON);
+}
+
+static AstStmt *parse_switch(Parser *p, const AstAttribute *attributes)
+{
+    AstStmt *stmt = new_stmt(p, STMT_SWITCH);
+    stmt->selection.attributes = attributes;
+    stmt->selection.selector = parse_parenthesized(p);
+    Labels labels = {.type = stmt->selection.selector->type};
+    if (labels.type->kind != AST_TYPE_SCALAR || !ast_scalar_is_integer(labels.type->scalar))
+        diag_fatal(p->env, stmt->loc, DIAG_TYPE, "a switch needs an integer, not a '%s'",
+                   glsl_spell(p, labels.type));
+    glsl_expect(p, TOKEN_LEFT_BRACE);
+    glsl_open_scope(p);
+    p->switch_depth++;
+    for (AstCase **slot = &stmt->selection.cases; !accept(p, TOKEN_RIGHT_BRACE);
+         slot = &(*slot)->next) {
+        if (!at_label(p))
+            glsl_expected(p, "'case' or 'default'");
+        AstCase *arm = *slot = ARENA_NEW(p->arena, AstCase);
+        arm->loc = peek(p).loc;
+        while (at_label(p))
+            parse_label(p, &labels, arm);
+        for (AstStmt **end = &arm->first; !at_label(p) && !at(p, TOKEN_RIGHT_BRACE);)
+            end = append(end, parse_statement(p));
+    }
+    p->switch_depth--;
+    glsl_close_scope(p);
+    return stmt;
+}
+
+static void parse_returned_value(Parser *p, AstStmt *stmt)
+{
+    const AstType *result = p->function->result;
+    if (at(p, TOKEN_SEMICOLON) != (result->kind == AST_TYPE_VOID))
+        diag_fatal(p->env, stmt->loc, DIAG_RETURN, "'%s' must return %s",
+                   text_of(p, p->function->name),
+                   result->kind == AST_TYPE_VOID ? "nothing" : "a value");
+    if (!at(p, TOKEN_SEMICOLON))
+        stmt->expr = glsl_convert(p, glsl_parse_expression(p), result);
+}
+
+static AstStmt *parse_jump(Parser *p, AstStmtKind kind, bool is_allowed)
+{
+    AstStmt *stmt = new_stmt(p, kind);
+    Token token = advance(p);
+    if (!is_allowed)
+        diag_error(p->env, token.loc, DIAG_JUMP, "'%s' cannot be used here",
+                   text_of(p, token.atom));
+    if (kind == STMT_RETURN)
+        parse_returned_value(p, stmt);
+    else if (kind == STMT_EXPR)
+        stmt->expr = glsl_call(p, &(Call){.name = token});
+    glsl_expect(p, TOKEN_SEMICOLON);
+    return stmt;
+}
+
+// [[unroll]] and its kin. Others are ignored, as the extension allows.
+static const AstAttribute *parse_attributes(Parser *p)
+{
+    static const struct {
+        char name[14];
+        uint8_t kind;
+    } known[] = {{"unroll", AST_ATTRIBUTE_UNROLL},       {"dont_unroll", AST_ATTRIBUTE_LOOP},
+                 {"loop", AST_ATTRIBUTE_LOOP},           {"flatten", AST_ATTRIBUTE_FLATTEN},
+                 {"dont_flatten", AST_ATTRIBUTE_BRANCH}, {"branch", AST_ATTRIBUTE_BRANCH}};
+    if (!at(p, TOKEN_LEFT_BRACKET) || peek_next(p).kind != TOKEN_LEFT_BRACKET)
+        return NULL;
+    glsl_need(p, FEATURE_ATTRIBUTES, advance(p).loc, "[[");
+    advance(p);
+    AstAttribute *list = NULL;
+    do {
+        Token name = glsl_expect(p, TOKEN_IDENTIFIER);
+        if (at(p, TOKEN_LEFT_PAREN))
+            parse_parenthesized(p);
+        for (uint32_t i = 0; i < COUNT_OF(known); i++) {
+            AstAttribute attribute = {.next = list, .kind = known[i].kind, .loc = name.loc};
+            if (strcmp(known[i].name, text_of(p, name.atom)) == 0)
+                list = arena_copy(p->arena, &attribute, sizeof(attribute));
+        }
+    } while (accept(p, TOKEN_COMMA));
+    glsl_expect(p, TOKEN_RIGHT_BRACKET);
+    glsl_expect(p, TOKEN_RIGHT_BRACKET);
+    return list;
+}
+
+static AstStmt *parse_any_statement(Parser *p)
+{
+    const AstAttribute *attributes = parse_attributes(p);
+    Keyword keyword = glsl_keyword(p, peek(p));
+    switch (keyword) {
+    case KEYWORD_IF:
+        advance(p);
+        return parse_if(p, attributes);
+    case KEYWORD_FOR:
+    case KEYWORD_WHILE:
+        advance(p);
+        return parse_loop(p, keyword == KEYWORD_FOR, attributes);
+    case KEYWORD_DO:
+        advance(p);
+        return parse_do(p, attributes);
+    case KEYWORD_SWITCH:
+        advance(p);
+        return parse_switch(p, attributes);
+    case KEYWORD_BREAK:
+        return parse_jump(p, STMT_BREAK, p->loop_depth || p->switch_depth);
+    case KEYWORD_CONTINUE:
+        return parse_jump(p, STMT_CONTINUE, p->loop_depth);
+    case KEYWORD_DISCARD:
+        return parse_jump(p, STMT_DISCARD, p->stage == STAGE_PIXEL);
+    case KEYWORD_RETURN:
+        return parse_jump(p, STMT_RETURN, true);
+    case KEYWORD_IGNORE_INTERSECTION:
+    case KEYWORD_TERMINATE_RAY:
+        return parse_jump(p, STMT_EXPR, true);
+    default:
+        return at(p, TOKEN_LEFT_BRACE) ? parse_scoped_body(p) : parse_simple_statement(p);
+    }
+}
+
+// Gives a list, which may be empty.
+static AstStmt *parse_statement(Parser *p)
+{
+    glsl_obey_directives(p);
+    glsl_nest(p);
+    AstStmt *list = parse_any_statement(p);
+    p->nesting--;
+    return list;
+}

@@ -1,0 +1,3 @@
+// flags: --stage vert
+#version 400
+subroutine float Shade(); // error: 'subroutine' is not supported
