@@ -35,7 +35,7 @@ static void add_output(Env *env, Compile *compile, refract_output_kind kind, Byt
     VEC_PUSH(env->arena, &compile->stage_outputs, output);
 }
 
-// Direct3D's registers depend on what is used, which differs from stage to stage.
+// Unlike Vulkan's bindings, registers depend on what is used, which differs from stage to stage.
 static void pin_registers(IrModule *module, const ProgramLayout *layout)
 {
     for (uint32_t i = 0; i < layout->global_count; i++) {
@@ -87,7 +87,7 @@ static void emit_stages(Compile *compile, IrModule *module, const ProgramLayout 
 {
     Env *env = module->env;
     const Options *options = env->options;
-    if (target_has(options, TARGET_IS_DIRECT3D) || options->vulkan.fxc_bindings)
+    if (!target_has(options, TARGET_IS_VULKAN) || options->vulkan.fxc_bindings)
         pin_registers(module, layout);
     IrEntryPoint **entries = module->entry_points.items;
     uint32_t count = module->entry_points.count;
@@ -173,11 +173,12 @@ void compile_run_mix(Env *env, Compile *compile)
     if (!mixer)
         return;
     compile_unit(env, compile, sdsl_unit(mixer));
-    uint64_t begin = phase_begin(env);
-    if (!diag_error_count(env) && !env->options->skip_unreachable_bodies)
-        sdsl_check_classes(mixer);
-    if (!compile_end_stage(env, "check classes", &begin))
+    if (diag_error_count(env))
         return;
     if (request->wants[REFRACT_OUTPUT_DEPENDENCIES])
         compile->outputs[REFRACT_OUTPUT_DEPENDENCIES] = compile_write_dependencies(env, request);
+    uint64_t begin = phase_begin(env);
+    if (!env->options->skip_unreachable_bodies)
+        sdsl_check_classes(mixer);
+    phase_end(env, "check-classes", begin);
 }

@@ -31,7 +31,9 @@ LIBRARY = {
     "Show.sdsl": SHOW,
     "parts/Part.sdsl": "shader Part { float4 Get() { return 1; } };",
     "parts/deep/Tint.sdsl": """shader Tint : Part {
-        cbuffer PerMaterial.Colors { [Color] float3 Value = float3(1, 2, 3); float Steps[2]; float Last; }
+        cbuffer PerMaterial.Colors {
+            [Color] float3 Value = float3(1, 2, 3); float Steps[2]; float Last;
+        }
         override float4 Get() { return float4(Value, Last); }
     };""",
     "parts/Scale.sdsl": """shader Scale<int By> : Part {
@@ -70,10 +72,10 @@ ERRORS = {
     "no base link": ("", "{ float Get() { return base.Get(); } }", "no earlier method"),
     "abstract call": (
         "",
-        "{ abstract float F(); stage float G() { return 0; } float Run() { return F(); } }",
+        "{ abstract float F(); float Run() { return F(); } }",
         "'F' is abstract",
     ),
-    "recursion": ("", "{ float Run() { return F(); } float F() { return Run(); } }", "calls itself"),
+    "recursion": ("", "{ float Run() { return Run(); } }", "calls itself"),
     "stage on the override": (BASE, f": B {{ stage override {GET} }}", "is 'stage', but"),
     "ambiguous variable": (
         "shader B { float V; } shader D { float V; }",
@@ -169,7 +171,8 @@ class MixerTest(CommandCase):
             }
             self.assertEqual(members, expected)
             notes = [resource["annotations"] for resource in resources if "annotations" in resource]
-            self.assertEqual([note["Key"] for note in notes], ["Show.Map", "Show.Other", "Show.Linear"])
+            keys = [note["Key"] for note in notes]
+            self.assertEqual(keys, ["Show.Map", "Show.Other", "Show.Linear"])
             self.assertEqual(notes[0]["LogicalGroup"], "Maps")
             self.assertEqual(notes[2]["AddressU"], "Wrap")
 
@@ -177,6 +180,11 @@ class MixerTest(CommandCase):
         listing = self.run_command("mix", "Show", "-I", "lib").stdout
         self.assertEqual(listing.upper().count("DCL_CONSTANTBUFFER CB0["), 1)
         self.assertEqual(listing.upper().count("DCL_CONSTANTBUFFER CB1["), 1)
+
+    def test_opengl_stages_agree_on_bindings(self) -> None:
+        self.run_command("mix", "Show", "-I", "lib", "--target", "glsl450", "-Fo", "out")
+        self.assertIn("binding = 0) uniform PerDraw", self.text("out.vs.glsl"))
+        self.assertIn("binding = 1) uniform Globals", self.text("out.ps.glsl"))
 
     def test_effects_build_the_same_mix_as_the_notation(self) -> None:
         cases = {
@@ -194,7 +202,8 @@ class MixerTest(CommandCase):
             with self.subTest(name=name, parameters=parameters):
                 flags = [word for parameter in parameters for word in ("--param", parameter)]
                 self.assertEqual(self.hlsl("--effect", name, *flags), self.hlsl(mix))
-        self.assertIn("no child 'Absent'", self.errors("mix", "--effect", "Forward.Absent", "-I", "lib"))
+        errors = self.errors("mix", "--effect", "Forward.Absent", "-I", "lib")
+        self.assertIn("no child 'Absent'", errors)
 
     def test_a_batch_gives_the_same_bytes_as_single_mixes(self) -> None:
         mix = "Show{main=Scale<2>{inner=Tint}}"

@@ -69,6 +69,7 @@ static void index_folder(Env *env, Library *library, FolderIndex *index, const c
                 index_folder(env, library, index, path, depth + 1);
             continue;
         }
+        library->kept_bytes += strlen(path);
         Atom name = atom_from_text(env, entry->name);
         Atom path_atom = atom_from_text(env, path);
         if (!map_get(&index->paths, name))

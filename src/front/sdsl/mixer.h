@@ -289,7 +289,7 @@ Symbol *sdsl_find_generated(Parser *p, Scope *scope, Atom name);
 const AstType *sdsl_streams_type(Mixer *m);
 // The cursor is after `streams`, which is read or assigned as a whole.
 AstExpr *sdsl_parse_whole_streams(Mixer *m, SourceLoc loc);
-void sdsl_adapt_method_call(Parser *p, Call *call);
+void sdsl_adapt_method_call(Parser *p, Call *appended);
 
 // usage.c
 
