@@ -207,6 +207,10 @@ static Expr special_arithmetic(Printer *p, const IrInst *inst)
         return ir_is_vector(inst->type)
                    ? text_operator(p, inst, inst->op == OP_AND ? "&" : "|", PRECEDENCE_BITWISE)
                    : (Expr){0};
+    case OP_ATAN2: // Direct3D takes a negative zero for a positive one.
+        return p->env->options->dialect == DIALECT_FXC
+                   ? text_call(p, inst, "atan2(select($0, $T(), ^0 == $T()), $1)")
+                   : (Expr){0};
     case OP_NE: // With a NaN, Dawn's `!=` does not hold.
         return ir_is_float(operand_type(p, inst))
                    ? text_spell(p, inst, PRECEDENCE_UNARY, "!(^0 == ^1)")
