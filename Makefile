@@ -14,6 +14,8 @@ demo: all
 	$(BUILD)/refract -spirv -T ps_6_0 -E main bench/shaders/lighting.hlsl -Fo $(BUILD)/lighting.spv
 	@echo "Compiled the pixel shader bench/shaders/lighting.hlsl to $(BUILD)/lighting.spv:" \
 	      "$$(wc -c < $(BUILD)/lighting.spv) bytes of SPIR-V for Vulkan."
+	$(BUILD)/refract render examples/cpu/scene.hlsl -o $(BUILD)/scene.png
+	@echo "Ran the pixel shader examples/cpu/scene.hlsl on the CPU: see $(BUILD)/scene.png."
 
 # Leaves $(BUILD)/windows-ARCHITECTURE/d3dcompiler_47.dll.
 d3dcompiler: d3dcompiler-x86_64 d3dcompiler-i686

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "batch.h"
+#include "cpu_command.h"
 #include "interrupt.h"
 #include "memory.h"
 #include "output.h"
@@ -64,6 +65,7 @@ static bool run(refract_context *context, const char **arguments, int argc, char
 
 int main(int argc, char **argv)
 {
+    cpu_command_hand_over(argc, argv);
     interrupt_start();
     Memory memory;
     refract_context_options context_options = memory_start(&memory);

@@ -29,6 +29,7 @@ foreach(source ${unit_sources})
     add_dependencies(unit-tests ${name})
 endforeach()
 target_link_libraries(mojoshader_test PRIVATE mojoshader)
+target_link_libraries(cpu_threads_test PRIVATE refract_cpu)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runner/CMakeLists.txt)
     add_subdirectory(runner)

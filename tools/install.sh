@@ -59,7 +59,7 @@ for job; do
         want_program musl-gcc musl-tools
         want_program cmake cmake
         want_program ninja ninja-build
-        want_packages libc6-dev spirv-headers
+        want_packages libc6-dev spirv-headers libpng-dev
         ;;
     windows)
         want_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
@@ -68,6 +68,7 @@ for job; do
     test)
         want_program python3 python3
         want_program pkg-config pkg-config
+        want_packages llvm-19-dev clang-19
         want_packages libcmocka-dev libglib2.0-dev libmojoshader-dev libvulkan-dev libyaml-dev
         want_program chromium chromium
         want_program node nodejs

@@ -1,12 +1,14 @@
 // The one place that knows which back end serves a target.
 #include "api/compile.h"
 #include "back/container/listing.h"
+#include "back/cpu/cpu.h"
 #include "back/d3d9/d3d9.h"
 #include "back/dxbc/dxbc.h"
 #include "back/dxbc/listing.h"
 #include "back/effect/effect.h"
 #include "back/glsl/glsl.h"
 #include "back/hlsl/hlsl.h"
+#include "back/llvm/llvm.h"
 #include "back/spirv/spirv.h"
 #include "back/wgsl/wgsl.h"
 
@@ -33,6 +35,10 @@ Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *sym
         return glsl_compile(module, layout, symbols);
     case TARGET_WGSL:
         return wgsl_compile(module, layout, symbols);
+    case TARGET_CPU:
+        return cpu_compile(module, layout);
+    case TARGET_LLVM:
+        return llvm_compile(module, layout);
     case TARGET_HLSL:
         return hlsl_write(module, layout);
     default:
@@ -79,6 +85,9 @@ Bytes compile_list(Env *env, const Request *request, Bytes object)
     if (target_has(env->options, TARGET_IS_TEXT))
         return object;
     Buffer listing = {.arena = env->arena};
+    if (env->options->target == TARGET_CPU)
+        diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED,
+                   "a CPU module has no listing; write it with -Fo, or read --target llvm");
     const char *fault = NULL;
     if (compile_is_direct3d9(object))
         fault = compile_list_direct3d9(&listing, object);

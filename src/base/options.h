@@ -55,6 +55,8 @@ typedef enum Target {
     TARGET_GLSL,
     TARGET_HLSL,
     TARGET_WGSL,
+    TARGET_CPU,
+    TARGET_LLVM,
 } Target;
 
 // See targets.def.
@@ -201,6 +203,7 @@ typedef struct Options {
 
     uint32_t optimization_level; // 0 to 3
     bool debug_info;
+    bool check_faults;      // On the CPU, report NaNs and accesses out of range.
     uint32_t default_space; // -auto-binding-space
 
     bool warnings_are_errors;

@@ -82,6 +82,7 @@ enum {
     IR_FLAG_UNROLL = 1 << 6,    // [unroll]
     IR_FLAG_CONTINUE = 1 << 7,  // On a block; see lower_exits.
     IR_FLAG_PROJECTED = 1 << 8, // A sample's coordinate is already divided by its w.
+    IR_FLAG_ASSERTION = 1 << 9, // A PRINT that tells of a failed assertion.
 };
 
 // The operands of texture ops. Those that do not apply are IR_NONE.

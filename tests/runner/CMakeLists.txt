@@ -4,7 +4,7 @@ pkg_check_modules(RUNNER_LIBRARIES REQUIRED IMPORTED_TARGET glib-2.0 yaml-0.1 eg
 
 file(GLOB runner_sources CONFIGURE_DEPENDS */*.c)
 add_library(runner STATIC ${runner_sources})
-target_link_libraries(runner PUBLIC refract_shared Vulkan::Vulkan PkgConfig::RUNNER_LIBRARIES)
+target_link_libraries(runner PUBLIC refract_shared refract_cpu Vulkan::Vulkan PkgConfig::RUNNER_LIBRARIES)
 target_include_directories(runner PUBLIC .)
 target_include_directories(runner SYSTEM PUBLIC ${PROJECT_BINARY_DIR}/external)
 target_compile_definitions(runner PUBLIC _DEFAULT_SOURCE)
@@ -13,6 +13,8 @@ set_source_files_properties(harness/process.c PROPERTIES
 
 add_executable(run-suite run_suite.c)
 target_link_libraries(run-suite PRIVATE runner)
+add_executable(cpu-bench EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/cpu/bench.c)
+target_link_libraries(cpu-bench PRIVATE runner m ${CMAKE_DL_LIBS})
 add_executable(run-differential run_differential.c)
 target_link_libraries(run-differential PRIVATE runner)
 

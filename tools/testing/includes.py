@@ -19,6 +19,7 @@ MAY_INCLUDE: dict[str, list[str]] = {
     "front/*": ["layout", *SHARED_FRONT_END],
     **{folder: ["layout", *PASSES] for folder in PASSES},
     "back/effect": ["back/d3d9"],
+    "back/llvm": ["back/cpu"],
     "back/*": [*PASSES, *SHARED_BACK_END],
 }
 

@@ -77,7 +77,11 @@ def list_suites() -> list[Suite]:
         for models in families
     ]
     offload = Suite("offload-spirv", SHARED / "suites" / "offload", ("--flags", "--validate"))
-    return [*own, *vkd3d, offload]
+    on_cpu = [
+        Suite("shaders-cpu", TESTS / "shaders", ("--target", "cpu", "--models", "6")),
+        Suite("waves-cpu-jit", SHARED / "suites" / "offload" / "WaveOps", ("--target", "cpu-jit")),
+    ]
+    return [*own, *vkd3d, *on_cpu, offload]
 
 
 def run_cases(build: Path, tally: Tally) -> None:

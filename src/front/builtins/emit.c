@@ -80,6 +80,38 @@ IrRef expand_select(const Expansion *call)
     return ir_select(call->b, call->args[0], call->args[1], call->args[2]);
 }
 
+// The comparison behind a condition, if its sides can be printed. Else a NOP.
+static IrInst find_comparison(const IrFunction *fn, IrRef condition)
+{
+    const IrInst *inst = ir_inst(fn, condition);
+    if (inst->op == OP_ALL || inst->op == OP_ANY)
+        inst = ir_inst(fn, inst->args[0]);
+    return inst->op >= OP_EQ && inst->op <= OP_GE ? *inst : *ir_inst(fn, IR_NONE);
+}
+
+// Only the CPU can tell of a failure, so other targets leave the check out.
+IrRef expand_assert(const Expansion *call)
+{
+    static const char formats[][12] = {"%s == %s", "%s != %s", "%s < %s",
+                                       "%s <= %s", "%s > %s",  "%s >= %s"};
+    IrBuilder *b = call->b;
+    Target target = expand_options(call)->target;
+    if (target != TARGET_CPU && target != TARGET_LLVM)
+        return IR_NONE;
+    if (ir_is_matrix(expand_argument_type(call, 0)))
+        return expand_error(call, DIAG_TYPE, "cannot take a matrix; use all()");
+    IrInst comparison = find_comparison(b->fn, call->args[0]);
+    const char *format = comparison.op ? formats[comparison.op - OP_EQ] : "%s";
+    IrRef operands[] = {ir_literal(atom_from_text(b->module->env, format)),
+                        comparison.op ? comparison.args[0] : call->args[0],
+                        comparison.op ? comparison.args[1] : IR_NONE};
+    IrRef holds = ir_unary(b, OP_ALL, ir_convert(b, call->args[0], IR_BOOL));
+    ir_if(b, ir_unary(b, OP_NOT, holds), 0);
+    ir_emit_flagged(b, OP_PRINT, IR_VOID, IR_FLAG_ASSERTION, operands, comparison.op ? 3 : 2);
+    ir_end(b);
+    return IR_NONE;
+}
+
 IrRef expand_print(const Expansion *call)
 {
     for (uint32_t i = 1; i < call->count; i++) {

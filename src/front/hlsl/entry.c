@@ -158,6 +158,11 @@ static void add_library_function(Parser *p, Function *function)
     AstFunction *ast = &function->ast;
     const AstAttribute *shader =
         ast_find_attribute(ast->decorations->attributes, AST_ATTRIBUTE_SHADER);
+    if (!shader && p->options->target == TARGET_CPU &&
+        ast_find_attribute(ast->decorations->attributes, AST_ATTRIBUTE_TEST)) {
+        add_entry_point(p, function, STAGE_COMPUTE);
+        return;
+    }
     if (!shader) {
         if (ast->qualifiers & AST_EXPORT) {
             hlsl_note_call(p, function, ast->loc);

@@ -120,6 +120,11 @@ static void read_wave_size(const Reader *r)
 
 static void read_group_size(const Reader *r)
 {
+    if (ast_find_attribute(r->function->decorations->attributes, AST_ATTRIBUTE_TEST) &&
+        !ast_find_attribute(r->function->decorations->attributes, AST_ATTRIBUTE_NUM_THREADS)) {
+        r->entry->group_size[0] = r->entry->group_size[1] = r->entry->group_size[2] = 1;
+        return;
+    }
     const AstAttribute *attribute = required(r, AST_ATTRIBUTE_NUM_THREADS);
     bool is_model_4 = irgen_model(r->gen) < MODEL(5, 0);
     uint32_t most = is_model_4 ? MAX_GROUP_THREADS_MODEL_4 : MAX_GROUP_THREADS;

@@ -8,6 +8,8 @@ const Target *target_find(const char *name)
 {
     const Target *targets[] = {
         &spirv_target,
+        &cpu_target,
+        &cpu_jit_target,
         translate_is_available() ? &translated_dxbc_target : &wine_dxbc_target,
         translate_is_available() ? &translated_d3d9_target : &wine_d3d9_target,
     };

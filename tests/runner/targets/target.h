@@ -55,6 +55,7 @@ typedef struct Target {
 } Target;
 
 extern const Target spirv_target;
+extern const Target cpu_target, cpu_jit_target;
 extern const Target translated_dxbc_target, wine_dxbc_target;
 extern const Target translated_d3d9_target, wine_d3d9_target;
 

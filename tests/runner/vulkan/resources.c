@@ -25,6 +25,8 @@ VkFormat resource_vulkan_format(Format format)
 #undef CHANNELS
     if (format.kind == NUMBER_DEPTH)
         return VK_FORMAT_D32_SFLOAT;
+    if (format.channel_bytes == 1) // Only the benchmark has such texels.
+        return VK_FORMAT_R8G8B8A8_UNORM;
     if (format.channels < 1 || format.channels > 4)
         report_abort("no format has %u channels", format.channels);
     return formats[format.kind][format.channel_bytes / 4][format.channels - 1];

@@ -1,0 +1,51 @@
+# The CPU runtime, its JIT, and the program behind `refract run`, `render` and `test`.
+if(NOT UNIX)
+    return()
+endif()
+find_package(Threads REQUIRED)
+option(REFRACT_JIT "Build the JIT, if LLVM is installed" ON)
+
+file(GLOB runtime_sources CONFIGURE_DEPENDS runtime/*.c)
+add_library(refract_cpu SHARED ${runtime_sources})
+target_include_directories(refract_cpu PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
+                           PRIVATE ${PROJECT_SOURCE_DIR}/src .)
+target_link_libraries(refract_cpu PRIVATE m Threads::Threads ${CMAKE_DL_LIBS})
+target_compile_definitions(refract_cpu PRIVATE _GNU_SOURCE
+    REFRACT_JIT_FILE="${CMAKE_SHARED_MODULE_PREFIX}refract_jit${CMAKE_SHARED_MODULE_SUFFIX}")
+# The interpreter's loops over lanes become vector instructions.
+target_compile_options(refract_cpu PRIVATE -O2 -ftree-vectorize -fno-math-errno -fno-trapping-math)
+set_target_properties(refract_cpu PROPERTIES
+    C_VISIBILITY_PRESET hidden
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR})
+
+find_program(LLVM_CONFIG NAMES llvm-config-19 llvm-config-20)
+if(REFRACT_JIT AND LLVM_CONFIG)
+    foreach(question includedir libdir)
+        execute_process(COMMAND ${LLVM_CONFIG} --${question} OUTPUT_VARIABLE llvm_${question}
+                        OUTPUT_STRIP_TRAILING_WHITESPACE)
+    endforeach()
+    find_library(LLVM_LIBRARY LLVM PATHS ${llvm_libdir} NO_DEFAULT_PATH)
+endif()
+if(REFRACT_JIT AND LLVM_LIBRARY AND EXISTS ${llvm_includedir}/llvm-c/LLJIT.h)
+    add_library(refract_jit MODULE jit/jit.c)
+    target_include_directories(refract_jit PRIVATE ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}/src .)
+    target_include_directories(refract_jit SYSTEM PRIVATE ${llvm_includedir})
+    target_link_libraries(refract_jit PRIVATE ${LLVM_LIBRARY} Threads::Threads)
+    set_target_properties(refract_jit PROPERTIES C_VISIBILITY_PRESET hidden)
+    add_dependencies(refract_cpu refract_jit)
+else()
+    message(STATUS "No JIT: shaders on the CPU will be interpreted")
+endif()
+
+find_package(PNG)
+if(PNG_FOUND)
+    file(GLOB cpu_command_sources CONFIGURE_DEPENDS command/*.c)
+    add_executable(refract-cpu ${cpu_command_sources} runtime/numbers.c)
+    target_include_directories(refract-cpu PRIVATE .)
+    target_compile_definitions(refract-cpu PRIVATE _POSIX_C_SOURCE=200809L)
+    target_link_libraries(refract-cpu PRIVATE refract_shared refract_cpu PNG::PNG m)
+    set_target_properties(refract-cpu PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+else()
+    message(STATUS "No libpng: `refract run`, `render` and `test` will be missing")
+endif()

@@ -1,0 +1,119 @@
+// What the parts of the CPU runtime share.
+#ifndef REFRACT_CPU_RUNTIME_H
+#define REFRACT_CPU_RUNTIME_H
+
+#include <stdbool.h>
+#include <string.h>
+
+#include "back/cpu/format.h"
+#include "runtime/numbers.h"
+
+#define FOR_LANES(i) for (uint32_t i = 0; i < CPU_LANES; i++)
+
+struct refract_cpu_shader {
+    refract_cpu_info info;
+    const CpuHeader *header;
+    refract_cpu_code code;
+    void *copy; // Of the module.
+    void *jit_owner;
+    refract_cpu_slot *slots;
+    refract_cpu_varying *varyings;
+    const refract_cpu_slot **slot_list;
+    const refract_cpu_varying **varying_list;
+};
+
+// A value in the interpreter. A uniform is repeated in every lane, and true is 1.
+typedef union Register {
+    uint32_t u32[CPU_LANES];
+    int32_t i32[CPU_LANES];
+    float f32[CPU_LANES];
+    uint64_t u64[CPU_LANES];
+    int64_t i64[CPU_LANES];
+    double f64[CPU_LANES];
+    char *pointer[CPU_LANES];
+} Register;
+
+struct refract_cpu_thread {
+    CpuFrame frame;
+    const refract_cpu_shader *shader;
+    const refract_cpu_state *state;
+    uint32_t origin[2];   // The first vertex or pixel of the wave.
+    bool shades_an_image; // The wave is four pixels by two.
+    Register *registers;  // One for each instruction, when interpreting.
+    LaneRef first_to_run; // The constants before it are already in their registers.
+};
+
+static inline const void *module_section(const CpuHeader *header, CpuSectionId section)
+{
+    return (const char *)header + header->sections[section].offset;
+}
+
+static inline const char *module_text(const CpuHeader *header, uint32_t offset)
+{
+    return (const char *)module_section(header, CPU_SECTION_TEXT) + offset;
+}
+
+static inline uint32_t at_least_one(uint32_t count)
+{
+    return count ? count : 1;
+}
+
+// interpret.c
+void interpreter_prepare(refract_cpu_thread *thread);
+uint32_t interpreter_run(void *frame, uint32_t resume);
+
+// compute.c: the instructions from LANE_BALLOT on.
+void interpreter_compute(const LaneInst *code, LaneRef position, Register *registers);
+
+// One call of the runtime by a wave.
+typedef struct Request {
+    refract_cpu_thread *thread;
+    const CpuSite *site;
+    refract_cpu_row *rows;
+    uint32_t wave;
+    uint32_t lanes;
+} Request;
+
+static inline bool request_has(const Request *request, CpuRow row)
+{
+    return request->site->rows >> row & 1;
+}
+
+// report.c
+void report_event(const Request *request, refract_cpu_event_kind kind, uint32_t lane);
+
+// texels.c
+typedef union Texel {
+    float f32[4];
+    uint32_t u32[4];
+} Texel;
+
+// One mip level of an image.
+typedef struct Level {
+    uint32_t size[3];
+    uint64_t first_texel;
+} Level;
+
+uint32_t format_texel_size(uint32_t format);
+uint32_t image_level_count(const refract_cpu_descriptor *image);
+Level image_level(const refract_cpu_descriptor *image, uint32_t level);
+// NULL if it is outside the image or its data.
+char *image_texel(const refract_cpu_descriptor *image, const Level *level, const int32_t at[3],
+                  uint32_t layer);
+// NULL gives zeros. Channels that the format lacks are 0, 0, 0 and 1. `high` may be NULL.
+Texel texel_read(uint32_t format, const char *bytes, Texel *high);
+void texel_write(uint32_t format, char *bytes, uint32_t count, const Texel *value,
+                 const Texel *high);
+
+// serve.c
+void runtime_serve(CpuFrame *frame, uint32_t site, uint32_t wave, uint32_t lanes);
+
+// sample.c: CPU_SAMPLE, CPU_GATHER or CPU_QUERY_LEVEL for one lane.
+Texel sample_lane(const Request *request, const refract_cpu_descriptor *image,
+                  const refract_cpu_sampler *sampler, uint32_t lane);
+
+// sample_avx2.c: CPU_SAMPLE for all lanes. Returns false if it does not cover the case.
+bool sample_wave(const Request *request, const refract_cpu_descriptor *image,
+                 const refract_cpu_sampler *sampler);
+
+#endif

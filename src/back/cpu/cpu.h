@@ -1,0 +1,21 @@
+// The CPU back end: lowers an entry point to a lane program, which the runtime interprets or the
+// LLVM back end prints.
+#ifndef REFRACT_BACK_CPU_CPU_H
+#define REFRACT_BACK_CPU_CPU_H
+
+#include "back/cpu/lanes.h"
+#include "layout/program.h"
+
+typedef struct CpuProgram {
+    CpuHeader header;
+    Buffer sections[CPU_SECTION_CODE];
+    LaneCode code;
+} CpuProgram;
+
+CpuProgram *cpu_lower(const IrEntryPoint *entry, const ProgramLayout *layout);
+// Appends the stored form.
+void cpu_write_module(Buffer *out, const CpuProgram *program, bool with_code);
+
+Bytes cpu_compile(IrModule *module, const ProgramLayout *layout);
+
+#endif

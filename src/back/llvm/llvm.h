@@ -1,0 +1,12 @@
+// The LLVM back end: prints the lane program of an entry point as LLVM IR, for LLVM 15 or later.
+#ifndef REFRACT_BACK_LLVM_LLVM_H
+#define REFRACT_BACK_LLVM_LLVM_H
+
+#include "layout/program.h"
+
+Bytes llvm_compile(IrModule *module, const ProgramLayout *layout);
+
+// The C header that declares what `text`, a result of llvm_compile, defines.
+Bytes llvm_write_header(Env *env, Bytes text);
+
+#endif

@@ -1,0 +1,118 @@
+"""`refract run`, `render` and `test`, on both engines, and shaders built ahead of time."""
+
+import os
+import shutil
+import struct
+import subprocess
+import tempfile
+import unittest
+from pathlib import Path
+
+REFRACT = Path(os.environ["REFRACT"]).resolve()
+ROOT = Path(__file__).resolve().parents[2]
+EXAMPLES = ROOT / "examples" / "cpu"
+HEAD = "RWStructuredBuffer<float> data;\n[numthreads(%d, 1, 1)]\n"
+MAIN = "void main(uint i : SV_DispatchThreadID) {\n%s }"
+
+
+class Interpreter(unittest.TestCase):
+    engine = ["--interpret"]
+
+    def setUp(self) -> None:
+        self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+
+    def refract(self, command: str, source: str, *options: str) -> tuple[int, str]:
+        (self.folder / "a.hlsl").write_text(source)
+        done = subprocess.run(
+            [REFRACT, command, "a.hlsl", *self.engine, *options],
+            cwd=self.folder, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True,
+        )
+        return done.returncode, done.stdout
+
+    def compute(self, body: str, *options: str, threads: int = 4) -> tuple[int, str]:
+        return self.refract("run", HEAD % threads + MAIN % body, *options)
+
+    def test_reads_outside_give_zero_and_writes_are_dropped(self) -> None:
+        outcome = self.compute("data[i] = data[i + 1] + data[i + 0x40000000] + 0.5;",
+                               "--set", "data=1,2,3")
+        self.assertEqual(outcome, (0, "data = 2.5, 3.5, 0.5\n"))
+
+    def test_values_outlive_barriers_in_a_loop(self) -> None:
+        body = """float own = i; for (uint n = 0; n < data[0]; n++) {
+            ring[i] = own; GroupMemoryBarrierWithGroupSync();
+            own = ring[(i + 1) % 20]; GroupMemoryBarrierWithGroupSync(); }
+            if (i == 18) printf("%d", own);"""
+        source = "groupshared float ring[20];" + HEAD % 20 + MAIN % body
+        self.assertEqual(self.refract("run", source, "--set", "data=9"), (0, "7\ndata = 9\n"))
+
+    def test_prints_for_a_chosen_thread(self) -> None:
+        outcome = self.compute('printf("%u: %.1v2f", i, float2(i, 2));', "--thread", "6",
+                               "--groups", "2")
+        self.assertEqual(outcome, (0, "6: 6.0, 2.0\n"))
+
+    def test_names_what_went_wrong(self) -> None:
+        cases = [
+            ("data[i] = 1;", [], "nothing is bound to 'data'"),
+            ("data[i] = 1;", ["--set", "data=@a.hlsl", "--set", "date=1"], "named 'date'"),
+            ("data[i] = 1;", ["--set", "data=one"], "'one' is no value for 'data'"),
+            ("while (data[0] < 5) data[1]++;", ["--set", "data=0,0", "--fuel", "99"], "fuel"),
+            ("if (i) GroupMemoryBarrierWithGroupSync();", [], "part of a group"),
+            ("data[i] = 1;", ["--set", "data=0,0,0", "--strict"],
+             "a.hlsl:4: error: access out of range in 'data', in thread (3, 0, 0)"),
+            ("data[i] = sqrt(data[i]);", ["--set", "data=1,-1,1,1", "--strict"],
+             "a.hlsl:4: error: 'sqrt' gave a NaN, in thread (1, 0, 0)"),
+        ]
+        for body, options, message in cases:
+            with self.subTest(message):
+                status, output = self.compute(body, *options)
+                self.assertEqual(status, 1)
+                self.assertIn(message, output)
+
+    def test_reports_assertions_with_values(self) -> None:
+        source = "int f(int x) { return 2 * x; }\n[test] void a() { assert(f(1) == 2); }\n"
+        status, output = self.refract("test", source + "[test] void b() { assert(f(2) > 5); }")
+        self.assertEqual(status, 1)
+        self.assertIn("a.hlsl:3: error: assertion failed: 4 > 5", output)
+        self.assertIn("1 passed, 1 failed", output)
+        self.assertEqual(self.refract("test", (EXAMPLES / "shapes.hlsli").read_text())[0], 0)
+
+    def test_samples_what_it_rendered(self) -> None:
+        source = "float4 main(float4 p : SV_Position) : SV_Target { return p.x > 1; }"
+        self.assertEqual(self.refract("render", source, "-o", "a.png", "--size", "2x2"), (0, ""))
+        body = "data[i] = t.SampleLevel(s, float2(0.25 + i / 8.0, 0.5), i == 3).r;"
+        source = "Texture2D t; SamplerState s;" + HEAD % 4 + MAIN % body
+        self.refract("run", source, "--set", "t=@a.png", "--set", "data=zeros:4",
+                     "--save", "data=out")
+        values = struct.unpack("4f", (self.folder / "out").read_bytes())
+        for value, expected in zip(values, [0, 0.25, 0.5, 128 / 255]):
+            self.assertAlmostEqual(value, expected, places=5)
+
+
+class Jit(Interpreter):
+    engine: list[str] = []
+
+    def setUp(self) -> None:
+        if not (REFRACT.parent / "cpu" / "librefract_jit.so").exists():
+            self.skipTest("the JIT is not built")
+        super().setUp()
+
+
+class AheadOfTime(unittest.TestCase):
+    @unittest.skipUnless(shutil.which("clang-19"), "clang-19 is not installed")
+    def test_renderer_draws_a_triangle_with_a_hole(self) -> None:
+        folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        library = REFRACT.parent / "cpu"
+        if b"__asan_init" in (library / "librefract_cpu.so").read_bytes():
+            self.skipTest("the runtime needs another compiler's sanitizer")
+        for name, profile in ("turn", "vs_6_0"), ("paint", "ps_6_0"):
+            subprocess.run([REFRACT, "--target", "llvm", "-T", profile, "-E", name,
+                            EXAMPLES / "triangle.hlsl", "-Fo", f"{name}.ll", "-Fh", f"{name}.h"],
+                           cwd=folder, check=True)
+        subprocess.run(["clang-19", "-O2", "-Wno-override-module", "-I.", f"-I{ROOT}/include",
+                        EXAMPLES / "renderer.c", "turn.ll", "paint.ll", f"-L{library}",
+                        f"-Wl,-rpath,{library}", "-lrefract_cpu", "-lm"], cwd=folder, check=True)
+        pixels = subprocess.check_output([folder / "a.out"]).split(b"\n", 1)[1]
+        self.assertEqual(pixels[(128 * 256 + 128) * 3:][:3], bytes(3))
+        red, green, blue = pixels[(30 * 256 + 98) * 3:][:3]
+        self.assertGreater(red, 230)
+        self.assertLess(max(green, blue), 100)
