@@ -6,7 +6,8 @@
 #include "ir/effect_states.h"
 #include "ir/ir.h"
 
-// The last member of a shader's $Globals has no name. It is so many float4, for a preshader to fill.
+// The last member of a shader's $Globals has no name. It is so many float4, for a preshader to
+// fill.
 enum {
     EFFECT_SPARE_REGISTERS = 256
 };

@@ -34,12 +34,14 @@ static Range half_of(Range span, int half)
 
 static void summarize(Node *node, uint32_t half_size)
 {
-    const Node all_free = {.free_at_start = half_size, .free_at_end = half_size, .longest_free = half_size};
+    const Node all_free = {
+        .free_at_start = half_size, .free_at_end = half_size, .longest_free = half_size};
     const Node *low = node->halves[0] ? node->halves[0] : &all_free;
     const Node *high = node->halves[1] ? node->halves[1] : &all_free;
     node->free_at_start = low->free_at_start + (node->halves[0] ? 0 : high->free_at_start);
     node->free_at_end = high->free_at_end + (node->halves[1] ? 0 : low->free_at_end);
-    node->longest_free = max_u32(max_u32(low->longest_free, high->longest_free), low->free_at_end + high->free_at_start);
+    node->longest_free = max_u32(max_u32(low->longest_free, high->longest_free),
+                                 low->free_at_end + high->free_at_start);
 }
 
 static Node *take(Arena *arena, Node *node, Range span, Range range)
@@ -72,21 +74,26 @@ static bool find_run(const Node *node, Range span, uint64_t *start, uint64_t siz
         *start = span.end - node->free_at_end;
         return false;
     }
-    return find_run(node->halves[0], half_of(span, 0), start, size) || find_run(node->halves[1], half_of(span, 1), start, size);
+    return find_run(node->halves[0], half_of(span, 0), start, size) ||
+           find_run(node->halves[1], half_of(span, 1), start, size);
 }
 
 // The lowest number from `from` on at which so many are free, or the size of a space.
 static uint64_t lowest_run(const SlotSet *set, Slot from, uint64_t size)
 {
     uint64_t start = from.number;
-    return find_run(map_get_pointer(&set->spaces, from.space), whole_space, &start, size) ? start : SPACE_SIZE;
+    return find_run(map_get_pointer(&set->spaces, from.space), whole_space, &start, size)
+               ? start
+               : SPACE_SIZE;
 }
 
 void slot_set_take(Arena *arena, SlotSet *set, Slot first, uint32_t count)
 {
     Range range = range_of(first, count);
     if (range.first < range.end)
-        map_put_pointer(arena, &set->spaces, first.space, take(arena, map_get_pointer(&set->spaces, first.space), whole_space, range));
+        map_put_pointer(
+            arena, &set->spaces, first.space,
+            take(arena, map_get_pointer(&set->spaces, first.space), whole_space, range));
 }
 
 bool slot_set_is_free(const SlotSet *set, Slot first, uint32_t count)

@@ -143,11 +143,12 @@ void test_bad_bytecode(void)
 
 void test_direct3d9_bytecode(void)
 {
-    ID3DBlob *code = compile("struct Light { float3x2 mix; float2 gain; }; Light light : register(c4);\n"
-                             "float lift : register(c9) = 0.5; samplerCUBE sky : register(s2);\n"
-                             "float4 main(float3 way : TEXCOORD) : COLOR\n"
-                             "{ return texCUBE(sky, way) * (mul(way, light.mix) * light.gain).xyxy + lift; }",
-                             "ps_2_0", 0);
+    ID3DBlob *code =
+        compile("struct Light { float3x2 mix; float2 gain; }; Light light : register(c4);\n"
+                "float lift : register(c9) = 0.5; samplerCUBE sky : register(s2);\n"
+                "float4 main(float3 way : TEXCOORD) : COLOR\n"
+                "{ return texCUBE(sky, way) * (mul(way, light.mix) * light.gain).xyxy + lift; }",
+                "ps_2_0", 0);
     REQUIRE(code);
     ID3DBlob *listing;
     REQUIRE(D3DDisassemble(CONTENTS(code), 0, NULL, &listing) == S_OK);
@@ -158,15 +159,18 @@ void test_direct3d9_bytecode(void)
     D3D11_SHADER_INPUT_BIND_DESC sampler;
     CHECK(reflection->lpVtbl->GetResourceBindingDescByName(reflection, "sky", &sampler) == S_OK &&
           sampler.BindPoint == 2 && sampler.Dimension == D3D_SRV_DIMENSION_TEXTURECUBE);
-    ID3D11ShaderReflectionVariable *lift = reflection->lpVtbl->GetVariableByName(reflection, "lift");
+    ID3D11ShaderReflectionVariable *lift =
+        reflection->lpVtbl->GetVariableByName(reflection, "lift");
     D3D11_SHADER_VARIABLE_DESC variable;
     CHECK(lift->lpVtbl->GetDesc(lift, &variable) == S_OK && variable.StartOffset == 9 * 16 &&
           variable.DefaultValue && *(const float *)variable.DefaultValue == 0.5f);
-    ID3D11ShaderReflectionVariable *light = reflection->lpVtbl->GetVariableByName(reflection, "light");
+    ID3D11ShaderReflectionVariable *light =
+        reflection->lpVtbl->GetVariableByName(reflection, "light");
     ID3D11ShaderReflectionType *type = light->lpVtbl->GetType(light);
     type = type->lpVtbl->GetMemberTypeByName(type, "gain");
     D3D11_SHADER_TYPE_DESC member;
-    CHECK(type->lpVtbl->GetDesc(type, &member) == S_OK && member.Offset == 2 * 16 && member.Columns == 2);
+    CHECK(type->lpVtbl->GetDesc(type, &member) == S_OK && member.Offset == 2 * 16 &&
+          member.Columns == 2);
 
     ID3DBlob *stripped;
     CHECK(FAILED(D3DStripShader(CONTENTS(code), D3DCOMPILER_STRIP_REFLECTION_DATA, &stripped)));

@@ -16,7 +16,8 @@ typedef struct Stage {
 
 #define CALL(object, method, ...) ((object)->lpVtbl->method(object, __VA_ARGS__))
 #define CALL_ALONE(object, method) ((object)->lpVtbl->method(object))
-#define FLOATS(...) (const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float)
+#define FLOATS(...)                                                                                \
+    (const float[]){__VA_ARGS__}, sizeof((const float[]){__VA_ARGS__}) / sizeof(float)
 
 static bool are_near(const float *values, const float *expected, size_t count)
 {
@@ -33,11 +34,17 @@ static bool open_device(Stage *stage)
 {
     stage->window = CreateWindowA("static", "", 0, 0, 0, 1, 1, NULL, NULL, NULL, NULL);
     stage->direct3d = Direct3DCreate9(D3D_SDK_VERSION);
-    D3DPRESENT_PARAMETERS present = {.BackBufferWidth = 1, .BackBufferHeight = 1, .Windowed = TRUE, .SwapEffect = D3DSWAPEFFECT_DISCARD};
+    D3DPRESENT_PARAMETERS present = {.BackBufferWidth = 1,
+                                     .BackBufferHeight = 1,
+                                     .Windowed = TRUE,
+                                     .SwapEffect = D3DSWAPEFFECT_DISCARD};
     return stage->direct3d &&
-           CALL(stage->direct3d, CreateDevice, 0, D3DDEVTYPE_HAL, stage->window, D3DCREATE_HARDWARE_VERTEXPROCESSING, &present, &stage->device) == S_OK &&
-           CALL(stage->device, CreateRenderTarget, 1, 1, D3DFMT_A32B32G32R32F, D3DMULTISAMPLE_NONE, 0, FALSE, &stage->target, NULL) == S_OK &&
-           CALL(stage->device, CreateOffscreenPlainSurface, 1, 1, D3DFMT_A32B32G32R32F, D3DPOOL_SYSTEMMEM, &stage->copy, NULL) == S_OK &&
+           CALL(stage->direct3d, CreateDevice, 0, D3DDEVTYPE_HAL, stage->window,
+                D3DCREATE_HARDWARE_VERTEXPROCESSING, &present, &stage->device) == S_OK &&
+           CALL(stage->device, CreateRenderTarget, 1, 1, D3DFMT_A32B32G32R32F, D3DMULTISAMPLE_NONE,
+                0, FALSE, &stage->target, NULL) == S_OK &&
+           CALL(stage->device, CreateOffscreenPlainSurface, 1, 1, D3DFMT_A32B32G32R32F,
+                D3DPOOL_SYSTEMMEM, &stage->copy, NULL) == S_OK &&
            CALL(stage->device, SetRenderTarget, 0, stage->target) == S_OK;
 }
 
@@ -49,7 +56,8 @@ static bool load_effect(Stage *stage, const wchar_t *path)
         puts(messages ? ID3D10Blob_GetBufferPointer(messages) : "no messages");
         return false;
     }
-    HRESULT result = D3DXCreateEffect(stage->device, CONTENTS(code), NULL, NULL, 0, NULL, &stage->effect, NULL);
+    HRESULT result =
+        D3DXCreateEffect(stage->device, CONTENTS(code), NULL, NULL, 0, NULL, &stage->effect, NULL);
     ID3D10Blob_Release(code);
     return result == S_OK;
 }
@@ -85,7 +93,8 @@ static bool draws(const Stage *stage, const char *technique, const float *expect
     CALL_ALONE(stage->device, EndScene);
 
     D3DLOCKED_RECT pixel;
-    if (CALL(stage->device, GetRenderTargetData, stage->target, stage->copy) != S_OK || CALL(stage->copy, LockRect, &pixel, NULL, D3DLOCK_READONLY) != S_OK)
+    if (CALL(stage->device, GetRenderTargetData, stage->target, stage->copy) != S_OK ||
+        CALL(stage->copy, LockRect, &pixel, NULL, D3DLOCK_READONLY) != S_OK)
         return false;
     bool is_right = are_near(pixel.pBits, expected, count);
     CALL_ALONE(stage->copy, UnlockRect);
@@ -100,7 +109,8 @@ static void bind_ramp(const Stage *stage)
     };
     IDirect3DTexture9 *texture;
     D3DLOCKED_RECT texels;
-    REQUIRE(CALL(stage->device, CreateTexture, WIDTH, 1, 1, 0, D3DFMT_R32F, D3DPOOL_MANAGED, &texture, NULL) == S_OK);
+    REQUIRE(CALL(stage->device, CreateTexture, WIDTH, 1, 1, 0, D3DFMT_R32F, D3DPOOL_MANAGED,
+                 &texture, NULL) == S_OK);
     CALL(texture, LockRect, 0, &texels, NULL, 0);
     for (int i = 0; i < WIDTH; i++)
         ((float *)texels.pBits)[i] = (float)i;
@@ -120,17 +130,26 @@ static void check_parameters(ID3DXEffect *effect)
 {
     float values[4];
     D3DXPARAMETER_DESC description;
-    CHECK(CALL(effect, GetFloatArray, CALL(effect, GetParameterBySemantic, NULL, "DIFFUSE"), values, 4) == S_OK && are_near(values, FLOATS(0.5, 0.25, 1, 1)));
-    CHECK(CALL(effect, GetFloatArray, "tint@range", values, 2) == S_OK && are_near(values, FLOATS(0, 2)));
+    CHECK(CALL(effect, GetFloatArray, CALL(effect, GetParameterBySemantic, NULL, "DIFFUSE"), values,
+               4) == S_OK &&
+          are_near(values, FLOATS(0.5, 0.25, 1, 1)));
+    CHECK(CALL(effect, GetFloatArray, "tint@range", values, 2) == S_OK &&
+          are_near(values, FLOATS(0, 2)));
     CHECK(has_string(effect, "tint@label", "Tint"));
     CHECK(has_string(effect, "titles[1]", "second"));
-    CHECK(CALL(effect, GetParameterDesc, "grade.mix", &description) == S_OK && description.Rows == 2 && description.Columns == 3);
-    CHECK(CALL(effect, GetParameterDesc, "blends", &description) == S_OK && description.Type == D3DXPT_BOOL && description.Flags == D3DX_PARAMETER_SHARED);
+    CHECK(CALL(effect, GetParameterDesc, "grade.mix", &description) == S_OK &&
+          description.Rows == 2 && description.Columns == 3);
+    CHECK(CALL(effect, GetParameterDesc, "blends", &description) == S_OK &&
+          description.Type == D3DXPT_BOOL && description.Flags == D3DX_PARAMETER_SHARED);
 
     D3DXHANDLE technique = CALL(effect, GetTechniqueByName, "Chosen");
     int level;
-    CHECK(CALL(effect, GetInt, CALL(effect, GetAnnotationByName, technique, "level"), &level) == S_OK && level == 3);
-    CHECK(has_string(effect, CALL(effect, GetAnnotation, CALL(effect, GetPassByName, technique, "Only"), 0), "by an index"));
+    CHECK(CALL(effect, GetInt, CALL(effect, GetAnnotationByName, technique, "level"), &level) ==
+              S_OK &&
+          level == 3);
+    CHECK(has_string(effect,
+                     CALL(effect, GetAnnotation, CALL(effect, GetPassByName, technique, "Only"), 0),
+                     "by an index"));
 }
 
 static bool draws_ripple(const Stage *stage, float frequency, float gain)
@@ -139,7 +158,8 @@ static bool draws_ripple(const Stage *stage, float frequency, float gain)
     for (int i = 1; i <= 12; i++)
         total += 0.5f * (sinf(frequency * (float)i) + powf(0.5f, (float)i)) * gain;
     float length = sqrtf(1.3125f);
-    return draws(stage, "Precomputed", FLOATS(total, 3 + 0.5f / length, 1.5f + 0.25f / length, 1 + 1 / length));
+    return draws(stage, "Precomputed",
+                 FLOATS(total, 3 + 0.5f / length, 1.5f + 0.25f / length, 1 + 1 / length));
 }
 
 static void check_drawing(const Stage *stage)

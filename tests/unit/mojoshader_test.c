@@ -34,10 +34,13 @@ static struct {
     int fault_count;
 } renderer;
 
-static void *compile_shader(const char *name, const unsigned char *code, const unsigned int size, const MOJOSHADER_swizzle *swizzles,
-                            const unsigned int swizzle_count, const MOJOSHADER_samplerMap *samplers, const unsigned int sampler_count)
+static void *compile_shader(const char *name, const unsigned char *code, const unsigned int size,
+                            const MOJOSHADER_swizzle *swizzles, const unsigned int swizzle_count,
+                            const MOJOSHADER_samplerMap *samplers, const unsigned int sampler_count)
 {
-    const MOJOSHADER_parseData *shader = MOJOSHADER_parse(MOJOSHADER_PROFILE_GLSL120, name, code, size, swizzles, swizzle_count, samplers, sampler_count, NULL, NULL, NULL);
+    const MOJOSHADER_parseData *shader =
+        MOJOSHADER_parse(MOJOSHADER_PROFILE_GLSL120, name, code, size, swizzles, swizzle_count,
+                         samplers, sampler_count, NULL, NULL, NULL);
     for (int i = 0; i < shader->error_count; i++)
         print_error("%s\n", shader->errors[i].error);
     renderer.fault_count += shader->error_count;
@@ -66,7 +69,9 @@ static void get_shaders(void **vertex_shader, void **pixel_shader)
     *pixel_shader = renderer.pixel_shader;
 }
 
-static void map_registers(float **vertex_floats, int **vertex_integers, unsigned char **vertex_booleans, float **pixel_floats, int **pixel_integers, unsigned char **pixel_booleans)
+static void map_registers(float **vertex_floats, int **vertex_integers,
+                          unsigned char **vertex_booleans, float **pixel_floats,
+                          int **pixel_integers, unsigned char **pixel_booleans)
 {
     *vertex_floats = renderer.vertex.floats;
     *vertex_integers = renderer.vertex.integers;
@@ -91,12 +96,15 @@ static int load_effect(void **state)
         .mapUniformBufferMemory = map_registers,
         .unmapUniformBufferMemory = unmap_registers,
     };
-    refract_options options = {.struct_size = sizeof options, .source_name = TESTS_FOLDER "/effects/draw.fx", .profile = "fx_2_0"};
+    refract_options options = {.struct_size = sizeof options,
+                               .source_name = TESTS_FOLDER "/effects/draw.fx",
+                               .profile = "fx_2_0"};
     refract_context *context = refract_context_create(NULL);
     refract_result *result;
     assert_int_equal(refract_compile(context, &options, &result), REFRACT_OK);
     const refract_output *code = refract_result_output(result, REFRACT_OUTPUT_OBJECT);
-    MOJOSHADER_effect *effect = MOJOSHADER_compileEffect(code->data, (unsigned)code->size, NULL, 0, NULL, 0, &callbacks);
+    MOJOSHADER_effect *effect =
+        MOJOSHADER_compileEffect(code->data, (unsigned)code->size, NULL, 0, NULL, 0, &callbacks);
     refract_result_destroy(result);
     refract_context_destroy(context);
     *state = effect;
@@ -110,7 +118,8 @@ static int delete_effect(void **state)
 }
 
 // Returns the pixel shader of the technique's first pass.
-static const MOJOSHADER_parseData *apply(MOJOSHADER_effect *effect, const char *technique, MOJOSHADER_effectStateChanges *changes)
+static const MOJOSHADER_parseData *apply(MOJOSHADER_effect *effect, const char *technique,
+                                         MOJOSHADER_effectStateChanges *changes)
 {
     for (int i = 0; i < effect->technique_count; i++) {
         if (strcmp(effect->techniques[i].name, technique) == 0)

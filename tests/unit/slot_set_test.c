@@ -42,8 +42,10 @@ static void play_round(Env *env, void *seed)
         uint32_t count = 1 + next_random(seed, LONGEST);
         bool *flags = taken[slot.space];
         uint32_t first = slot.number;
-        assert_int_equal(slot_set_is_free(&set, slot, count), count_taken(flags, first, count) == 0);
-        assert_int_equal(slot_set_covers(&set, slot, count), count_taken(flags, first, count) == count);
+        assert_int_equal(slot_set_is_free(&set, slot, count),
+                         count_taken(flags, first, count) == 0);
+        assert_int_equal(slot_set_covers(&set, slot, count),
+                         count_taken(flags, first, count) == count);
         if (next_random(seed, 2)) {
             slot_set_take(env->arena, &set, slot, count);
         } else {

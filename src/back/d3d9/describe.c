@@ -30,10 +30,12 @@ static const char *text_at(const Describer *d, uint64_t field)
 }
 
 // Adds the registers that it takes to `*registers`.
-static const refract_d3d_type *describe_type(Describer *d, uint64_t at, uint32_t depth, uint32_t *registers)
+static const refract_d3d_type *describe_type(Describer *d, uint64_t at, uint32_t depth,
+                                             uint32_t *registers)
 {
     refract_d3d_type *type = ARENA_NEW(d->arena, refract_d3d_type);
-    uint32_t *const halves[] = {&type->type_class, &type->base_type, &type->rows, &type->columns, &type->elements, &type->member_count};
+    uint32_t *const halves[] = {&type->type_class, &type->base_type, &type->rows,
+                                &type->columns,    &type->elements,  &type->member_count};
     for (size_t i = 0; i < COUNT_OF(halves); i++, at += sizeof(uint16_t))
         *halves[i] = half_at(d, at);
     if (depth == MAX_STRUCT_DEPTH || type->member_count > d->budget)
@@ -43,13 +45,15 @@ static const refract_d3d_type *describe_type(Describer *d, uint64_t at, uint32_t
     uint32_t size = type->type_class == CLASS_COLUMNS ? type->columns : type->rows;
     if (type->type_class == CLASS_STRUCT)
         size = 0;
-    const refract_d3d_member **members = ARENA_ARRAY(d->arena, const refract_d3d_member *, type->member_count);
+    const refract_d3d_member **members =
+        ARENA_ARRAY(d->arena, const refract_d3d_member *, type->member_count);
     at = d3d9_table_word(d->table, at);
     for (uint32_t i = 0; i < type->member_count; i++, at += MEMBER_SIZE) {
         refract_d3d_member *member = ARENA_NEW(d->arena, refract_d3d_member);
         member->name = text_at(d, at);
         member->offset = size * REGISTER_BYTES;
-        member->type = describe_type(d, d3d9_table_word(d->table, at + sizeof(uint32_t)), depth + 1, &size);
+        member->type =
+            describe_type(d, d3d9_table_word(d->table, at + sizeof(uint32_t)), depth + 1, &size);
         members[i] = member;
     }
     type->members = members;
@@ -59,7 +63,8 @@ static const refract_d3d_type *describe_type(Describer *d, uint64_t at, uint32_t
     return type;
 }
 
-static const refract_d3d_variable *describe_variable(Describer *d, uint64_t entry, uint32_t register_size)
+static const refract_d3d_variable *describe_variable(Describer *d, uint64_t entry,
+                                                     uint32_t register_size)
 {
     refract_d3d_variable *variable = ARENA_NEW(d->arena, refract_d3d_variable);
     *variable = (refract_d3d_variable){
@@ -81,12 +86,14 @@ static const refract_d3d_binding *describe_sampler(Describer *d, uint64_t entry)
 {
     // By the type, from TYPE_SAMPLER on.
     static const uint8_t dimensions[] = {0, 2, 4, 8, 9};
-    uint32_t type = half_at(d, (uint64_t)d3d9_table_word(d->table, entry + ENTRY_TYPE) + sizeof(uint16_t));
+    uint32_t type =
+        half_at(d, (uint64_t)d3d9_table_word(d->table, entry + ENTRY_TYPE) + sizeof(uint16_t));
     refract_d3d_binding *binding = ARENA_NEW(d->arena, refract_d3d_binding);
     *binding = (refract_d3d_binding){
         .name = text_at(d, entry + ENTRY_NAME),
         .kind = INPUT_SAMPLER,
-        .dimension = type >= TYPE_SAMPLER && type <= TYPE_LAST ? dimensions[type - TYPE_SAMPLER] : 0,
+        .dimension =
+            type >= TYPE_SAMPLER && type <= TYPE_LAST ? dimensions[type - TYPE_SAMPLER] : 0,
         .first_register = half_at(d, entry + ENTRY_SET_AND_INDEX + sizeof(uint16_t)),
         .count = half_at(d, entry + ENTRY_COUNT),
     };
@@ -100,25 +107,32 @@ static void describe_table(Describer *d, refract_d3d_shader *shader)
         TableSet set;
         char name[10];
         uint32_t register_size;
-    } sets[] = {{SET_FLOAT, "$Globals", REGISTER_BYTES}, {SET_INTEGER, "$Integers", REGISTER_BYTES}, {SET_BOOLEAN, "$Booleans", sizeof(uint32_t)}};
+    } sets[] = {{SET_FLOAT, "$Globals", REGISTER_BYTES},
+                {SET_INTEGER, "$Integers", REGISTER_BYTES},
+                {SET_BOOLEAN, "$Booleans", sizeof(uint32_t)}};
     uint64_t first = d3d9_table_word(d->table, TABLE_ENTRIES);
-    uint32_t count = min_u32(d3d9_table_word(d->table, TABLE_COUNT), (uint32_t)(d->table.size / ENTRY_SIZE));
+    uint32_t count =
+        min_u32(d3d9_table_word(d->table, TABLE_COUNT), (uint32_t)(d->table.size / ENTRY_SIZE));
     uint64_t end = first + (uint64_t)count * ENTRY_SIZE;
-    const refract_d3d_buffer **buffers = ARENA_ARRAY(d->arena, const refract_d3d_buffer *, COUNT_OF(sets));
+    const refract_d3d_buffer **buffers =
+        ARENA_ARRAY(d->arena, const refract_d3d_buffer *, COUNT_OF(sets));
     for (size_t i = 0; i < COUNT_OF(sets); i++) {
-        const refract_d3d_variable **variables = ARENA_ARRAY(d->arena, const refract_d3d_variable *, count);
+        const refract_d3d_variable **variables =
+            ARENA_ARRAY(d->arena, const refract_d3d_variable *, count);
         refract_d3d_buffer buffer = {.name = sets[i].name, .variables = variables};
         for (uint64_t entry = first; entry < end; entry += ENTRY_SIZE) {
             if (half_at(d, entry + ENTRY_SET_AND_INDEX) != sets[i].set)
                 continue;
-            const refract_d3d_variable *variable = describe_variable(d, entry, sets[i].register_size);
+            const refract_d3d_variable *variable =
+                describe_variable(d, entry, sets[i].register_size);
             variables[buffer.variable_count++] = variable;
             buffer.size = max_u32(buffer.size, variable->offset + variable->size);
         }
         if (buffer.variable_count > 0)
             buffers[shader->buffer_count++] = arena_copy(d->arena, &buffer, sizeof buffer);
     }
-    const refract_d3d_binding **bindings = ARENA_ARRAY(d->arena, const refract_d3d_binding *, count);
+    const refract_d3d_binding **bindings =
+        ARENA_ARRAY(d->arena, const refract_d3d_binding *, count);
     for (uint64_t entry = first; entry < end; entry += ENTRY_SIZE) {
         if (half_at(d, entry + ENTRY_SET_AND_INDEX) == SET_SAMPLER)
             bindings[shader->binding_count++] = describe_sampler(d, entry);

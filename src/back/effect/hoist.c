@@ -25,8 +25,9 @@ typedef struct Hoister {
 
 static bool only_moves(IrOp op)
 {
-    return op == OP_VECTOR || op == OP_EXTRACT || op == OP_CONSTRUCT || op == OP_TRANSPOSE || op == OP_NEGATE ||
-           op == OP_HANDLE || op == OP_BUFFER_POINTER || op == OP_ACCESS || op == OP_LOAD;
+    return op == OP_VECTOR || op == OP_EXTRACT || op == OP_CONSTRUCT || op == OP_TRANSPOSE ||
+           op == OP_NEGATE || op == OP_HANDLE || op == OP_BUFFER_POINTER || op == OP_ACCESS ||
+           op == OP_LOAD;
 }
 
 static bool can_precompute(const IrFunction *fn, const IrInst *inst)
@@ -38,7 +39,9 @@ static bool can_precompute(const IrFunction *fn, const IrInst *inst)
     // MojoShader would misread an index that is computed.
     if (inst->op == OP_ACCESS)
         return ir_is_constant(inst->args[1]) && ir_is_inst(inst->args[0]);
-    bool is_arithmetic = (ir_op_info[inst->op].traits & IR_TRAIT_PER_COMPONENT) || (ir_is_numeric(inst->type) && inst->count > 0 && ir_is_numeric(ir_type_of(fn, inst->args[0])));
+    bool is_arithmetic = (ir_op_info[inst->op].traits & IR_TRAIT_PER_COMPONENT) ||
+                         (ir_is_numeric(inst->type) && inst->count > 0 &&
+                          ir_is_numeric(ir_type_of(fn, inst->args[0])));
     return only_moves(inst->op) || (is_arithmetic && ir_op_info[inst->op].effect == IR_EFFECT_PURE);
 }
 
@@ -47,7 +50,8 @@ static Facts *find_facts(const IrFunction *fn, Arena *arena)
     Facts *facts = ARENA_ARRAY(arena, Facts, ir_inst_count(fn));
     for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
         const IrInst *inst = ir_inst(fn, ref);
-        facts[ref] = (Facts){.is_uniform = can_precompute(fn, inst), .is_costly = !only_moves(inst->op)};
+        facts[ref] =
+            (Facts){.is_uniform = can_precompute(fn, inst), .is_costly = !only_moves(inst->op)};
         for (uint32_t i = 0; i < inst->count; i++) {
             if (!ir_is_inst(inst->args[i]))
                 continue;
@@ -58,7 +62,8 @@ static Facts *find_facts(const IrFunction *fn, Arena *arena)
     for (IrRef ref = ir_inst_count(fn) - 1; ref > 0; ref--) {
         const IrInst *inst = ir_inst(fn, ref);
         Facts *own = &facts[ref];
-        own->is_hoisted = own->is_uniform && own->is_needed && own->is_costly && ir_is_float(inst->type);
+        own->is_hoisted =
+            own->is_uniform && own->is_needed && own->is_costly && ir_is_float(inst->type);
         for (uint32_t i = 0; i < inst->count && !own->is_hoisted; i++) {
             if (ir_is_inst(inst->args[i]))
                 facts[inst->args[i]].is_needed |= own->is_needed || !own->is_uniform;
@@ -83,7 +88,8 @@ static uint32_t allocate(Hoister *hoister, uint32_t width)
         return hoister->next_scalar++;
     uint32_t first = hoister->results.count;
     for (uint32_t i = 0; i < PRESHADER_REGISTER_SIZE; i++)
-        VEC_PUSH(hoister->module->env->arena, &hoister->results, ir_const_zero(hoister->module, IR_F32));
+        VEC_PUSH(hoister->module->env->arena, &hoister->results,
+                 ir_const_zero(hoister->module, IR_F32));
     if (width == 1)
         hoister->next_scalar = first + 1;
     return first;
@@ -103,11 +109,14 @@ static IrRef pass_on(Hoister *hoister, IrBuilder *shader, IrRef copy, IrType typ
     for (uint32_t i = 0; i < ir_width(type); i++)
         hoister->results.items[first + i] = ir_convert(b, ir_extract(b, copy, i), IR_F32);
     IrType buffer = ir_global(hoister->module, hoister->globals)->type;
-    IrRef members = ir_buffer_pointer(shader, IR_EMIT(shader, OP_HANDLE, buffer, hoister->globals, IR_NONE));
-    uint32_t last = ir_part_count(hoister->module, ir_resource(hoister->module, buffer)->element) - 1;
+    IrRef members =
+        ir_buffer_pointer(shader, IR_EMIT(shader, OP_HANDLE, buffer, hoister->globals, IR_NONE));
+    uint32_t last =
+        ir_part_count(hoister->module, ir_resource(hoister->module, buffer)->element) - 1;
     IrRef spare = ir_access_part(shader, members, last);
     IrRef whole = ir_load(shader, ir_access_part(shader, spare, first / PRESHADER_REGISTER_SIZE));
-    return ir_convert(shader, ir_slice(shader, whole, first % PRESHADER_REGISTER_SIZE, ir_width(type)), type);
+    return ir_convert(
+        shader, ir_slice(shader, whole, first % PRESHADER_REGISTER_SIZE, ir_width(type)), type);
 }
 
 static void split(Hoister *hoister, IrFunction *fn, const Facts *facts)
@@ -118,7 +127,9 @@ static void split(Hoister *hoister, IrFunction *fn, const Facts *facts)
         IrRef ref = ir_rewrite_position(&rewrite);
         if (facts[ref].is_uniform)
             hoister->copies[ref] = copy_instruction(hoister, ir_inst(&rewrite.old, ref));
-        bool has_room = hoister->results.count <= (EFFECT_SPARE_REGISTERS - PRESHADER_REGISTER_SIZE) * PRESHADER_REGISTER_SIZE;
+        bool has_room =
+            hoister->results.count <=
+            (EFFECT_SPARE_REGISTERS - PRESHADER_REGISTER_SIZE) * PRESHADER_REGISTER_SIZE;
         if (facts[ref].is_hoisted && has_room)
             ir_rewrite_as(&rewrite, pass_on(hoister, shader, hoister->copies[ref], inst.type));
         else
@@ -135,11 +146,14 @@ IrEntryPoint *effect_hoist_uniforms(IrFunction *fn, IrRef globals)
     IrEntryPoint *entry = ARENA_NEW(arena, IrEntryPoint);
     *entry = (IrEntryPoint){.name = fn->name, .loc = fn->loc, .stage = STAGE_VERTEX};
     entry->function = ir_add_function(module, fn->name, IR_VOID, fn->loc);
-    Hoister hoister = {.module = module, .globals = globals, .copies = ARENA_ARRAY(arena, IrRef, ir_inst_count(fn))};
+    Hoister hoister = {.module = module,
+                       .globals = globals,
+                       .copies = ARENA_ARRAY(arena, IrRef, ir_inst_count(fn))};
     ir_builder_begin(&hoister.builder, entry->function);
     split(&hoister, fn, find_facts(fn, arena));
     for (uint32_t i = 0; i < hoister.results.count; i++) {
-        IrRef output = ir_add_global(module, &(IrGlobal){.loc = fn->loc, .type = IR_F32, .space = IR_SPACE_OUTPUT});
+        IrRef output = ir_add_global(
+            module, &(IrGlobal){.loc = fn->loc, .type = IR_F32, .space = IR_SPACE_OUTPUT});
         VEC_PUSH(arena, &entry->outputs, output);
         ir_store(&hoister.builder, output, hoister.results.items[i]);
     }

@@ -306,9 +306,11 @@ static void list_state_data(Lister *lister, size_t *at)
     if (usage == USAGE_NAME)
         return;
     if (path[PATH_TECHNIQUE] == EFFECT_NO_INDEX)
-        buffer_format(lister->out, "\n// parameter %u, element %u", path[PATH_OWNER], path[PATH_ELEMENT]);
+        buffer_format(lister->out, "\n// parameter %u, element %u", path[PATH_OWNER],
+                      path[PATH_ELEMENT]);
     else
-        buffer_format(lister->out, "\n// technique %u, pass %u", path[PATH_TECHNIQUE], path[PATH_OWNER]);
+        buffer_format(lister->out, "\n// technique %u, pass %u", path[PATH_TECHNIQUE],
+                      path[PATH_OWNER]);
     buffer_format(lister->out, ", state %u:", path[PATH_STATE]);
     if (usage == USAGE_SELECTOR) {
         size_t end = contents + data.size;

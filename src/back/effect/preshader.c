@@ -3,9 +3,9 @@
 // That machine has only floats and no branches, as a vertex shader of model 2 has, so the same
 // lowerings serve. Instructions are scalar, and a load is just an operand. So `a[b[i]]` becomes one
 // move, which is the only form in which MojoShader can evaluate it.
+#include "back/effect/preshader.h"
 #include "back/d3d9/lower.h"
 #include "back/d3d9/shader.h"
-#include "back/effect/preshader.h"
 #include "base/number.h"
 #include "ir/constant.h"
 #include "ir/pass.h"
@@ -281,7 +281,9 @@ static void select_instructions(Preshader *p)
         const IrInst *inst = ir_inst(p->fn, ref);
         if (inst->op == OP_STORE && ir_is_global(inst->args[0])) {
             Operand value = operand_of(p, inst->args[1], 0);
-            emit_into(p, (Address){PRESHADER_OUTPUTS, p->first_output + ir_ref_index(inst->args[0]) - first_global},
+            emit_into(p,
+                      (Address){PRESHADER_OUTPUTS,
+                                p->first_output + ir_ref_index(inst->args[0]) - first_global},
                       PRESHADER_MOV, &value);
         } else if (ir_is_scalar_or_vector(inst->type)) {
             p->values[ref] = ARENA_ARRAY(p->shader.arena, Operand, ir_width(inst->type));
@@ -320,7 +322,8 @@ static Bytes describe_outputs(Preshader *p)
 {
     uint32_t first = p->first_output / PRESHADER_REGISTER_SIZE;
     uint32_t count = p->shader.entry->outputs.count / PRESHADER_REGISTER_SIZE;
-    const uint32_t words[] = {PRESHADER_OUTPUTS_TAG, first, 0, 0, count, 0, 0, 1, first, count, 0, 0};
+    const uint32_t words[] = {
+        PRESHADER_OUTPUTS_TAG, first, 0, 0, count, 0, 0, 1, first, count, 0, 0};
     Buffer out = {.arena = p->shader.arena};
     for (size_t i = 0; i < COUNT_OF(words); i++)
         buffer_append_u32(&out, words[i]);
@@ -382,7 +385,8 @@ Bytes effect_compile_preshader(IrModule *module, const ProgramLayout *layout)
     return compile(module, layout, (IrOptional){0});
 }
 
-Bytes effect_compile_shader_preshader(IrModule *module, const ProgramLayout *layout, uint32_t first_register)
+Bytes effect_compile_shader_preshader(IrModule *module, const ProgramLayout *layout,
+                                      uint32_t first_register)
 {
     return compile(module, layout, (IrOptional){true, first_register});
 }

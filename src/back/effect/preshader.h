@@ -10,6 +10,7 @@
 IrEntryPoint *effect_hoist_uniforms(IrFunction *fn, IrRef globals);
 
 // As effect_compile_preshader, with its outputs in a shader's registers from `first_register` on.
-Bytes effect_compile_shader_preshader(IrModule *module, const ProgramLayout *layout, uint32_t first_register);
+Bytes effect_compile_shader_preshader(IrModule *module, const ProgramLayout *layout,
+                                      uint32_t first_register);
 
 #endif

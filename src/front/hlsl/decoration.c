@@ -35,7 +35,8 @@ static bool remove_suffix(Parser *p, Atom *word, const char *suffix)
 {
     const char *text = text_of(p, *word);
     size_t length = atom_length(p->env, *word);
-    if (length <= strlen(suffix) || !text_equal_ignoring_case(text + length - strlen(suffix), suffix))
+    if (length <= strlen(suffix) ||
+        !text_equal_ignoring_case(text + length - strlen(suffix), suffix))
         return false;
     *word = atom_intern(p->env, text, length - strlen(suffix));
     return true;
@@ -50,7 +51,8 @@ static void parse_semantic(Parser *p, AstSemantic *semantic)
     size_t length = atom_length(p->env, spelling);
     while (length > 0 && is_digit(text[length - 1]))
         length--;
-    *semantic = (AstSemantic){.name = spelling, .spelling = spelling, .loc = loc, .is_centroid = is_centroid};
+    *semantic = (AstSemantic){
+        .name = spelling, .spelling = spelling, .loc = loc, .is_centroid = is_centroid};
     if (text[length]) {
         semantic->name = atom_intern(p->env, text, length);
         read_digits(text + length, &semantic->index);

@@ -58,7 +58,8 @@ static const AstType *parse_annotation_type(Parser *p)
     SourceLoc loc = p->at->loc;
     if (p->context.in_block)
         diag_error(p->env, loc, DIAG_SYNTAX, "a local variable cannot have annotations");
-    if (at(p, TOKEN_IDENTIFIER) && (hlsl_name(p, p->at->atom)->qualifier & ~(uint32_t)QUALIFIERS_OF_TYPE))
+    if (at(p, TOKEN_IDENTIFIER) &&
+        (hlsl_name(p, p->at->atom)->qualifier & ~(uint32_t)QUALIFIERS_OF_TYPE))
         diag_error(p->env, loc, DIAG_MODIFIER, "an annotation cannot have modifiers");
     if (keyword_of(p, p->at) == KEYWORD_STRUCT)
         diag_error(p->env, loc, DIAG_SYNTAX, "an annotation cannot declare a type");

@@ -20,7 +20,8 @@ static void report_value(EffectBuilder *builder, const AstStateValue *value, con
 // As fxc's do, states call every number a matrix.
 static EffectValue zero_numbers(EffectBuilder *builder, Numbers numbers)
 {
-    EffectDeclaration declaration = {.kind = EFFECT_INT, .shape = EFFECT_MATRIX, .columns = min_u32(numbers.count, ROW_SIZE)};
+    EffectDeclaration declaration = {
+        .kind = EFFECT_INT, .shape = EFFECT_MATRIX, .columns = min_u32(numbers.count, ROW_SIZE)};
     declaration.rows = numbers.count / declaration.columns;
     if (numbers.scalar != IR_I32)
         declaration.kind = numbers.scalar == IR_BOOL ? EFFECT_BOOL : EFFECT_FLOAT;
@@ -33,9 +34,11 @@ static const Numbers one_integer = {.scalar = IR_I32, .count = 1};
 static Numbers numbers_for(StateValue value, uint32_t given)
 {
     static const Numbers numbers[] = {
-        [STATE_INT] = {IR_I32, 1, 0},           [STATE_COLOR] = {IR_F32, ROW_SIZE, 0},  [STATE_FLOAT] = {IR_F32, 1, 0},
-        [STATE_FLOAT3] = {IR_F32, 3, 0},        [STATE_FLOAT4] = {IR_F32, ROW_SIZE, 0}, [STATE_MATRIX] = {IR_F32, MATRIX_SIZE, 0},
-        [STATE_FLOATS] = {IR_F32, ROW_SIZE, 0}, [STATE_INTS] = {IR_I32, ROW_SIZE, 0},   [STATE_BOOLS] = {IR_BOOL, 1, 0},
+        [STATE_INT] = {IR_I32, 1, 0},           [STATE_COLOR] = {IR_F32, ROW_SIZE, 0},
+        [STATE_FLOAT] = {IR_F32, 1, 0},         [STATE_FLOAT3] = {IR_F32, 3, 0},
+        [STATE_FLOAT4] = {IR_F32, ROW_SIZE, 0}, [STATE_MATRIX] = {IR_F32, MATRIX_SIZE, 0},
+        [STATE_FLOATS] = {IR_F32, ROW_SIZE, 0}, [STATE_INTS] = {IR_I32, ROW_SIZE, 0},
+        [STATE_BOOLS] = {IR_BOOL, 1, 0},
     };
     return value == STATE_COLOR && given == 1 ? one_integer : numbers[value];
 }
@@ -90,7 +93,8 @@ static bool fits_as_it_is(const EffectValue *parameter, const EffectValue *wante
            parameter->words.count == wanted->words.count;
 }
 
-static void assign_numbers(EffectBuilder *builder, const ExprVec *items, const U32Vec *constant, Numbers numbers, EffectState *state)
+static void assign_numbers(EffectBuilder *builder, const ExprVec *items, const U32Vec *constant,
+                           Numbers numbers, EffectState *state)
 {
     state->value = zero_numbers(builder, numbers);
     uint32_t *words = state->value.words.items;
@@ -98,7 +102,8 @@ static void assign_numbers(EffectBuilder *builder, const ExprVec *items, const U
         if (numbers.first + i < constant->count || constant->count == 1)
             words[i] = constant->items[(numbers.first + i) % constant->count];
     }
-    const EffectParameter *parameter = items->count == 1 ? irgen_effect_parameter(builder, items->items[0]) : NULL;
+    const EffectParameter *parameter =
+        items->count == 1 ? irgen_effect_parameter(builder, items->items[0]) : NULL;
     if (parameter && fits_as_it_is(&parameter->value, &state->value)) {
         state->source = STATE_FROM_PARAMETER;
         state->parameter = parameter->value.declaration.name;
@@ -119,17 +124,21 @@ static const char *find_mismatch(const StateInfo *info, const AstStateValue *val
     if (given == 0)
         return "numbers";
     bool fills_vectors = info->value == STATE_FLOATS || info->value == STATE_INTS;
-    if (fills_vectors && given > ROW_SIZE && value->kind == AST_STATE_EXPRESSION && ast_type_innermost(value->expr->type)->columns != ROW_SIZE)
+    if (fills_vectors && given > ROW_SIZE && value->kind == AST_STATE_EXPRESSION &&
+        ast_type_innermost(value->expr->type)->columns != ROW_SIZE)
         return "rows of four numbers";
     return NULL;
 }
 
 // Each register of a shader gets a state of its own, since Wine sets only the first of several.
-static void add_numeric_states(EffectBuilder *builder, const AstStateValue *value, EffectState state, EffectStates *states)
+static void add_numeric_states(EffectBuilder *builder, const AstStateValue *value,
+                               EffectState state, EffectStates *states)
 {
     const StateInfo *info = state.info;
     if (value->kind == AST_STATE_NAME) {
-        diag_error(builder->env, value->loc, DIAG_UNDECLARED, "'%s' is not a value of the state '%s'", atom_text(builder->env, value->name), info->name);
+        diag_error(builder->env, value->loc, DIAG_UNDECLARED,
+                   "'%s' is not a value of the state '%s'", atom_text(builder->env, value->name),
+                   info->name);
         return;
     }
     ExprVec items = {0};
@@ -142,7 +151,8 @@ static void add_numeric_states(EffectBuilder *builder, const AstStateValue *valu
     Numbers numbers = numbers_for(info->value, given);
     U32Vec constant = evaluate_items(builder, &items, numbers.scalar);
     if (info->value == STATE_FLOATS)
-        state.info = effect_find_state(info->name[0] == 'V' ? "VertexShaderConstantF" : "PixelShaderConstantF");
+        state.info = effect_find_state(info->name[0] == 'V' ? "VertexShaderConstantF"
+                                                            : "PixelShaderConstantF");
     do {
         assign_numbers(builder, &items, &constant, numbers, &state);
         VEC_PUSH(builder->env->arena, states, state);

@@ -243,7 +243,8 @@ static void declare_parameters(Generator *gen, Buffers *buffers, const AstFuncti
 static void add_spare_registers(Generator *gen, OpenBuffer *buffer)
 {
     IrType row = ir_vector_type(IR_F32, AST_MAX_DIMENSION);
-    VEC_PUSH(gen->env->arena, &buffer->members, (IrMember){.type = ir_array_type(gen->module, row, gen->spare_registers)});
+    VEC_PUSH(gen->env->arena, &buffer->members,
+             (IrMember){.type = ir_array_type(gen->module, row, gen->spare_registers)});
 }
 
 void irgen_declare_uniforms(Generator *gen)

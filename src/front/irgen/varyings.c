@@ -160,7 +160,8 @@ static IrGlobal describe_leaf(const Flattener *f, const Inherited *inherited, co
         .semantic_index = inherited->semantic->index,
         .index_is_spelled = inherited->semantic->spelling != inherited->semantic->name ||
                             inherited->semantic->index != 0,
-        .interpolation = interpolation_of(inherited->qualifiers | (inherited->semantic->is_centroid ? AST_CENTROID : 0)),
+        .interpolation = interpolation_of(inherited->qualifiers |
+                                          (inherited->semantic->is_centroid ? AST_CENTROID : 0)),
         .stream = source->stream,
         .is_arrayed = source->vertex_count != 0,
         .is_per_primitive = source->port == PORT_MESH_PRIMITIVE_OUT,
