@@ -20,6 +20,8 @@ from testing.project import ROOT, SHARED, select_installed_tools
 Job = dict[str, str]
 
 RUNNABLE_STAGES = ("vert", "frag", "comp")
+# As glslc does.
+ALLOW_INCLUDES = "-P#extension GL_GOOGLE_include_directive : enable"
 
 
 def cpu_seconds(command: list[str], folder: Path) -> float | None:
@@ -35,10 +37,12 @@ def build_job(name: str, job: Job, options: argparse.Namespace, folder: Path) ->
     sources = options.sources / job["repo"].replace("/", "+")
     tested, reference = folder / "tested" / name, folder / "reference" / name
     environment = job["spirv_flags"].partition("=")[2]
-    common = [*job["flags"].split(), "--target-env", environment, job["file"], "-o"]
+    common = [*job["flags"].split(), job["file"], "-o"]
     refract = str(options.build.resolve() / "refract")
-    ours = cpu_seconds([refract, "--stage", job["stage"], *common, str(tested)], sources)
-    theirs = cpu_seconds(["glslang", "-S", job["stage"], *common, str(reference)], sources)
+    own_command = [refract, "--stage", job["stage"], f"--target-env={environment}"]
+    peer_command = ["glslang", "-S", job["stage"], "--target-env", environment, ALLOW_INCLUDES]
+    ours = cpu_seconds([*own_command, *common, str(tested)], sources)
+    theirs = cpu_seconds([*peer_command, *common, str(reference)], sources)
     if not ours or not theirs or job["stage"] not in RUNNABLE_STAGES:
         tested.unlink(missing_ok=True)
     if not ours or not theirs:

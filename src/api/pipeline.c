@@ -161,6 +161,10 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     if (env->options->profile.stage == STAGE_ROOT_SIGNATURE)
         return compile_root_signature(env, pp);
 
+    if (env->options->language == LANGUAGE_SDSL)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "an SDSL class is compiled as part of a mix: refract mix CLASS -I FOLDER");
+
     const Bytes nothing = {0};
     uint64_t begin = phase_begin(env);
     AstUnit *unit = env->options->language == LANGUAGE_GLSL

@@ -30,6 +30,10 @@ class GlslInputTest(CommandCase):
         self.assertEqual(self.compile("-fshader-stage=fragment", "a.txt"), code)
         self.assertIn("tells no stage", self.errors("--lang", "glsl", "a.txt"))
 
+    def test_other_languages(self) -> None:
+        self.assertIn("refract mix", self.errors("--lang", "sdsl", "-T", "ps_5_0", "a.hlsl"))
+        self.assertIn("not 'metal'", self.errors("--lang", "metal", "a.frag"))
+
     def test_glslc_flags(self) -> None:
         self.run_command("-c", "-O", "-g", "--target-env=vulkan1.2", "-MD", "a.frag")
         self.assertEqual(self.read("a.frag.spv")[:8], SPIRV_MAGIC + b"\x00\x05\x01\x00")

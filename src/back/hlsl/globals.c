@@ -8,18 +8,53 @@ static IrRef global_ref(uint32_t index)
 
 static uint32_t member_size(Printer *p, IrRef buffer, uint32_t member)
 {
-    return text_member_is_stored_as_declared(p, buffer, member)
+    bool has_own_packing = ir_global(p->module, buffer)->binding.packing != IR_PACKING_OF_TARGET;
+    return !has_own_packing && text_member_is_stored_as_declared(p, buffer, member)
                ? layout_binding(p->layout, buffer)->layout->members[member].layout->size
                : 0;
 }
 
-// Below model 4 some uniforms lie in registers as no cbuffer can say.
+// Whether HLSL would put each part where `layout` has it. `natural` is the type in a cbuffer.
+static bool lies_naturally(const IrModule *module, const Layout *layout, const Layout *natural)
+{
+    if (!layout->members)
+        return layout->stride == natural->stride &&
+               (!layout->element || lies_naturally(module, layout->element, natural->element));
+    const IrCompoundType *type = ir_compound(module, layout->type);
+    for (uint32_t i = 0; i < type->count; i++) {
+        if (type->members[i].placement != IR_PLACED_AUTOMATICALLY || type->members[i].alignment ||
+            layout->members[i].offset != natural->members[i].offset ||
+            !lies_naturally(module, layout->members[i].layout, natural->members[i].layout))
+            return false;
+    }
+    return true;
+}
+
+static bool needs_plan(Printer *p, IrRef buffer)
+{
+    const Binding *binding = layout_binding(p->layout, buffer);
+    const IrGlobal *global = ir_global(p->module, buffer);
+    if (!binding->is_used || !binding->layout)
+        return false;
+    if (global->binding.packing == IR_PACKING_OF_TARGET)
+        return binding->rule == LAYOUT_D3D9_REGISTERS;
+    const Layout *natural =
+        layout_of_type(p->module, binding->layout->type, LAYOUT_D3D_CBUFFER, true);
+    if (lies_naturally(p->module, binding->layout, natural))
+        return false;
+    if (ir_type_kind(p->module, global->type) == IR_TYPE_ARRAY)
+        diag_fatal(
+            p->env, global->loc, DIAG_UNSUPPORTED,
+            "an array of blocks whose packing differs from a cbuffer's is not supported in HLSL");
+    return true;
+}
+
+// Some uniforms lie in registers as no cbuffer can say: below model 4, and in blocks of GLSL.
 const bool *hlsl_plan_buffers(Printer *p)
 {
     uint32_t count = p->layout->global_count;
     for (uint32_t i = 0; i < count; i++) {
-        const Binding *binding = &p->layout->bindings[i];
-        if (binding->is_used && binding->layout && binding->rule == LAYOUT_D3D9_REGISTERS) {
+        if (needs_plan(p, global_ref(i))) {
             text_plan_block(p, global_ref(i), member_size);
             text_detach_runs(p, global_ref(i));
         }
@@ -162,7 +197,7 @@ static void declare_resource(Printer *p, Buffer *out, IrRef ref)
 {
     const IrGlobal *global = ir_global(p->module, ref);
     declare_vulkan_attributes(p, out, &global->binding);
-    if (is_block(global)) {
+    if (is_block(global) || text_block_plan(p, ref)) {
         declare_block(p, out, ref);
         return;
     }

@@ -16,6 +16,9 @@ enum {
 
 bool spirv_demotes(const Env *env)
 {
+    // GLSL's discard ends the invocation, and a loop may rely on that.
+    if (env->options->language == LANGUAGE_GLSL)
+        return false;
     return env->options->vulkan.vulkan_minor >= FIRST_VULKAN_WITH_DEMOTION ||
            spirv_extension_is_listed(env, "SPV_EXT_demote_to_helper_invocation");
 }
