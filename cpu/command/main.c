@@ -7,6 +7,7 @@
 #include <unistd.h>
 
 #include "command.h"
+#include "refract_mix.h"
 
 enum {
     MAX_OWN_ARGUMENTS = 8,
@@ -144,6 +145,9 @@ static void load(Command *command, const char *profile, const char *entry_point)
     bool has_jit = !command->interprets && refract_cpu_has_jit();
     const refract_result *result = compile(command, has_jit ? "llvm" : "cpu", profile, entry_point);
     const refract_output *object = refract_result_output(result, REFRACT_OUTPUT_OBJECT);
+    const char *stage = profile[0] == 'p' ? "pixel" : "compute";
+    if (object->stage && !(object = refract_mix_stage(result, stage)))
+        fail("the mix has no %s stage", stage);
     char message[REFRACT_CPU_MESSAGE_SIZE];
     command->reflection = refract_result_reflection(result);
     command->shader = refract_cpu_load(object->data, object->size, NULL, message);

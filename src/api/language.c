@@ -86,7 +86,11 @@ static const StageSpelling *choose_stage(Env *env, const Request *request)
 void request_choose_language(Env *env, Request *request)
 {
     Options *options = &request->options;
-    options->language = find_language(env, request);
+    options->language = request->is_mix ? LANGUAGE_SDSL : find_language(env, request);
+    if (options->language == LANGUAGE_SDSL && !request->is_mix &&
+        !request_only_preprocesses(request))
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "SDSL is compiled by class: refract mix CLASS -I FOLDER");
     if (options->language != LANGUAGE_GLSL)
         return;
     // A column of GLSL is a row of the IR.

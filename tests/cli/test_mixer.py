@@ -226,6 +226,17 @@ class MixerTest(CommandCase):
             for rusty in ("false", "true")
         ]
         self.assertEqual(["Rust" in text for text in texts], [False, True])
+        for rusty in ("false", "true"):
+            mix = ("mix", "--effect", "Ball", "-I", folder, "--param", f"Ball.Rusty={rusty}")
+            self.run_command("render", *mix, "--size", "256x256", "-o", f"{rusty}.png")
+        self.assertNotEqual(self.read("false.png"), self.read("true.png"))
+
+    def test_render_takes_the_pixel_stage(self) -> None:
+        self.write("lib/White.sdsl", f"shader White {{ void VSMain() {{ }} {PIXEL % 1} }}")
+        self.write("white.hlsl", "float4 main() : SV_Target { return 1; }")
+        self.run_command("render", "mix", "White", "-I", "lib", "--size", "2x2", "-o", "mix.png")
+        self.run_command("render", "white.hlsl", "--size", "2x2", "-o", "plain.png")
+        self.assertEqual(self.read("mix.png"), self.read("plain.png"))
 
 
 class MixerMessageTest(CommandCase):
@@ -268,6 +279,10 @@ class MixerMessageTest(CommandCase):
                 errors = self.errors("mix", "A{p=P}", "-I", ".")
                 self.assertRegex(errors, r"^\./A\.sdsl:1:\d+: error: ")
                 self.assertIn(message, errors)
+
+    def test_a_class_is_no_input_of_a_plain_compile(self) -> None:
+        self.write("Show.sdsl", SHOW)
+        self.assertIn("refract mix CLASS", self.errors("Show.sdsl", "-T", "ps_5_0"))
 
     def test_malformed_notation(self) -> None:
         for mix in ("A +", "A{b}", "A<1", "A{b=[C}", "A B"):

@@ -204,7 +204,8 @@ static const char *const lacking[] = {
         .name = (title), .lowest_model = MODEL(4, 0), .highest_model = MODEL(6, 9),                \
         .arguments = {[CONVENTION_DIRECT3D] = "--target " target,                                  \
                       [CONVENTION_VULKAN] = "--target " target "-vulkan"},                         \
-        .lacking = lacking, .has_feature = has_feature, .has_extension = has_extension, .run = run \
+        .runs_mixes = true, .lacking = lacking, .has_feature = has_feature,                        \
+        .has_extension = has_extension, .run = run                                                 \
     }
 
 const Target cpu_target = CPU_TARGET("cpu", "cpu");

@@ -248,6 +248,7 @@ static bool add_shaders(const Drawing *drawing, const Target *target)
     return true;
 }
 
+// Returns NULL if the target cannot express it.
 static const refract_result *mix(const char *path, const Target *target, Convention convention,
                                  const char *counter)
 {
@@ -275,6 +276,12 @@ static const refract_result *mix(const char *path, const Target *target, Convent
     refract_result *result;
     refract_status status = refract_mix(context, &options, &result);
     scratch_keep(result, (GDestroyNotify)refract_result_destroy);
+    for (const char *const *name = target->lacking; status && name && *name; name++) {
+        if (strstr(refract_result_messages(result), *name)) {
+            report_skip("%s", *name);
+            return NULL;
+        }
+    }
     if (status != REFRACT_OK)
         report_abort("the mix fails\n%s", refract_result_messages(result));
     return result;
@@ -302,6 +309,8 @@ static void run_line(const char *path, const Target *target, const char *stage, 
         target->arguments[CONVENTION_VULKAN] ? CONVENTION_VULKAN : CONVENTION_DIRECT3D;
     drawing.result =
         mix(path, target, convention, count ? scratch_printf(" + RunnerAfter%s", stage) : "");
+    if (!drawing.result)
+        return;
     drawing.work = work_create(convention);
     drawing.resources =
         scratch_keep(g_hash_table_new(NULL, NULL), (GDestroyNotify)g_hash_table_unref);
