@@ -2,6 +2,7 @@
 """Checks the form of the project's C and Python. The build folder need only be configured."""
 
 import json
+import re
 import sys
 from pathlib import Path
 
@@ -29,8 +30,14 @@ def check_format(_build: Path, tally: Tally) -> None:
 
 def check_tidiness(build: Path, tally: Tally) -> None:
     entries = json.loads((build / "compile_commands.json").read_text())
-    files = sorted({entry["file"] for entry in entries})
-    outcomes = in_parallel(lambda file: run(["clang-tidy", "--quiet", "-p", build, file]), files)
+    # A file may be built twice. It is checked once, without the flags that only GCC knows.
+    by_file = {entry["file"]: entry for entry in reversed(entries)}
+    for entry in by_file.values():
+        entry["command"] = re.sub(r" -(flto|fno-fat-lto-objects|specs)\S*", "", entry["command"])
+    folder = build / "tidy"
+    folder.mkdir(exist_ok=True)
+    (folder / "compile_commands.json").write_text(json.dumps(list(by_file.values())))
+    outcomes = in_parallel(lambda file: run(["clang-tidy", "--quiet", "-p", folder, file]), by_file)
     failures = [output for status, output in outcomes if status]
     tally.record("clang-tidy", "".join(failures) if failures else None)
 
