@@ -87,10 +87,6 @@ void request_choose_language(Env *env, Request *request)
 {
     Options *options = &request->options;
     options->language = request->is_mix ? LANGUAGE_SDSL : find_language(env, request);
-    if (options->language == LANGUAGE_SDSL && !request->is_mix &&
-        !request_only_preprocesses(request))
-        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
-                   "SDSL is compiled by class: refract mix CLASS -I FOLDER");
     if (options->language != LANGUAGE_GLSL)
         return;
     // A column of GLSL is a row of the IR.

@@ -280,10 +280,6 @@ class MixerMessageTest(CommandCase):
                 self.assertRegex(errors, r"^\./A\.sdsl:1:\d+: error: ")
                 self.assertIn(message, errors)
 
-    def test_a_class_is_no_input_of_a_plain_compile(self) -> None:
-        self.write("Show.sdsl", SHOW)
-        self.assertIn("refract mix CLASS", self.errors("Show.sdsl", "-T", "ps_5_0"))
-
     def test_malformed_notation(self) -> None:
         for mix in ("A +", "A{b}", "A<1", "A{b=[C}", "A B"):
             self.assertIn("in the mix, expected", self.errors("mix", mix))
