@@ -30,7 +30,7 @@ typedef struct Kernel {
 } Kernel;
 
 static const Kernel kernels[] = {
-    {"mandelbrot", {16, 1024}, MILLION, 1, 0, MILLION / 1000},
+    {"mandelbrot", {16, 1024}, MILLION, 1, 0, MILLION / 500}, // Fusing moves the set's edge.
     {"black-scholes", {16384, 1}, 4 * MILLION, NUMBER_COUNT, 1e-4f, 0},
     {"skinning", {4096, 1}, 4 * MILLION, NUMBER_COUNT, 1e-5f, 0},
     {"matrix", {32, 32}, MILLION / 4, MILLION, 0, 0},
@@ -52,7 +52,7 @@ static double spent(void)
     return now(CLOCK_PROCESS_CPUTIME_ID);
 }
 
-static Binding *bind(Work *work, uint32_t number, Resource *resource)
+static Binding *attach(Work *work, uint32_t number, Resource *resource)
 {
     Binding *binding = work_add_binding(work, number ? 't' : 'u', number);
     binding->binding = number;
@@ -70,9 +70,9 @@ static Work *create_work(const Kernel *kernel)
     uint32_t seed = 1;
     for (size_t i = 0; i < kernel->input_words; i++, seed = seed * 1664525 + 1013904223)
         ((float *)numbers->data)[i] = (float)(seed >> 8) * 0x1p-24f;
-    bind(work, 0, resource_create_buffer(NULL, kernel->result_words * sizeof(float)));
-    bind(work, 1, numbers);
-    bind(work, 2, numbers);
+    attach(work, 0, resource_create_buffer(NULL, kernel->result_words * sizeof(float)));
+    attach(work, 1, numbers);
+    attach(work, 2, numbers);
     for (uint32_t number = 3; number < 6; number++) {
         Resource *texture = resource_create(SHAPE_2D, (Format){NUMBER_FLOAT, 1, 4});
         texture->levels = TEXTURE_LEVELS;
@@ -81,9 +81,9 @@ static Work *create_work(const Kernel *kernel)
         for (size_t i = 0; i < texture->size; i++)
             texture->data[i] =
                 (uint8_t)(128 + 100 * sin((double)(i / 4 % 256 * number) / 80 + (double)(i % 4)));
-        bind(work, number, texture);
+        attach(work, number, texture);
     }
-    bind(work, 6, NULL)->sampler = &trilinear;
+    attach(work, 6, NULL)->sampler = &trilinear;
     return work;
 }
 

@@ -3,7 +3,8 @@ export void kernel0(uniform int result[], uniform const float numbers[])
 {
     for (uniform int y = 0; y < 1024; y++) {
         foreach (x = 0 ... 1024) {
-            float cx = x * (3.0f / 1024) - 2, cy = y * (3.0f / 1024) - 1.5f, zx = cx, zy = cy;
+            float cx = x * (3.0f / 1024) - 2, cy = y * (3.0f / 1024) - 1.5f;
+            float zx = cx, zy = cy;
             int i = 0;
             for (; i < 256; i++) {
                 if (zx * zx + zy * zy > 4)
@@ -31,7 +32,8 @@ export void kernel1(uniform float result[], uniform const float numbers[])
 {
     foreach (i = 0 ... 1 << 22) {
         float spot = 1 + numbers[i], strike = 1 + numbers[i + (1 << 22)], years = 0.5f + numbers[i + (2 << 22)];
-        float spread = 0.3f * sqrt(years), d = (log(spot / strike) + 0.065f * years) / spread;
+        float spread = 0.3f * sqrt(years);
+        float d = (log(spot / strike) + 0.065f * years) / spread;
         result[i] = spot * normal(d) - strike * exp(-0.02f * years) * normal(d - spread);
     }
 }

@@ -94,15 +94,15 @@ typedef struct Level {
     uint64_t first_texel;
 } Level;
 
-uint32_t format_texel_size(uint32_t format);
+uint32_t format_texel_size(uint32_t packed);
 uint32_t image_level_count(const refract_cpu_descriptor *image);
 Level image_level(const refract_cpu_descriptor *image, uint32_t level);
 // NULL if it is outside the image or its data.
 char *image_texel(const refract_cpu_descriptor *image, const Level *level, const int32_t at[3],
                   uint32_t layer);
 // NULL gives zeros. Channels that the format lacks are 0, 0, 0 and 1. `high` may be NULL.
-Texel texel_read(uint32_t format, const char *bytes, Texel *high);
-void texel_write(uint32_t format, char *bytes, uint32_t count, const Texel *value,
+Texel texel_read(uint32_t packed, const char *bytes, Texel *high);
+void texel_write(uint32_t packed, char *bytes, uint32_t count, const Texel *value,
                  const Texel *high);
 
 // serve.c

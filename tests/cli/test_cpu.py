@@ -45,13 +45,18 @@ class Interpreter(unittest.TestCase):
         source = "groupshared float ring[20];" + HEAD % 20 + MAIN % body
         self.assertEqual(self.refract("run", source, "--set", "data=9"), (0, "7\ndata = 9\n"))
 
+    def test_hyperbolic_functions_keep_their_digits_near_zero(self) -> None:
+        _, output = self.compute('printf("%.5e", tanh(data[0]));', "--set", "data=1.5e-5",
+                                 threads=1)
+        self.assertEqual(output.split()[0], "1.50000e-05")
+
     def test_prints_for_a_chosen_thread(self) -> None:
         outcome = self.compute('printf("%u: %.1v2f", i, float2(i, 2));', "--thread", "6",
                                "--groups", "2")
         self.assertEqual(outcome, (0, "6: 6.0, 2.0\n"))
 
     def test_names_what_went_wrong(self) -> None:
-        cases = [
+        cases: list[tuple[str, list[str], str]] = [
             ("data[i] = 1;", [], "nothing is bound to 'data'"),
             ("data[i] = 1;", ["--set", "data=@a.hlsl", "--set", "date=1"], "named 'date'"),
             ("data[i] = 1;", ["--set", "data=one"], "'one' is no value for 'data'"),

@@ -28,6 +28,8 @@ CORE_SYSTEM_HEADERS = re.compile(
     r"(ctype|errno|float|inttypes|limits|math|setjmp|std(align|arg|atomic|bool|def|int|io|lib)"
     r"|string|time|spirv/.*|sanitizer/.*|\w*intrin|arm_neon)\.h"
 )
+# The CPU runtime reads what the compiler stores.
+CPU_MODULE_FORMAT = ("back/cpu/format.h", "back/cpu/fields.def")
 OPERATING_SYSTEM_FILES = [ROOT / "src" / "base" / name for name in ("system.c", "threads.c")]
 INCLUDE = re.compile(r'^\s*#\s*include\s*(?:"([^"]+)"|<([^>]+)>)', re.M)
 
@@ -75,6 +77,8 @@ def find_include_faults(file: Path) -> list[str]:
         return core_faults(file, includes)
     if any(file.is_relative_to(ROOT / "tests" / kind) for kind in ("unit", "fuzz")):
         return []
+    if file.is_relative_to(ROOT / "cpu"):
+        includes = [include for include in includes if include[0] not in CPU_MODULE_FORMAT]
     return [
         f'"{own}" is not a public header'
         for own, _ in includes

@@ -108,6 +108,11 @@ static LaneRef hyperbolic(Lanes *l, IrOp op, LaneRef x)
     LaneRef shrinking = exponential(l, lane_unary(l, LANE_NEGATE, x));
     LaneRef sum = lane_binary(l, LANE_ADD, growing, shrinking);
     LaneRef difference = lane_binary(l, LANE_SUB, growing, shrinking);
+    // Near zero that cancels, and two terms of its series do better.
+    LaneRef series = lane_with_float(l, LANE_MUL, lane_binary(l, LANE_MUL, x, x), 1.0 / 3);
+    series = lane_binary(l, LANE_MUL, x, lane_with_float(l, LANE_ADD, series, 2));
+    LaneRef is_small = lane_with_float(l, LANE_LT, lane_unary(l, LANE_ABS, x), 0.1);
+    difference = lane_select(l, is_small, series, difference);
     if (op == OP_TANH)
         return lane_binary(l, LANE_DIV, difference, sum);
     return lane_with_float(l, LANE_MUL, op == OP_SINH ? difference : sum, 0.5);
