@@ -100,6 +100,7 @@ typedef struct IrGlobal {
     bool is_precise;
     IrRef initializer;      // A constant, for IR_SPACE_CONSTANT.
     IrOptional constant_id; // Makes it a specialisation constant.
+    IrRef length_constant;  // A specialisation constant that replaces a shared array's length.
     Atom element_type_name; // Of a structured buffer, as IrMember.type_name.
     IrVarying varying;
     IrBindingRequest binding;

@@ -1,6 +1,7 @@
 """GLSL as the input: how the language and stage are found, and glslc's flags."""
 
 import json
+import re
 import unittest
 
 from command_case import CommandCase
@@ -44,6 +45,18 @@ class GlslInputTest(CommandCase):
     def test_preprocessed_text_compiles_alike(self) -> None:
         self.run_command("-P", "-Fi", "b.frag", "a.frag")
         self.assertEqual(self.compile("b.frag"), self.compile("a.frag"))
+
+    def test_a_specialization_constant_sizes_a_shared_array(self) -> None:
+        self.write(
+            "a.comp",
+            "#version 450\n"
+            "layout(constant_id = 1) const int N = 2;\n"
+            "shared uint cells[N];\n"
+            "void main() { cells[5] = cells.length(); }\n",
+        )
+        listing = self.run_command("-WX", "a.comp").stdout
+        constant = re.search(r"(%\w+) = OpSpecConstant ", listing)
+        self.assertRegex(listing, rf"OpTypeArray %\w+ {constant and constant[1]}\n")
 
     def test_reflection_names_the_block(self) -> None:
         self.compile("a.frag", "--reflect", "a.json")

@@ -82,6 +82,7 @@ typedef struct AstDecorations {
     uint32_t packoffset; // In bytes.
     SourceLoc packoffset_loc;
     uint32_t alignment;         // The least that a field asks for, or zero.
+    const AstVariable *length;  // The specialisation constant that sizes a groupshared array.
     AstVariableVec annotations; // Each has an initializer.
     AstStateBlock *states;      // sampler_state {...}; a list, with one for each array element.
 } AstDecorations;

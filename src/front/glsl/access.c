@@ -129,7 +129,7 @@ static void check_constant_index(Parser *p, const AstExpr *base, const AstExpr *
     const AstType *type = base->type;
     uint32_t count = type->kind == AST_TYPE_MATRIX ? type->rows : type->columns;
     if (type->kind == AST_TYPE_ARRAY)
-        count = type->count == AST_UNSIZED ? INT32_MAX : type->count;
+        count = type->count == AST_UNSIZED || specialized_length_of(base) ? INT32_MAX : type->count;
     int64_t value;
     if (!irgen_constant_integer(p->unit, index, &value))
         return;
@@ -190,6 +190,10 @@ static bool has_effects(const AstExpr *expr)
 AstExpr *glsl_length(Parser *p, AstExpr *base, SourceLoc loc)
 {
     const AstType *type = base->type;
+    if (specialized_length_of(base)) {
+        AstExpr *length = glsl_variable_expr(p, glsl_variable_of(specialized_length_of(base)), loc);
+        return glsl_cast(p, length, ast_type_scalar(p->unit, AST_INT));
+    }
     if (is_buffer_tail(base)) {
         AstExpr *buffer = base->member.base->operand;
         if (ast_type_is_numeric(buffer->type))
@@ -273,6 +277,8 @@ void glsl_write(Parser *p, AstExpr *place)
     const char *obstacle = find_obstacle(p, place);
     if (!obstacle && (place->type->has_objects || place->kind == EXPR_CONTENTS))
         obstacle = "it is a resource";
+    if (specialized_length_of(place))
+        obstacle = "it has no fixed size";
     if (obstacle)
         diag_error(p->env, place->loc, DIAG_NOT_ASSIGNABLE, "this '%s' cannot be written: %s",
                    glsl_spell(p, place->type), obstacle);

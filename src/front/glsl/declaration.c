@@ -36,12 +36,12 @@ static uint32_t parse_array_size(Parser *p)
 {
     if (at(p, TOKEN_RIGHT_BRACKET))
         return AST_UNSIZED;
+    bool is_resizable = p->position == p->resizable_size;
     const AstExpr *size = glsl_parse_conditional(p);
     uint32_t count = (uint32_t)glsl_constant_integer(p, size, "the size of an array", 1, INT32_MAX);
-    if (size->flags & EXPR_IS_SPECIALIZED)
+    if ((size->flags & EXPR_IS_SPECIALIZED) && !is_resizable)
         diag_warning(p->env, size->loc, DIAG_UNSUPPORTED,
-                     "specialisation does not resize arrays: this one always has %u elements",
-                     count);
+                     "specialisation does not resize this array: it always has %u elements", count);
     return count;
 }
 
@@ -214,9 +214,27 @@ AstStmt *glsl_declare_local(Parser *p, const Qualifiers *qualifiers, const AstTy
     return stmt;
 }
 
+// The specialisation constant that is all of the next size, or NULL.
+static const AstVariable *specialized_length(Parser *p)
+{
+    Token size = peek_next(p);
+    if (!at(p, TOKEN_LEFT_BRACKET) || size.kind != TOKEN_IDENTIFIER ||
+        p->tokens[p->position + 2].kind != TOKEN_RIGHT_BRACKET)
+        return NULL;
+    const Symbol *symbol = p->names[size.atom].symbol;
+    const Variable *constant = symbol ? symbol->variable : NULL;
+    return constant && constant->constant_flags && constant->ast.storage == AST_STORAGE_UNIFORM
+               ? &constant->ast
+               : NULL;
+}
+
 static void parse_global(Parser *p, const Qualifiers *qualifiers, const AstType *type, Token name)
 {
+    const AstVariable *length = qualifiers->words & WORD(SHARED) ? specialized_length(p) : NULL;
+    p->resizable_size = length ? p->position + 1 : 0;
     Variable *variable = parse_variable(p, qualifiers, type, name, AST_STORAGE_STATIC);
+    if (length)
+        glsl_decorations(p, variable)->length = length;
     Variable *builtin = glsl_builtin_variable(p, name);
     if (builtin) {
         glsl_redeclare_builtin(p, builtin, variable);

@@ -55,8 +55,7 @@ IrRef glsl_expand_ldexp(const GlslCall *call)
     for (uint32_t i = 0; i < COUNT_OF(halves); i++) {
         IrRef bits = ir_binary_const(b, OP_SHL, ir_binary_const(b, OP_ADD, halves[i], format.bias),
                                      format.fraction_bits);
-        value =
-            ir_unary(b, OP_PRECISE, ir_binary(b, OP_MUL, value, ir_bitcast(b, bits, call->result)));
+        value = ir_binary(b, OP_MUL, value, ir_bitcast(b, bits, call->result));
     }
     return value;
 }

@@ -348,6 +348,18 @@ void glsl_store_outputs(Emitter *e, uint32_t stream)
     }
 }
 
+// Many shaders leave a colour's alpha unwritten, and drivers tend to make it zero.
+static void start_outputs(Emitter *e)
+{
+    const Parser *p = glsl_parser_of(e->gen);
+    for (uint32_t i = 0; p->stage == STAGE_PIXEL && i < p->interface.count; i++) {
+        const Variable *output = p->interface.items[i];
+        if (output->global && !output->builtin)
+            ir_store(e->b, output->global,
+                     ir_const_zero(e->gen->module, irgen_type(e->gen, output->ast.type)));
+    }
+}
+
 static void finish_outputs(Emitter *e)
 {
     if (e->gen->stage->entry->stage != STAGE_GEOMETRY)
@@ -358,6 +370,7 @@ void glsl_install_hooks(Parser *p)
 {
     p->hooks.declare_interface = declare_interface;
     p->hooks.interface_place = interface_place;
+    p->hooks.start_outputs = start_outputs;
     p->hooks.finish_outputs = finish_outputs;
     p->hooks.emit_builtin = glsl_emit_builtin;
     p->unit->hooks = &p->hooks;

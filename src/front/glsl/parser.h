@@ -137,6 +137,7 @@ typedef struct Parser {
     Qualifiers uniform_defaults;
     Qualifiers buffer_defaults;
     Variable *group_size_constants[GROUP_DIMENSIONS];
+    uint32_t resizable_size; // The position of an array's size that may be specialised.
     bool has_push_constants;
 } Parser;
 
@@ -173,6 +174,12 @@ static inline bool has_word(const Variable *variable, uint64_t words)
 static inline bool is_unsized(const AstType *type)
 {
     return type->kind == AST_TYPE_ARRAY && type->count == AST_UNSIZED;
+}
+
+// The specialisation constant that is the length of this array, or NULL.
+static inline const AstVariable *specialized_length_of(const AstExpr *expr)
+{
+    return expr->kind == EXPR_VARIABLE ? expr->variable->decorations->length : NULL;
 }
 
 static inline const char *text_of(const Parser *p, Atom atom)

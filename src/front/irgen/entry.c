@@ -100,6 +100,8 @@ static IrFunction *generate_wrapper(Generator *gen, const Signature *signature,
     IrFunction *wrapper = ir_add_function(gen->module, function->name, IR_VOID, function->loc);
     Emitter e;
     irgen_begin_function(&e, gen, wrapper);
+    if (gen->unit->hooks)
+        gen->unit->hooks->start_outputs(&e);
     if (initialization)
         ir_call(e.b, initialization, NULL, 0);
     irgen_enter_function(&e, function);

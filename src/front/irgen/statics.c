@@ -26,6 +26,8 @@ static IrRef add_global(Generator *gen, const AstVariable *variable, IrType type
         .space = space_of(gen, variable),
         .row_major = ast_type_innermost(variable->type)->is_row_major,
     };
+    if (variable->decorations->length)
+        global.length_constant = gen->uniforms[variable->decorations->length->index].objects.global;
     return ir_add_global(gen->module, &global);
 }
 

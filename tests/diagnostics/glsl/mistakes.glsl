@@ -8,7 +8,7 @@ layout(binding = 0) uniform Inputs { float gain; layout(offset = 6) float bias; 
 layout(binding = 1) readonly buffer Table { float values[]; };
 layout(binding = 2, r32ui) uniform image2D image; // error: does not suit
 layout(constant_id = 0) const int count = 4;
-float sized[count]; // warning: does not resize arrays
+float sized[count]; // warning: does not resize this array
 
 void scale(const float factor) { factor *= 2; } // error: it is constant
 
