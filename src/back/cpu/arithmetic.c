@@ -1,4 +1,6 @@
 // Lowers the ops that work on each component by itself.
+#include <float.h>
+
 #include "back/cpu/lowering.h"
 
 #define LOG2_OF_E 1.44269504088896340736
@@ -108,10 +110,13 @@ static LaneRef hyperbolic(Lanes *l, IrOp op, LaneRef x)
     LaneRef shrinking = exponential(l, lane_unary(l, LANE_NEGATE, x));
     LaneRef sum = lane_binary(l, LANE_ADD, growing, shrinking);
     LaneRef difference = lane_binary(l, LANE_SUB, growing, shrinking);
-    // Near zero that cancels, and two terms of its series do better.
+    // Near zero that cancels, and two terms of its series do better. Denormals count as zero.
     LaneRef series = lane_with_float(l, LANE_MUL, lane_binary(l, LANE_MUL, x, x), 1.0 / 3);
     series = lane_binary(l, LANE_MUL, x, lane_with_float(l, LANE_ADD, series, 2));
-    LaneRef is_small = lane_with_float(l, LANE_LT, lane_unary(l, LANE_ABS, x), 0.1);
+    LaneRef magnitude = lane_unary(l, LANE_ABS, x);
+    LaneRef is_denormal = lane_with_float(l, LANE_LT, magnitude, FLT_MIN);
+    series = lane_or_zero(l, lane_not(l, is_denormal), series);
+    LaneRef is_small = lane_with_float(l, LANE_LT, magnitude, 0.1);
     difference = lane_select(l, is_small, series, difference);
     if (op == OP_TANH)
         return lane_binary(l, LANE_DIV, difference, sum);
