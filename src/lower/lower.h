@@ -10,6 +10,9 @@
 // SAMPLE_POSITION. A product of matrices becomes dot products or multiply-adds, whichever needs no
 // transposing, so lower buffers first.
 void lower_ops(IrFunction *fn, const IrOp *ops, uint32_t count);
+// The same for all that only languages have and no machine does, such as matrices, and for
+// `others`.
+void lower_composite_ops(IrFunction *fn, const IrOp *others, uint32_t count);
 
 // Splits loads and stores of arrays, structs and irregular matrices, and of regular matrices if
 // asked, into those of their parts. `spaces` has the bit 1 << space set for each space to treat.

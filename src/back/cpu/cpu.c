@@ -10,42 +10,12 @@
 static void lower_shared(IrFunction *fn, const ProgramLayout *layout)
 {
     static const IrOp lacking[] = {
-        OP_DIV,
-        OP_REM,
-        OP_MAD,
-        OP_ABS,
-        OP_SIGN,
-        OP_CLAMP,
-        OP_SATURATE,
-        OP_RCP,
-        OP_LERP,
-        OP_STEP,
-        OP_SMOOTHSTEP,
-        OP_IS_NAN,
-        OP_IS_INF,
-        OP_ANY,
-        OP_ALL,
-        OP_DOT,
-        OP_LENGTH,
-        OP_DISTANCE,
-        OP_NORMALIZE,
-        OP_CROSS,
-        OP_REFLECT,
-        OP_REFRACT,
-        OP_FACE_FORWARD,
-        OP_TRANSPOSE,
-        OP_DETERMINANT,
-        OP_VECTOR_TIMES_MATRIX,
-        OP_MATRIX_TIMES_VECTOR,
-        OP_MATRIX_TIMES_MATRIX,
-        OP_FWIDTH,
-        OP_EXTRACT_AT,
-        OP_INSERT_AT,
-        OP_SAMPLE_POSITION,
+        OP_DIV,  OP_REM,    OP_MAD, OP_ABS, OP_SATURATE,        OP_RCP,
+        OP_LERP, OP_IS_INF, OP_ANY, OP_DOT, OP_SAMPLE_POSITION,
     };
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, layout, NULL));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, true));
-    IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, lacking, COUNT_OF(lacking)));
+    IR_PASS(fn, PASS_LOWER_OPS, lower_composite_ops(fn, lacking, COUNT_OF(lacking)));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
 }
 

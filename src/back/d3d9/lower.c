@@ -58,47 +58,14 @@ void d3d9_unroll(IrFunction *fn, bool has_loops)
 static void expand_lacking_ops(IrFunction *fn, const D3d9Profile *profile, bool saves_slots)
 {
     static const IrOp lacking[] = {
-        OP_SIGN,
-        OP_CLAMP,
-        OP_FLOOR,
-        OP_CEIL,
-        OP_SQRT,
-        OP_EXP,
-        OP_LOG,
-
-        OP_TAN,
-        OP_ASIN,
-        OP_ACOS,
-        OP_ATAN,
-        OP_ATAN2,
-        OP_SINH,
-        OP_COSH,
-        OP_TANH,
-        OP_STEP,
-        OP_SMOOTHSTEP,
-        OP_IS_NAN,
-        OP_ALL,
-        OP_LENGTH,
-        OP_DISTANCE,
-        OP_NORMALIZE,
-        OP_CROSS,
-        OP_REFLECT,
-        OP_REFRACT,
-        OP_FACE_FORWARD,
-        OP_TRANSPOSE,
-        OP_DETERMINANT,
-        OP_VECTOR_TIMES_MATRIX,
-        OP_MATRIX_TIMES_VECTOR,
-        OP_MATRIX_TIMES_MATRIX,
-        OP_FWIDTH,
-        OP_EXTRACT_AT,
-        OP_INSERT_AT,
+        OP_FLOOR, OP_CEIL, OP_SQRT,  OP_EXP,  OP_LOG,  OP_TAN,  OP_ASIN,
+        OP_ACOS,  OP_ATAN, OP_ATAN2, OP_SINH, OP_COSH, OP_TANH,
     };
     if (!saves_slots || !profile->is_pixel)
         ir_op_set_add(&fn->banned, OP_LERP);
     if (!saves_slots || profile->model >= MODEL(2, 0))
         ir_op_set_add(&fn->banned, OP_POW);
-    lower_ops(fn, lacking, COUNT_OF(lacking));
+    lower_composite_ops(fn, lacking, COUNT_OF(lacking));
     if (ir_has_op(fn, OP_LERP) || ir_has_op(fn, OP_POW))
         ir_refold(fn);
 }

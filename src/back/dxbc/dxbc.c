@@ -11,49 +11,13 @@
 static void lower(const DxbcShader *shader, IrFunction *fn)
 {
     static const IrOp lacking[] = {
-        OP_DIV,
-        OP_REM,
-        OP_ABS,
-        OP_SIGN,
-        OP_CLAMP,
-        OP_EXP,
-        OP_LOG,
-        OP_POW,
-        OP_TAN,
-        OP_ASIN,
-        OP_ACOS,
-        OP_ATAN,
-        OP_ATAN2,
-        OP_SINH,
-        OP_COSH,
-        OP_TANH,
-        OP_LERP,
-        OP_STEP,
-        OP_SMOOTHSTEP,
-        OP_IS_NAN,
-        OP_IS_INF,
-        OP_ANY,
-        OP_ALL,
-        OP_LENGTH,
-        OP_DISTANCE,
-        OP_NORMALIZE,
-        OP_CROSS,
-        OP_REFLECT,
-        OP_REFRACT,
-        OP_FACE_FORWARD,
-        OP_TRANSPOSE,
-        OP_DETERMINANT,
-        OP_VECTOR_TIMES_MATRIX,
-        OP_MATRIX_TIMES_VECTOR,
-        OP_MATRIX_TIMES_MATRIX,
-        OP_FWIDTH,
-        OP_EXTRACT_AT,
-        OP_INSERT_AT,
+        OP_DIV,  OP_REM,   OP_ABS,  OP_EXP,  OP_LOG,  OP_POW,  OP_TAN,    OP_ASIN, OP_ACOS,
+        OP_ATAN, OP_ATAN2, OP_SINH, OP_COSH, OP_TANH, OP_LERP, OP_IS_INF, OP_ANY,
     };
     static const ExitRules exits = {.has_early_return = true};
     IR_PASS(fn, PASS_LOWER_BUFFERS, lower_buffers(fn, shader->layout, NULL));
     IR_PASS(fn, PASS_LOWER_AGGREGATES, lower_aggregates(fn, UINT32_MAX, true));
-    IR_PASS(fn, PASS_LOWER_OPS, lower_ops(fn, lacking, COUNT_OF(lacking)));
+    IR_PASS(fn, PASS_LOWER_OPS, lower_composite_ops(fn, lacking, COUNT_OF(lacking)));
     IR_PASS(fn, PASS_LOWER_TARGET, dxbc_emulate(fn, shader->model));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, &exits));
