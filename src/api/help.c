@@ -13,10 +13,15 @@ enum {
 static const char usage[] =
     "Usage: refract [FLAG | @FILE]... INPUT\n"
     "       refract batch FILE [-j THREADS]\n"
+    "       refract mix CLASSES [FLAG]...\n"
+    "       refract run FILE [OPTION]...\n"
+    "       refract render FILE [OPTION]...\n"
+    "       refract test FILE [OPTION]...\n"
     "\n"
     "Compiles an HLSL shader. Flags start with - or /, and - and _ in their names are the same.\n"
     "A value follows its flag as the next argument, or after : or =, or at once: -Tps_5_0.\n"
     "@FILE reads more arguments from a file. `refract batch` compiles each line of a file.\n"
+    "`refract run --help` explains the three commands that run shaders on the CPU.\n"
     "\n"
     "  refract -T ps_5_0 -E main shader.hlsl -Fo shader.dxbc\n"
     "  refract -T cs_6_0 -spirv shader.hlsl -Fo shader.spv\n";

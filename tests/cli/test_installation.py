@@ -65,6 +65,6 @@ class InstallationTest(CommandCase):
             "source prefix/share/bash-completion/completions/refract\n"
             'COMP_WORDS=("$@"); COMP_CWORD=$(($# - 1)); _refract "$1"; echo "${COMPREPLY[@]}"'
         )
-        for words, expected in ((["--targ"], "--target"), (["--target", "spi"], "spirv")):
+        for words, expected in ((["--refl"], "--reflect"), (["--target", "spi"], "spirv")):
             done = self.run_command("-c", script, "bash", str(REFRACT), *words, program="bash")
             self.assertEqual(done.stdout.split(), [expected])

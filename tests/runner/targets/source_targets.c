@@ -51,6 +51,7 @@ static const Target *hlsl_target(void)
 {
     static Target target;
     target = spirv_target;
+    target.runs_mixes = false;
     target.name = "hlsl";
     target.arguments[CONVENTION_DIRECT3D] = "--target hlsl";
     target.arguments[CONVENTION_VULKAN] = "--target hlsl";
@@ -92,6 +93,7 @@ static const Target *vulkan_glsl_target(void)
 {
     static Target target;
     target = spirv_target;
+    target.runs_mixes = false;
     target.name = "glsl-vulkan";
     target.arguments[CONVENTION_DIRECT3D] = NULL;
     target.arguments[CONVENTION_VULKAN] = "--target glsl-vulkan";
