@@ -195,6 +195,8 @@ static const char *const lacking[] = {
     "the CPU does not support geometry",
     "the CPU does not support hull",
     "the CPU does not support domain",
+    "the CPU does not support amplification",
+    "the CPU does not support raygeneration",
     "the CPU does not support evaluating",
     NULL,
 };
