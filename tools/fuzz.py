@@ -2,6 +2,7 @@
 """Fuzzes one kind of input under ASan and UBSan, from seeds that the project's own tests give."""
 
 import argparse
+import ast
 import itertools
 import re
 import subprocess
@@ -13,17 +14,28 @@ from pathlib import Path
 from testing.project import ROOT, TESTS, run
 
 SECTION = re.compile(r"^\[(\w+) shader[^\]\n]*\]\n(.*?)(?=^\[|\Z)", re.M | re.S)
-TARGETS = ("_6_2 -spirv", "_5_0", "_5_0 --target glsl450", "_3_0", "_6_0 --target hlsl")
+DEFINITION = re.compile(r"^ *(?:partial )?(shader|effect|params) (\w+)", re.M)
+TARGETS = ("-spirv", "--target dxbc", "--target glsl450", "--target wgsl", "--target hlsl")
+PROFILES = ("_6_2 -spirv", "_3_0", "_6_0 --target llvm", "_4_0 --target essl300", "_5_1")
+PROFILES += tuple(f"_5_0 {target}" for target in TARGETS[1:])
+SIGNED_SHADER = "float4 v; [RootSignature(main)] float4 f() : SV_Target { return v; }"
 BATCH = b'#version 1\n# A comment\n-T ps_5_0 "a ""b"".hlsl" -D N={0,1} -Fo {N}.bin\n'
+
+
+def literals(test: str, pattern: str) -> list[str]:
+    """The strings in a test of the command that match the pattern."""
+    nodes = ast.walk(ast.parse((TESTS / "cli" / test).read_text()))
+    values = (node.value for node in nodes if isinstance(node, ast.Constant))
+    return [value for value in values if isinstance(value, str) and re.search(pattern, value)]
 
 
 def sources() -> Iterator[bytes]:
     """Each starts with a line of flags."""
     yield from (path.read_bytes() for path in sorted((TESTS / "diagnostics").rglob("*.*")))
-    targets = itertools.cycle(TARGETS)
+    profiles = itertools.cycle(PROFILES)
     for path in sorted((TESTS / "shaders").rglob("*.shader_test")):
         for stage, text in SECTION.findall(path.read_text()):
-            yield f"// flags: -T {stage[0]}s{next(targets)}\n{text}".encode()
+            yield f"// flags: -T {stage[0]}s{next(profiles)}\n{text}".encode()
 
 
 def sources_with(pattern: bytes) -> Callable[[], Iterator[bytes]]:
@@ -34,10 +46,43 @@ def preprocessed() -> Iterator[bytes]:
     return (source.replace(b":", b": -P", 1) for source in sources_with(rb"#")())
 
 
+def effects() -> Iterator[bytes]:
+    yield from sources_with(rb"technique")()
+    texts = [path.read_text() for path in sorted((TESTS / "effects").glob("*.fx"))]
+    for text in texts + literals("test_effects.py", "technique"):
+        yield f"// flags: -T fx_2_0\n{text}".encode()
+
+
+def root_signatures() -> Iterator[bytes]:
+    for text in literals("test_root_signatures.py", r"^[A-Z]\w+\("):
+        define = f'#define main "{" ".join(text.split())}"\n'
+        yield f"// flags: -T rootsig_1_1\n{define}".encode()
+        yield f"// flags: -T ps_5_1 -E f\n{define}{SIGNED_SHADER}".encode()
+
+
+def as_files(text: str) -> str:
+    """Puts each class and effect into a file of its own, as mix_fuzzer.c reads them."""
+
+    def start_file(found: re.Match[str]) -> str:
+        return f"\f{found[2]}.{'sdsl' if found[1] == 'shader' else 'sdfx'}\n{found[0]}"
+
+    return DEFINITION.sub(start_file, text)
+
+
+def mixes() -> Iterator[bytes]:
+    texts = {path.stem: path.read_text() for path in (TESTS / "shaders").rglob("*.sdsl")}
+    material = sorted((ROOT / "examples" / "material").iterdir())
+    texts["Ball"] = "".join(path.read_text() for path in material)
+    texts["Forward"] = "\n".join(literals("test_mixer.py", r"(shader|effect) \w+.*\{"))
+    for name, text in sorted(texts.items()):
+        yield from (f"// flags: {name} {target}\n{as_files(text)}".encode() for target in TARGETS)
+
+
 def bytecode() -> Iterator[bytes]:
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        for source in sources_with(rb"\A// flags: -T \w+_[35]_0\n")():
+        shaders = sources_with(rb"\A// flags: -T \w+_[2-5]_[01]( --target dxbc)?\n")
+        for source in itertools.chain(shaders(), effects(), root_signatures()):
             (folder / "in").write_bytes(source)
             flags = source.split(b"\n")[0].decode().split()[2:]
             if run([ROOT / "build" / "refract", *flags, "in", "-Fo", "out"], folder)[0] == 0:
@@ -46,11 +91,12 @@ def bytecode() -> Iterator[bytes]:
 
 # The program and the seeds for each kind.
 KINDS: dict[str, tuple[str, Callable[[], Iterator[bytes]]]] = {
-    "source": ("source_fuzzer", sources),
+    "hlsl": ("source_fuzzer", sources_with(rb"\A(?![^\0]*#version)")),
     "preprocessor": ("source_fuzzer", preprocessed),
-    "effects": ("source_fuzzer", sources_with(rb"technique")),
+    "effects": ("source_fuzzer", effects),
     "glsl": ("source_fuzzer", sources_with(rb"#version")),
-    "root-signatures": ("source_fuzzer", sources_with(rb"RootSignature|rootsig")),
+    "root-signatures": ("source_fuzzer", root_signatures),
+    "sdsl": ("mix_fuzzer", mixes),
     "bytecode": ("bytecode_fuzzer", bytecode),
     "batch": ("batch_fuzzer", lambda: iter([BATCH])),
     "ir": ("ir_fuzzer", lambda: (path.read_bytes() for path in (TESTS / "ir").glob("*.ir"))),
