@@ -1,65 +1,88 @@
 #!/usr/bin/env python3
-"""Runs random programs on a target, at -O0 and -O3, and shrinks those that give wrong results."""
+"""Runs random programs on targets, at -O0 and -O3, and shrinks those that give wrong results."""
 
 import argparse
 import re
 import subprocess
 import sys
 import tempfile
+from dataclasses import dataclass
 from pathlib import Path
 
 from generator.program import FILE_HEADER, Program, generate
 from generator.shrink import shrink
 from testing.project import ROOT, select_installed_tools
 
-PROGRAMS_PER_FILE = 10
+PROGRAMS_PER_FILE = 50
+LEVELS = ("-O0", "-O3")
 
 
-def failures(programs: list[Program], options: argparse.Namespace, level: str) -> str:
-    """Returns the runner's report, or nothing if every program passes."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder) / "random.shader_test"
-        path.write_text(FILE_HEADER + "".join(program.section() for program in programs))
-        command = [options.build / "run-suite", "-j1", "--target", options.target]
-        command += ["--models", options.models, "-f", f"{level} --validate", path]
-        done = subprocess.run(command, capture_output=True, text=True, check=False)
-    is_clean = done.stdout.endswith("1 passed, 0 failed, 0 skipped\n") and "PART" not in done.stdout
-    return "" if is_clean else re.sub(r"\S*random.shader_test: ", "", done.stdout + done.stderr)
+@dataclass(frozen=True)
+class Runner:
+    options: argparse.Namespace
+    target: str
+    level: str
 
+    def report(self, sections: list[str]) -> str:
+        """Returns what run-suite says, or nothing if every program was run and passes."""
+        with tempfile.TemporaryDirectory() as folder:
+            path = Path(folder) / "random.shader_test"
+            path.write_text(FILE_HEADER + "".join(sections))
+            command = [self.options.build / "run-suite", "-j1", "--timeout=300"]
+            command += ["--target", self.target, "--models", self.options.models]
+            command += ["-f", f"{self.level} --validate", path]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+        if done.stdout.endswith("1 passed, 0 failed, 0 skipped\n") and "PART" not in done.stdout:
+            return ""
+        return re.sub(r"\S*random.shader_test: ", "", done.stdout + done.stderr) or "no output"
 
-def check(program: Program, options: argparse.Namespace, level: str) -> bool:
-    report = failures([program], options, level)
-    if not report:
-        return True
-    print(f"FAIL seed {program.seed} at {level}: {report.splitlines()[0]}", flush=True)
-    if options.keep:
-        shrink(program, lambda candidate: bool(failures([candidate], options, level)))
-        options.keep.mkdir(parents=True, exist_ok=True)
-        path = options.keep / f"{options.target}-{program.seed}{level}.shader_test"
+    def keep(self, program: Program) -> None:
+        shrink(program, lambda candidate: bool(self.report([candidate.section()])))
+        self.options.keep.mkdir(parents=True, exist_ok=True)
+        path = self.options.keep / f"{self.target}-{program.seed}{self.level}.shader_test"
         path.write_text(FILE_HEADER + program.section())
-    return False
+
+    def failing_seeds(self, sections: dict[int, str]) -> set[int]:
+        """Halves a file that fails until the programs at fault are alone."""
+        report = self.report(list(sections.values()))
+        if not report:
+            return set()
+        seeds = list(sections)
+        if len(seeds) > 1:
+            halves = seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]
+            found = [self.failing_seeds({seed: sections[seed] for seed in half}) for half in halves]
+            if any(found):
+                return found[0] | found[1]
+        where = f"{self.target} at {self.level}"
+        print(f"FAIL seed {', '.join(map(str, seeds))} on {where}: {report.splitlines()[0]}")
+        if self.options.keep and len(seeds) == 1:
+            self.keep(generate(seeds[0], self.options.buffers))
+        return set(seeds)
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--build", type=Path, default=ROOT / "build")
-    parser.add_argument("--target", default="spirv", help="as for run-suite")
+    parser.add_argument("--target", nargs="+", default=["spirv"], help="as for run-suite")
     parser.add_argument("--models", default="4", choices=("4", "6"))
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--keep", type=Path, help="a folder for the shrunk failures")
+    parser.add_argument(
+        "--no-buffers", dest="buffers", action="store_false", help="for targets such as essl300"
+    )
     options = parser.parse_args()
     select_installed_tools()
 
+    runners = [Runner(options, target, level) for target in options.target for level in LEVELS]
     seeds = range(options.first, options.first + options.count)
     failed: set[int] = set()
     for start in range(0, len(seeds), PROGRAMS_PER_FILE):
         batch = seeds[start:start + PROGRAMS_PER_FILE]
-        programs = [generate(seed) for seed in batch]
-        for level in ("-O0", "-O3"):
-            if failures(programs, options, level):
-                culprits = {seed for seed in batch if not check(generate(seed), options, level)}
-                failed |= culprits or set(batch)
+        sections = {seed: generate(seed, options.buffers).section() for seed in batch}
+        for runner in runners:
+            failed |= runner.failing_seeds(sections)
+        sys.stdout.flush()
     print(f"{len(seeds) - len(failed)} passed, {len(failed)} failed")
     return 1 if failed else 0
 

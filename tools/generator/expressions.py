@@ -2,11 +2,11 @@
 
 import operator
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from random import Random
 from typing import Any
 
-from .model import FLOAT_BOUND, Expr, Frame, Place, Type, Value, wrap
+from .model import FLOAT_BOUND, Expr, Frame, Place, Type, Value, contains, wrap
 
 NUMBERS = ("int", "uint", "float")
 EXACT_FLOATS = 2**22
@@ -61,7 +61,7 @@ LOGIC: dict[str, Operation] = {
 
 def combine(pattern: str, operation: Operation, type: Type, *operands: Expr) -> Expr:
     """Applies the operation to each component. A scalar operand is repeated."""
-    count = len(type.kinds())
+    count = type.size
 
     def evaluate(frame: Frame) -> Value:
         values = [operand.evaluate(frame) for operand in operands]
@@ -78,7 +78,7 @@ def storable(expr: Expr) -> Expr:
         return expr
     pattern = f"clamp({{}}, -{FLOAT_BOUND}.0, {FLOAT_BOUND}.0)"
     limited = combine(pattern, lambda x: min(max(x, -FLOAT_BOUND), FLOAT_BOUND), expr.type, expr)
-    return replace(limited, bound=FLOAT_BOUND)
+    return limited._replace(bound=FLOAT_BOUND)
 
 
 def small(expr: Expr) -> Expr:
@@ -87,14 +87,14 @@ def small(expr: Expr) -> Expr:
 
 
 def convert(expr: Expr, kind: str) -> Expr:
-    type = replace(expr.type, kind=kind)
+    type = expr.type._replace(kind=kind)
     if kind == "float" and expr.type.kind != "bool":
         result = combine(f"(({type.name})({{}} & 15))", lambda x: x % 16, type, expr)
     elif kind == "uint" and expr.type.kind == "float":
         result = combine(f"(({type.name})abs({{}}))", abs, type, expr)
     else:
         result = combine(f"(({type.name}){{}})", int, type, expr)
-    return replace(result, bound=FLOAT_BOUND)
+    return result._replace(bound=FLOAT_BOUND)
 
 
 def gather(text: str, type: Type, parts: list[Expr]) -> Expr:
@@ -127,6 +127,16 @@ def part_of(whole: Place, suffix: str, type: Type, pick: Callable[[Frame], list[
     return Place(whole.text + suffix, type, whole.variable, positions)
 
 
+def subscript(whole: Place, element: Type, index: Expr) -> Place:
+    size = element.size
+
+    def pick(frame: Frame) -> list[int]:
+        start = index.evaluate(frame)[0] * size
+        return list(range(start, start + size))
+
+    return part_of(whole, f"[{index.text}]", element, pick)
+
+
 @dataclass
 class Scope:
     random: Random
@@ -156,34 +166,35 @@ class Scope:
         operand = self.expression(Type("uint"), depth - 1)
         return combine(f"{{}} % {count}u", lambda x: x % count, Type("uint"), operand)
 
-    def subscript(self, whole: Place, type: Type, count: int, depth: int) -> Place:
-        index, size = self.index(count, depth), len(type.kinds())
+    def member(self, whole: Place, wanted: Type | None) -> Place:
+        members = whole.type.members
+        fitting = [member for member in members if not wanted or contains(member.type, wanted)]
+        member = self.random.choice(fitting)
+        start = sum(earlier.type.size for earlier in members[:members.index(member)])
+        picked = list(range(start, start + member.type.size))
+        return part_of(whole, f".{member.name}", member.type, lambda _: picked)
 
-        def pick(frame: Frame) -> list[int]:
-            start = index.evaluate(frame)[0] * size
-            return list(range(start, start + size))
-
-        return part_of(whole, f"[{index.text}]", type, pick)
-
-    def step(self, whole: Place, depth: int) -> Place:
-        """Returns some part of a place that is no scalar."""
+    def swizzle(self, whole: Place, width: int) -> Place:
         type = whole.type
-        if type.length:
-            return self.subscript(whole, type.element, type.length, depth)
-        if type.members:
-            chosen = self.random.randrange(len(type.members))
-            member = type.members[chosen]
-            start = sum(len(earlier.type.kinds()) for earlier in type.members[:chosen])
-            picked = list(range(start, start + len(member.type.kinds())))
-            return part_of(whole, f".{member.name}", member.type, lambda _: picked)
-        if type.rows and self.chance(0.6):
-            return self.subscript(whole, Type(type.kind, type.width), type.rows, depth)
-        size = len(type.kinds())
-        picked = self.random.sample(range(size), self.random.randint(1, min(size, 4)))
+        picked = self.random.sample(range(type.size), width)
         names = [
             f"_m{i // type.width}{i % type.width}" if type.rows else LETTERS[i] for i in picked
         ]
-        return part_of(whole, "." + "".join(names), Type(type.kind, len(picked)), lambda _: picked)
+        return part_of(whole, "." + "".join(names), Type(type.kind, width), lambda _: picked)
+
+    def step(self, whole: Place, depth: int, wanted: Type | None = None) -> Place:
+        """Returns some part of a place that is no scalar: one that contains `wanted`, if given."""
+        type = whole.type
+        if type.length:
+            return subscript(whole, type.element, self.index(type.length, depth))
+        if type.members:
+            return self.member(whole, wanted)
+        width = wanted.width if wanted else self.random.randint(1, min(type.size, 4))
+        if type.rows and width <= type.width and self.chance(0.6):
+            return subscript(whole, Type(type.kind, type.width), self.index(type.rows, depth))
+        if not type.rows and width == 1 and self.chance(0.2):
+            return subscript(whole, Type(type.kind), self.index(type.width, depth))
+        return self.swizzle(whole, width)
 
     def place(self, roots: list[Place], depth: int) -> Place:
         place = self.random.choice(roots)
@@ -194,12 +205,18 @@ class Scope:
                 break
         return place
 
+    def place_of_type(self, roots: list[Place], type: Type, depth: int) -> Place | None:
+        fitting = [root for root in roots if contains(root.type, type)]
+        if not fitting:
+            return None
+        place = self.random.choice(fitting)
+        while place.type != type:
+            place = self.step(place, depth, type)
+        return place
+
     def load(self, type: Type, depth: int) -> Expr | None:
-        for _ in range(12):
-            place = self.place(self.writable + self.read_only, depth)
-            if place.type == type:
-                return place.load()
-        return None
+        place = self.place_of_type(self.writable + self.read_only, type, depth)
+        return place.load() if place else None
 
     def construct(self, type: Type, depth: int) -> Expr:
         if type == Type(type.kind):
@@ -227,7 +244,7 @@ class Scope:
                 type,
                 lambda frame: [int(test(vector.evaluate(frame)))],
             )
-        compared = replace(type, kind=self.random.choice(NUMBERS))
+        compared = type._replace(kind=self.random.choice(NUMBERS))
         pattern, operation = self.random.choice(list(COMPARISONS.items()))
         return combine(
             pattern, operation, type, *(self.expression(compared, depth - 1) for _ in "xy")
@@ -280,10 +297,10 @@ class Scope:
             arms = (self.expression(shape, depth - 1) for shape in (Type("bool"), type, type))
             operands = [storable(arm) for arm in arms]
             choice = combine("({} ? {} : {})", lambda c, x, y: x if c else y, type, *operands)
-            return replace(choice, bound=FLOAT_BOUND)
+            return choice._replace(bound=FLOAT_BOUND)
         if self.chance(0.15) and not type.rows:
             other = self.random.choice([kind for kind in (*NUMBERS, "bool") if kind != type.kind])
-            return convert(self.expression(replace(type, kind=other), depth - 1), type.kind)
+            return convert(self.expression(type._replace(kind=other), depth - 1), type.kind)
         return self.operation(type, depth)
 
     def initializer(self, type: Type, depth: int) -> Expr:

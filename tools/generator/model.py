@@ -5,6 +5,8 @@ Every value is a flat list of integers. Floats hold whole numbers small enough t
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
 
 Value = list[int]
 Frame = dict[str, Value]
@@ -12,8 +14,7 @@ Frame = dict[str, Value]
 FLOAT_BOUND = 64  # Of every float that is stored.
 
 
-@dataclass(frozen=True)
-class Type:
+class Type(NamedTuple):
     kind: str  # int, uint, float, bool, or the name of a struct.
     width: int = 1
     rows: int = 0
@@ -41,12 +42,17 @@ class Type:
             one = [self.kind] * (self.width * max(self.rows, 1))
         return one * max(self.length, 1)
 
+    @property
+    def size(self) -> int:
+        """In scalars."""
+        one = sum(member.type.size for member in self.members) or self.width * max(self.rows, 1)
+        return one * max(self.length, 1)
+
     def declare(self, name: str) -> str:
         return f"{self.name} {name}" + (f"[{self.length}]" if self.length else "")
 
 
-@dataclass(frozen=True)
-class Member:
+class Member(NamedTuple):
     name: str
     type: Type
     is_row_major: bool = False
@@ -55,16 +61,14 @@ class Member:
         return ("row_major " if self.is_row_major else "") + self.type.declare(self.name)
 
 
-@dataclass(frozen=True)
-class Expr:
+class Expr(NamedTuple):
     text: str
     type: Type
     evaluate: Callable[[Frame], Value]
     bound: int = FLOAT_BOUND
 
 
-@dataclass(frozen=True)
-class Place:
+class Place(NamedTuple):
     text: str
     type: Type
     variable: str
@@ -81,8 +85,20 @@ class Place:
             frame[self.variable][position] = number
 
 
+@lru_cache(maxsize=1024)
+def contains(whole: Type, part: Type) -> bool:
+    """Whether subscripts, members and a swizzle lead from one to the other."""
+    if whole == part:
+        return True
+    if whole.length:
+        return contains(whole.element, part)
+    if whole.members:
+        return any(contains(member.type, part) for member in whole.members)
+    return part.is_vector_or_scalar and part.kind == whole.kind and part.width <= whole.size
+
+
 def variable(name: str, type: Type) -> Place:
-    positions = list(range(len(type.kinds())))
+    positions = list(range(type.size))
     return Place(name, type, name, lambda _: positions)
 
 

@@ -1,51 +1,31 @@
 """A whole pixel shader with its uniforms, as a section of a .shader_test file."""
 
-import struct
 from dataclasses import dataclass, replace
 from itertools import count
 from random import Random
 
-from .expressions import Scope
+from .expressions import NUMBERS, Scope, subscript
+from .layout import REGISTER, in_registers, pack_constants, pack_structured
 from .model import Block, Frame, Member, Return, Statement, Type, Value, run_block, variable
 from .statements import UINT, Function, Writer, vector_type
 
-REGISTER = 4  # Words.
-INPUT_SETS = 3
-FILE_HEADER = """\
+# Each pixel has inputs of its own, so that the lanes of a wave take different paths.
+PIXELS = 4
+PIXEL = variable("pixel", UINT)
+FILE_HEADER = f"""\
 [require]
 shader model >= 4.0
 
 [rtv 0]
 format r32g32b32a32-uint
-size (2d, 2, 2)
+size (2d, {PIXELS}, 1)
 """
-
-
-def next_register(offset: int) -> int:
-    return -(-offset // REGISTER) * REGISTER
-
-
-def pack(member: Member, offset: int) -> list[int]:
-    """Returns the word of each scalar in a cbuffer, if the first free word is `offset`."""
-    type = member.type
-    if type.is_vector_or_scalar:
-        start = offset if offset % REGISTER + type.width <= REGISTER else next_register(offset)
-        return list(range(start, start + type.width))
-    words: list[int] = []
-    offset = next_register(offset)
-    if type.length:
-        for _ in range(type.length):
-            words += pack(replace(member, type=type.element), offset)
-            offset = next_register(max(words) + 1)
-    elif type.members:
-        for inner in type.members:
-            words += pack(inner, offset)
-            offset = max(words) + 1
-    else:
-        down, across = (REGISTER, 1) if member.is_row_major else (1, REGISTER)
-        cells = [(row, column) for row in range(type.rows) for column in range(type.width)]
-        words = [offset + row * down + column * across for row, column in cells]
-    return words
+MAIN = f"""\
+uint4 main(float4 position : SV_Position) : SV_Target {{
+    pixel = (uint)position.x % {PIXELS}u;
+    uint3 result = run();
+    return uint4(result, hash);
+}}"""
 
 
 @dataclass
@@ -53,12 +33,13 @@ class Program:
     seed: int
     structs: list[Type]
     uniforms: list[Member]
-    inputs: list[Frame]
+    buffer: Member | None  # A StructuredBuffer, as an array.
+    inputs: Frame
     definitions: Block  # Statics and functions.
     body: Block
 
-    def result(self, inputs: Frame) -> Value:
-        frame = {"hash": [1], **inputs}
+    def result(self, pixel: int) -> Value:
+        frame = {"hash": [1], "pixel": [pixel], **self.inputs}
         try:
             run_block(self.definitions + self.body, frame)
         except Return as returned:
@@ -72,32 +53,26 @@ class Program:
                 f"struct {type.name} {{ {' '.join(f'{m.declare()};' for m in type.members)} }};"
             )
         lines += [f"uniform {uniform.declare()};" for uniform in self.uniforms]
-        lines.append("static uint hash = 1;")
+        if self.buffer:
+            element, name = self.buffer.type.name, self.buffer.name
+            lines.append(f"StructuredBuffer<{element}> {name} : register(t0);")
+        lines.append("static uint hash = 1, pixel;")
         run = Statement(["uint3 run() {", "}"], lambda _: None, [self.body])
         lines += [line for statement in [*self.definitions, run] for line in statement.lines()]
-        lines.append(
-            "uint4 main() : SV_Target { uint3 result = run(); return uint4(result, hash); }"
-        )
-        return "\n".join(lines)
-
-    def uniform_lines(self, inputs: Frame) -> list[str]:
-        words: dict[int, int] = {}
-        for uniform in self.uniforms:
-            offsets = pack(uniform, max(words, default=-1) + 1)
-            for offset, kind, number in zip(offsets, uniform.type.kinds(), inputs[uniform.name]):
-                as_float = int(struct.unpack("<I", struct.pack("<f", number))[0])
-                words[offset] = as_float if kind == "float" else number % 2**32
-        return [
-            f"uniform {start} uint4 "
-            + " ".join(hex(words.get(start + i, 0x7F)) for i in range(REGISTER))
-            for start in range(0, max(words) + 1, REGISTER)
-        ]
+        return "\n".join([*lines, MAIN])
 
     def section(self) -> str:
-        lines = ["", "[pixel shader]", self.source(), "", "[test]"]
-        for inputs in self.inputs:
-            expected = ", ".join(map(str, self.result(inputs)))
-            lines += [*self.uniform_lines(inputs), "draw quad", f"probe (0, 0) u32({expected})"]
+        lines = [""]
+        if self.buffer:
+            words = pack_structured(self.buffer, self.inputs)
+            lines += ["[srv 0]", f"stride {len(words) // PIXELS * 4}", f"size (buffer, {PIXELS})"]
+            lines += [*(" ".join(map(hex, row)) for row in in_registers(words)), ""]
+        lines += ["[pixel shader]", self.source(), "", "[test]"]
+        for number, row in enumerate(in_registers(pack_constants(self.uniforms, self.inputs))):
+            lines.append(f"uniform {number * REGISTER} uint4 {' '.join(map(hex, row))}")
+        lines.append("draw quad")
+        for pixel in range(PIXELS):
+            lines.append(f"probe ({pixel}, 0) u32({', '.join(map(str, self.result(pixel)))})")
         return "\n".join(lines) + "\n"
 
 
@@ -108,11 +83,11 @@ def random_type(scope: Scope, structs: list[Type]) -> Type:
     elif scope.chance(0.2):
         type = Type("float", scope.random.randint(2, 4), scope.random.randint(2, 4))
     elif scope.chance(0.1):
-        type = replace(type, kind="bool")
-    is_small = len(type.kinds()) <= 8
-    return (
-        replace(type, length=scope.random.randint(1, 4)) if is_small and scope.chance(0.3) else type
-    )
+        type = type._replace(kind="bool")
+    is_small = type.size <= 8
+    if is_small and scope.chance(0.3):
+        type = type._replace(length=scope.random.randint(1, 4))
+    return type
 
 
 def random_members(scope: Scope, prefix: str, types: list[Type]) -> list[Member]:
@@ -142,7 +117,7 @@ def define_function(writer: Writer) -> Statement:
     )
 
 
-def generate(seed: int) -> Program:
+def generate(seed: int, has_buffer: bool) -> Program:
     scope = Scope(Random(seed))
     structs: list[Type] = []
     for name in ("Inner", "Outer"):
@@ -151,17 +126,24 @@ def generate(seed: int) -> Program:
     types = [UINT, *(random_type(scope, structs) for _ in range(6))]
     uniforms = random_members(scope, "u", scope.random.sample(types, len(types)))
     scope.read_only = [variable(uniform.name, uniform.type) for uniform in uniforms]
-    inputs = [
-        {
-            uniform.name: [scope.number(kind) for kind in uniform.type.kinds()]
-            for uniform in uniforms
-        }
-        for _ in range(INPUT_SETS)
-    ]
+
+    per_pixel = [Member(f"{kind}s", Type(kind, 4, length=PIXELS)) for kind in NUMBERS]
+    uniforms += per_pixel
+    buffer = Member("records", structs[-1]._replace(length=PIXELS)) if has_buffer else None
+    buffers = [buffer] if buffer else []
+    inputs = {
+        member.name: [scope.number(kind) for kind in member.type.kinds()]
+        for member in uniforms + buffers
+    }
 
     writer = Writer(scope, (f"v{i}" for i in count()), types, [], [], Type("uint", 3), depth=3)
     static = writer.declaration(scope.random.choice(types))
     static.pieces[0] = "static " + static.pieces[0]
     writer.statics += scope.writable
+    # These come late, because a static is set before the pixel is known.
+    for array in per_pixel + buffers:
+        whole = variable(array.name, array.type)
+        scope.read_only.append(subscript(whole, array.type.element, PIXEL.load()))
     functions = [define_function(writer) for _ in range(scope.random.randint(0, 2))]
-    return Program(seed, structs, uniforms, inputs, [static, *functions], writer.function_body())
+    body = writer.function_body()
+    return Program(seed, structs, uniforms, buffer, inputs, [static, *functions], body)

@@ -125,7 +125,7 @@ class Writer:
     def branch(self) -> Statement:
         condition = self.expression(BOOL)
         arms = [self.arm(), self.arm() if self.scope.chance(0.5) else []]
-        attribute = self.scope.random.choice(("", "", "", "[branch] "))
+        attribute = self.scope.random.choice(("", "", "", "[branch] ", "[flatten] "))
         return Statement(
             [f"{attribute}if ({condition.text}) {{", "} else {", "}"],
             lambda frame: run_block(arms[not condition.evaluate(frame)[0]], frame),
@@ -178,11 +178,9 @@ class Writer:
     def call(self) -> Statement:
         function = self.scope.random.choice(self.functions)
         locals_only = [place for place in self.scope.writable if place not in self.statics]
-        candidates = [self.scope.place(locals_only, 0) for _ in range(20)]
-        fitting = [place for place in candidates if place.type == function.reference.type]
-        if not fitting:
+        passed = self.scope.place_of_type(locals_only, function.reference.type, 0)
+        if not passed:
             return self.declaration(function.reference.type)
-        passed = fitting[0]
         argument = self.expression(function.argument.type)
         name = next(self.names)
         self.scope.writable.append(variable(name, function.result))
