@@ -58,6 +58,13 @@ def find_invalid_output(output: Path, flags: list[str]) -> list[str]:
     return [f"invalid SPIR-V: {text}"] if status else []
 
 
+def find_unlistable_output(command: list[str], output: Path, folder: Path) -> list[str]:
+    if not output.exists() or not output.read_bytes().startswith(SPIRV_MAGIC):
+        return []
+    status, text = run([*command, "-Fc", f"{output}.txt"], cwd=folder)
+    return [f"no listing: {text}"] if status else []
+
+
 def check(refract: Path, test: Path) -> str | None:
     lines = test.read_text(encoding="utf-8-sig", errors="replace").split("\n")
     if not lines[0].startswith("// flags:"):
@@ -77,6 +84,7 @@ def check(refract: Path, test: Path) -> str | None:
             faults.append(f"exit status {status}\n{text}")
         elif not must_fail:
             faults += find_invalid_output(output, flags)
+            faults += find_unlistable_output(command, output, test.parent)
         elif output.exists():
             faults.append("a failed compile wrote its output")
     return "\n".join(faults) if faults else None
