@@ -30,31 +30,28 @@ if(REFRACT_SANITIZE)
     add_link_options(-fsanitize=${REFRACT_SANITIZE})
 endif()
 
-find_path(SPIRV_HEADERS_DIR spirv/unified1/spirv.h NO_CMAKE_FIND_ROOT_PATH)
-if(NOT SPIRV_HEADERS_DIR)
-    message(FATAL_ERROR "The SPIR-V headers are missing: install the package spirv-headers")
-endif()
-# A folder with only these headers, so that a cross build sees none of the host's others.
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/external)
-file(CREATE_LINK ${SPIRV_HEADERS_DIR}/spirv ${PROJECT_BINARY_DIR}/external/spirv
-     SYMBOLIC COPY_ON_ERROR)
+include(cmake/Parts.cmake)
 
-file(GLOB_RECURSE core_sources CONFIGURE_DEPENDS src/*.c)
 add_library(refract_objects OBJECT ${core_sources})
 target_include_directories(refract_objects PRIVATE include src)
 target_include_directories(refract_objects SYSTEM PRIVATE ${PROJECT_BINARY_DIR}/external)
-target_compile_definitions(refract_objects PRIVATE REFRACT_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(refract_objects PRIVATE REFRACT_VERSION="${PROJECT_VERSION}"
+                           ${parts_definition})
 set_target_properties(refract_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden)
 
+include(cmake/Size.cmake)
 include(cmake/Libraries.cmake)
 
-foreach(part cli cpu examples d3dcompiler)
-    if(EXISTS ${PROJECT_SOURCE_DIR}/${part}/CMakeLists.txt)
-        add_subdirectory(${part})
-    endif()
-endforeach()
+add_subdirectory(cli)
+add_subdirectory(examples)
+if(UNIX AND cpu IN_LIST targets)
+    add_subdirectory(cpu)
+endif()
+if(WIN32 AND hlsl IN_LIST languages AND dxbc IN_LIST targets)
+    add_subdirectory(d3dcompiler)
+endif()
 if(REFRACT_TESTS)
     add_subdirectory(tests)
 endif()

@@ -25,6 +25,9 @@ add_library(refract_shared SHARED $<TARGET_OBJECTS:refract_objects>)
 set_target_properties(refract_shared PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR})
+if(drops_unused_code)
+    target_link_options(refract_shared PRIVATE LINKER:--gc-sections)
+endif()
 
 foreach(kind internal static shared)
     target_include_directories(refract_${kind} INTERFACE

@@ -1,7 +1,4 @@
 # The CPU runtime, its JIT, and the program behind `refract run`, `render` and `test`.
-if(NOT UNIX)
-    return()
-endif()
 find_package(Threads REQUIRED)
 option(REFRACT_JIT "Build the JIT, if LLVM is installed" ON)
 
@@ -39,7 +36,7 @@ else()
 endif()
 
 find_package(PNG)
-if(PNG_FOUND)
+if(PNG_FOUND AND sdsl IN_LIST languages)
     file(GLOB cpu_command_sources CONFIGURE_DEPENDS command/*.c)
     add_executable(refract-cpu ${cpu_command_sources} runtime/numbers.c)
     target_include_directories(refract-cpu PRIVATE .)
@@ -47,5 +44,5 @@ if(PNG_FOUND)
     target_link_libraries(refract-cpu PRIVATE refract_shared refract_cpu PNG::PNG m)
     set_target_properties(refract-cpu PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
 else()
-    message(STATUS "No libpng: `refract run`, `render` and `test` will be missing")
+    message(STATUS "No libpng or no SDSL: `refract run`, `render` and `test` will be missing")
 endif()

@@ -1,8 +1,4 @@
 # d3dcompiler_47.dll, and the program that tests it. `make d3dcompiler` cross-builds both.
-if(NOT WIN32)
-    return()
-endif()
-
 file(GLOB dll_sources CONFIGURE_DEPENDS *.c)
 add_library(d3dcompiler_47 SHARED ${dll_sources} exports.def)
 target_link_libraries(d3dcompiler_47 PRIVATE refract_static)

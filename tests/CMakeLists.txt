@@ -31,7 +31,5 @@ endforeach()
 target_link_libraries(mojoshader_test PRIVATE mojoshader)
 target_link_libraries(cpu_threads_test PRIVATE refract_cpu)
 
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/runner/CMakeLists.txt)
-    add_subdirectory(runner)
-endif()
+add_subdirectory(runner)
 add_subdirectory(fuzz)

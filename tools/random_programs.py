@@ -17,6 +17,10 @@ PROGRAMS_PER_FILE = 50
 LEVELS = ("-O0", "-O3")
 
 
+def program_for(seed: int, options: argparse.Namespace) -> Program:
+    return generate(seed, options.buffers, options.statements)
+
+
 @dataclass(frozen=True)
 class Runner:
     options: argparse.Namespace
@@ -56,7 +60,7 @@ class Runner:
         where = f"{self.target} at {self.level}"
         print(f"FAIL seed {', '.join(map(str, seeds))} on {where}: {report.splitlines()[0]}")
         if self.options.keep and len(seeds) == 1:
-            self.keep(generate(seeds[0], self.options.buffers))
+            self.keep(program_for(seeds[0], self.options))
         return set(seeds)
 
 
@@ -67,6 +71,7 @@ def main() -> int:
     parser.add_argument("--models", default="4", choices=("4", "6"))
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
+    parser.add_argument("--statements", type=int, default=40, help="about how many main gets")
     parser.add_argument("--keep", type=Path, help="a folder for the shrunk failures")
     parser.add_argument(
         "--no-buffers", dest="buffers", action="store_false", help="for targets such as essl300"
@@ -79,7 +84,7 @@ def main() -> int:
     failed: set[int] = set()
     for start in range(0, len(seeds), PROGRAMS_PER_FILE):
         batch = seeds[start:start + PROGRAMS_PER_FILE]
-        sections = {seed: generate(seed, options.buffers).section() for seed in batch}
+        sections = {seed: program_for(seed, options).section() for seed in batch}
         for runner in runners:
             failed |= runner.failing_seeds(sections)
         sys.stdout.flush()

@@ -42,7 +42,7 @@ void compile_init_context(refract_context *context, Allocator allocator)
 
 void compile_finish_context(refract_context *context)
 {
-    library_clear(&context->library);
+    arena_release_all(&context->library.arena);
     pool_finish(&context->pool);
 }
 
@@ -90,10 +90,12 @@ void compile_run(Env *env, void *user)
         flag_write_help(&env->log);
     else if (compile->request.shows_version)
         buffer_append_text(&env->log, "refract " REFRACT_VERSION "\n");
-    else if (compile->request.is_mix)
+    else if (!compile->request.is_mix)
+        compile_run_pipeline(env, compile);
+    else if (BUILD_HAS(LANGUAGE_PART_SDSL))
         compile_run_mix(env, compile);
     else
-        compile_run_pipeline(env, compile);
+        diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED, LEFT_OUT_TEXT("the language 'sdsl'"));
 }
 
 static void add_output(refract_result *result, refract_output output)

@@ -2,6 +2,7 @@
 #ifndef REFRACT_API_COMPILE_H
 #define REFRACT_API_COMPILE_H
 
+#include "api/parts.h"
 #include "api/request.h"
 #include "api/sharing.h"
 #include "back/container/container.h"
@@ -68,10 +69,10 @@ const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *be
 void compile_finish_reflection(Env *env, Compile *compile, const refract_reflection *reflection,
                                const ProgramLayout *layout, const SymbolVec *symbols);
 
-// mix_pipeline.c: the same for a mix.
+// mix/pipeline.c: the same for a mix.
 void compile_run_mix(Env *env, Compile *compile);
 
-// mix.c
+// mix/mix.c
 Recipe *mix_recipe_of(Env *env, const refract_mix_node *given, uint32_t depth);
 Sources *mix_sources_of(Env *env, Compile *compile);
 void mix_list_parameters(refract_result *result);
@@ -79,13 +80,19 @@ void mix_list_parameters(refract_result *result);
 // back_ends.c
 Bytes compile_emit(IrModule *module, const ProgramLayout *layout, SymbolVec *symbols);
 Bytes compile_list(Env *env, const Request *request, Bytes object);
+_Noreturn void compile_report_missing_target(Env *env, const char *name);
+
+// direct3d/listing.c
 // Whether it starts as a shader or an effect of Direct3D 9 does, which has no container.
 bool compile_is_direct3d9(Bytes object);
 // Both return NULL, or what is wrong with the bytes.
-const char *compile_list_direct3d9(Buffer *out, Bytes object);
+const char *compile_list_direct3d(Buffer *out, Bytes object);
 const char *compile_list_container(Buffer *out, const Container *container);
 
-// dump_binary.c
+// effect/pipeline.c
+Bytes compile_effect(Env *env, AstUnit *unit);
+
+// direct3d/dump_binary.c
 Bytes compile_load_object(Env *env, const Compile *compile);
 
 // outputs.c: the outputs that are made from the object, and the dependency file.

@@ -59,7 +59,7 @@ static void append_like_dxc(Buffer *out, Bytes object)
 Bytes compile_write_header(Env *env, const Request *request, Bytes object, Bytes listing)
 {
     const Options *options = &request->options;
-    if (options->target == TARGET_LLVM)
+    if (BUILD_HAS(TARGET_PART_LLVM) && options->target == TARGET_LLVM)
         return llvm_write_header(env, object);
     bool is_like_fxc = options->dialect == DIALECT_FXC && target_has(options, TARGET_IS_DIRECT3D);
     Buffer out = {.arena = env->arena};

@@ -3,7 +3,6 @@
 
 #include "api/compile.h"
 #include "back/container/root_signature.h"
-#include "back/effect/effect.h"
 #include "base/encoding.h"
 #include "front/builtins/emit.h"
 #include "front/glsl/glsl.h"
@@ -70,7 +69,9 @@ static Bytes compile_root_signature(Env *env, Preprocessor *pp)
         macro = options->entry_point ? options->entry_point : "main";
     SourceLoc loc;
     const char *text = pp_macro_string(pp, macro, &loc);
-    return text ? root_signature_compile(env, text, loc, options->profile.model) : (Bytes){0};
+    if (BUILD_HAS(TARGET_PART_DXBC))
+        return text ? root_signature_compile(env, text, loc, options->profile.model) : (Bytes){0};
+    compile_report_missing_target(env, "dxbc");
 }
 
 // -rootsig-define overrides the attribute.
@@ -125,35 +126,18 @@ const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *be
     return compile_end_stage(env, "layout", begin) ? layout : NULL;
 }
 
-static void compile_effect_program(Effect *effect, EffectProgram *program)
+static AstUnit *parse(Env *env, const Request *request, TokenList tokens)
 {
-    Env *env = effect->env;
-    uint64_t begin = phase_begin(env);
-    const ProgramLayout *layout = compile_optimize_and_lay_out(program->module, &begin);
-    if (!layout)
-        return;
-    if (program->is_expression) {
-        program->code = effect_compile_preshader(program->module, layout);
-    } else {
-        effect_add_sampler_pairs(effect, program->module);
-        program->code = effect_compile_shader(program->module, layout);
-    }
-    compile_end_stage(env, "emit", &begin);
-}
-
-static Bytes compile_effect(Env *env, AstUnit *unit)
-{
-    const Options *options = env->options;
-    uint64_t begin = phase_begin(env);
-    Effect *effect = irgen_effect(unit);
-    if (!compile_end_stage(env, "irgen", &begin))
-        return (Bytes){0};
-    for (uint32_t i = 0; i < effect->programs.count && !diag_error_count(env); i++) {
-        env->options = effect->programs.items[i]->options;
-        compile_effect_program(effect, effect->programs.items[i]);
-    }
-    env->options = options;
-    return diag_error_count(env) ? (Bytes){0} : effect_write(effect);
+    Language language = env->options->language;
+    if (language == LANGUAGE_SDSL)
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "an SDSL class is compiled as part of a mix: refract mix CLASS -I FOLDER");
+    if (BUILD_HAS(LANGUAGE_PART_GLSL) && language == LANGUAGE_GLSL)
+        return glsl_parse(env, tokens, !request->only_syntax);
+    if (BUILD_HAS(LANGUAGE_PART_HLSL) && language == LANGUAGE_HLSL)
+        return hlsl_parse(env, tokens);
+    diag_fatal(env, LOC_NONE, DIAG_UNSUPPORTED, LEFT_OUT_TEXT("the language '%s'"),
+               language == LANGUAGE_GLSL ? "glsl" : "hlsl");
 }
 
 static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenList tokens)
@@ -161,19 +145,16 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
     if (env->options->profile.stage == STAGE_ROOT_SIGNATURE)
         return compile_root_signature(env, pp);
 
-    if (env->options->language == LANGUAGE_SDSL)
-        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
-                   "an SDSL class is compiled as part of a mix: refract mix CLASS -I FOLDER");
-
     const Bytes nothing = {0};
     uint64_t begin = phase_begin(env);
-    AstUnit *unit = env->options->language == LANGUAGE_GLSL
-                        ? glsl_parse(env, tokens, !compile->request.only_syntax)
-                        : hlsl_parse(env, tokens);
+    AstUnit *unit = parse(env, &compile->request, tokens);
     if (!compile_end_stage(env, "parse", &begin) || compile->request.only_syntax)
         return nothing;
-    if (env->options->profile.stage == STAGE_EFFECT)
-        return compile_effect(env, unit);
+    if (env->options->profile.stage == STAGE_EFFECT) {
+        if (BUILD_HAS(TARGET_PART_D3D9))
+            return compile_effect(env, unit);
+        compile_report_missing_target(env, "d3d9");
+    }
 
     IrModule *module = irgen_module(unit);
     if (!compile_end_stage(env, "irgen", &begin))
@@ -233,11 +214,19 @@ static Bytes compile_source(Env *env, Compile *compile)
                                               : compile_or_reuse(env, compile, pp, tokens);
 }
 
+static Bytes obtain_object(Env *env, Compile *compile)
+{
+    if (!compile->request.dumps_binary)
+        return compile_source(env, compile);
+    if (BUILD_HAS(TARGET_PARTS_DIRECT3D))
+        return compile_load_object(env, compile);
+    compile_report_missing_target(env, "dxbc");
+}
+
 void compile_run_pipeline(Env *env, Compile *compile)
 {
     Request *request = &compile->request;
-    Bytes object =
-        request->dumps_binary ? compile_load_object(env, compile) : compile_source(env, compile);
+    Bytes object = obtain_object(env, compile);
     if (diag_error_count(env) || !object.data)
         return;
 

@@ -7,7 +7,7 @@ from random import Random
 from .expressions import NUMBERS, Scope, subscript
 from .layout import REGISTER, in_registers, pack_constants, pack_structured
 from .model import Block, Frame, Member, Return, Statement, Type, Value, run_block, variable
-from .statements import UINT, Function, Writer, vector_type
+from .statements import UINT, Budget, Function, Writer, vector_type
 
 # Each pixel has inputs of its own, so that the lanes of a wave take different paths.
 PIXELS = 4
@@ -97,13 +97,14 @@ def random_members(scope: Scope, prefix: str, types: list[Type]) -> list[Member]
     ]
 
 
-def define_function(writer: Writer) -> Statement:
+def define_function(writer: Writer, statements: int) -> Statement:
     scope = writer.scope.inner()
     argument = variable(next(writer.names), vector_type(scope))
     reference = variable(next(writer.names), scope.random.choice(writer.types))
     scope.writable += [argument, reference, reference]
     result = vector_type(scope)
-    body = replace(writer, scope=scope, result=result, depth=2).function_body()
+    inner = replace(writer, scope=scope, budget=Budget(statements), result=result, depth=2)
+    body = inner.function_body()
     function = Function(f"f{len(writer.functions)}", result, argument, reference, body)
     writer.functions.append(function)
     parameters = (
@@ -117,7 +118,7 @@ def define_function(writer: Writer) -> Statement:
     )
 
 
-def generate(seed: int, has_buffer: bool) -> Program:
+def generate(seed: int, has_buffer: bool, statements: int) -> Program:
     scope = Scope(Random(seed))
     structs: list[Type] = []
     for name in ("Inner", "Outer"):
@@ -136,7 +137,8 @@ def generate(seed: int, has_buffer: bool) -> Program:
         for member in uniforms + buffers
     }
 
-    writer = Writer(scope, (f"v{i}" for i in count()), types, [], [], Type("uint", 3), depth=3)
+    names = (f"v{i}" for i in count())
+    writer = Writer(scope, names, Budget(statements), types, [], [], Type("uint", 3), depth=4)
     static = writer.declaration(scope.random.choice(types))
     static.pieces[0] = "static " + static.pieces[0]
     writer.statics += scope.writable
@@ -144,6 +146,6 @@ def generate(seed: int, has_buffer: bool) -> Program:
     for array in per_pixel + buffers:
         whole = variable(array.name, array.type)
         scope.read_only.append(subscript(whole, array.type.element, PIXEL.load()))
-    functions = [define_function(writer) for _ in range(scope.random.randint(0, 2))]
+    functions = [define_function(writer, statements // 3) for _ in range(scope.random.randint(0, 2))]
     body = writer.function_body()
     return Program(seed, structs, uniforms, buffer, inputs, [static, *functions], body)

@@ -41,11 +41,19 @@ class Function:
 
 
 @dataclass
+class Budget:
+    """Once it is spent, blocks are short and open no further ones."""
+
+    statements: int
+
+
+@dataclass
 class Writer:
     """What the statements at one place in a function may use."""
 
     scope: Scope
     names: Iterator[str]
+    budget: Budget
     types: list[Type]
     functions: list[Function]
     statics: list[Place]
@@ -202,12 +210,14 @@ class Writer:
         choices = [self.assignment] * 4 + [self.observation] * 3
         choices += [lambda: self.declaration(self.scope.random.choice(self.types))]
         choices += [self.call] * (2 if self.functions else 0)
-        if self.depth:
+        self.budget.statements -= 1
+        if self.depth and self.budget.statements > 0:
             choices += [self.branch] * 4 + [self.loop] * 2 + [self.switch]
         return self.scope.random.choice(choices)()
 
     def block(self, most: int) -> Block:
-        return [self.statement() for _ in range(self.scope.random.randint(1, most))]
+        count = self.scope.random.randint(1, most) if self.budget.statements > 0 else 1
+        return [self.statement() for _ in range(count)]
 
     def function_body(self) -> Block:
         body = [self.declaration(self.scope.random.choice(self.types)) for _ in range(3)]

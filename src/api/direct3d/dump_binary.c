@@ -3,7 +3,6 @@
 #include "back/container/container.h"
 #include "back/d3d9/d3d9.h"
 #include "back/dxbc/check.h"
-#include "back/effect/effect.h"
 #include "base/system.h"
 
 static Bytes read_input(Env *env, const Compile *compile)
@@ -22,26 +21,25 @@ static const char *validate(Env *env, const Container *container, Bytes bytes)
         return "the checksum is wrong";
     Bytes code = container_find_code(container);
     Bytes level_9 = container_find(container, TAG_LEVEL_9_CODE);
-    const char *fault = level_9.data ? d3d9_check_level_9(env->arena, level_9) : NULL;
-    return code.data && !fault ? dxbc_check(env->arena, code) : fault;
-}
-
-static Bytes load_direct3d9(Env *env, const Compile *compile, Bytes bytes)
-{
-    const char *fault = env->options->validate ? d3d9_check(env->arena, bytes) : NULL;
-    if (fault)
-        diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is no valid Direct3D 9 shader: %s",
-                   compile->request.input, fault);
-    return bytes;
+    const char *fault = NULL;
+    if (level_9.data)
+        fault = BUILD_HAS(TARGET_PART_D3D9) ? d3d9_check_level_9(env->arena, level_9) : NO_D3D9_TEXT;
+    if (code.data && !fault)
+        fault = BUILD_HAS(TARGET_PART_DXBC) ? dxbc_check(env->arena, code) : NO_DXBC_TEXT;
+    return fault;
 }
 
 Bytes compile_load_object(Env *env, const Compile *compile)
 {
     Bytes bytes = read_input(env, compile);
-    if (d3d9_is_code(bytes))
-        return load_direct3d9(env, compile, bytes);
-    if (effect_is_binary(bytes))
+    if (BUILD_HAS(TARGET_PART_D3D9) && compile_is_direct3d9(bytes)) {
+        bool is_checked = env->options->validate && d3d9_is_code(bytes);
+        const char *fault = is_checked ? d3d9_check(env->arena, bytes) : NULL;
+        if (fault)
+            diag_fatal(env, LOC_NONE, DIAG_BYTECODE, "'%s' is no valid Direct3D 9 shader: %s",
+                       compile->request.input, fault);
         return bytes;
+    }
     Container container = {0};
     const char *fault = container_parse(env->arena, bytes, &container);
     if (!fault && env->options->validate)

@@ -93,7 +93,7 @@ static void describe(Env *env, void *user)
     Call *call = user;
     call->shader = ARENA_NEW(env->arena, refract_d3d_shader);
     refract_bytecode *bytecode = call->bytecode;
-    if (bytecode->direct3d9.data)
+    if (BUILD_HAS(TARGET_PART_D3D9) && bytecode->direct3d9.data)
         bytecode->error = d3d9_describe(env->arena, bytecode->direct3d9, call->shader);
     else
         bytecode->error = description_read(env->arena, &bytecode->container, call->shader);
@@ -114,7 +114,7 @@ static void disassemble(Env *env, void *user)
     refract_bytecode *bytecode = call->bytecode;
     Buffer out = {.arena = env->arena};
     if (bytecode->direct3d9.data)
-        bytecode->error = compile_list_direct3d9(&out, bytecode->direct3d9);
+        bytecode->error = compile_list_direct3d(&out, bytecode->direct3d9);
     else if (container_find_code(&bytecode->container).data)
         bytecode->error = compile_list_container(&out, &bytecode->container);
     else
