@@ -33,3 +33,7 @@ target_link_libraries(cpu_threads_test PRIVATE refract_cpu)
 
 add_subdirectory(runner)
 add_subdirectory(fuzz)
+
+add_executable(warm-mix ${PROJECT_SOURCE_DIR}/bench/warm_mix.c)
+target_compile_definitions(warm-mix PRIVATE _POSIX_C_SOURCE=200809L)
+target_link_libraries(warm-mix PRIVATE refract_static)

@@ -85,3 +85,21 @@ IrRef ir_append(IrFunction *fn, const IrInst *inst)
     ir_op_set_add(&fn->ops, inst->op);
     return code->insts.count++;
 }
+
+void ir_insert_at_start(IrFunction *fn, uint32_t count)
+{
+    const IrInst nothing = {.op = OP_NOP, .loc = fn->loc};
+    uint32_t old_count = ir_inst_count(fn);
+    for (uint32_t i = 0; i < count; i++)
+        ir_append(fn, &nothing);
+    IrInst *insts = fn->code.insts.items;
+    for (IrRef ref = old_count - 1; ref > IR_FUNCTION_REGION; ref--) {
+        IrInst moved = insts[ref];
+        for (uint32_t i = 0; i < moved.count; i++) {
+            if (ir_is_inst(moved.args[i]) && moved.args[i] > IR_FUNCTION_REGION)
+                ir_editable_args(&moved)[i] += count;
+        }
+        insts[ref] = nothing;
+        insts[ref + count] = moved;
+    }
+}

@@ -187,6 +187,9 @@ static inline IrRef *ir_editable_args(IrInst *inst)
     return (IrRef *)inst->args;
 }
 
+// Makes room after the FUNCTION instruction. The new instructions are NOPs.
+void ir_insert_at_start(IrFunction *fn, uint32_t count);
+
 // Reports that an instruction cannot have this many operands, if so.
 void ir_check_operand_count(const IrModule *module, SourceLoc loc, size_t count);
 

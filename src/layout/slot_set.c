@@ -1,5 +1,5 @@
-// Each space is a tree that halves its 2^32 numbers, and exists only along the edges of what is
-// taken. Every node knows its free runs, so each operation follows a few paths of 32 steps.
+// Each space is a tree that halves its numbers, and exists only along the edges of what is taken.
+// Every node knows its free runs, so each operation follows a few paths of at most 32 steps.
 #include "layout/slot_set.h"
 
 #define SPACE_SIZE ((uint64_t)UINT32_MAX + 1)
@@ -17,7 +17,11 @@ typedef struct Range {
     uint64_t end;
 } Range;
 
-static const Range whole_space = {0, SPACE_SIZE};
+// The tree covers the least power of two that holds all that is taken, since most numbers are small.
+typedef struct Space {
+    Node *root;
+    uint64_t size;
+} Space;
 
 // The last number of a space is never given out.
 static Range range_of(Slot first, uint32_t count)
@@ -82,18 +86,37 @@ static bool find_run(const Node *node, Range span, uint64_t *start, uint64_t siz
 static uint64_t lowest_run(const SlotSet *set, Slot from, uint64_t size)
 {
     uint64_t start = from.number;
-    return find_run(map_get_pointer(&set->spaces, from.space), whole_space, &start, size)
-               ? start
-               : SPACE_SIZE;
+    const Space *space = map_get_pointer(&set->spaces, from.space);
+    if (space)
+        find_run(space->root, (Range){0, space->size}, &start, size);
+    return start + size <= SPACE_SIZE ? start : SPACE_SIZE;
+}
+
+static void widen(Arena *arena, Space *space)
+{
+    if (space->root) {
+        Node *root = ARENA_NEW(arena, Node);
+        root->halves[0] = space->root;
+        summarize(root, (uint32_t)space->size);
+        space->root = root;
+    }
+    space->size *= 2;
 }
 
 void slot_set_take(Arena *arena, SlotSet *set, Slot first, uint32_t count)
 {
     Range range = range_of(first, count);
-    if (range.first < range.end)
-        map_put_pointer(
-            arena, &set->spaces, first.space,
-            take(arena, map_get_pointer(&set->spaces, first.space), whole_space, range));
+    if (range.first == range.end)
+        return;
+    Space *space = map_get_pointer(&set->spaces, first.space);
+    if (!space) {
+        space = ARENA_NEW(arena, Space);
+        space->size = 1;
+        map_put_pointer(arena, &set->spaces, first.space, space);
+    }
+    while (space->size < range.end)
+        widen(arena, space);
+    space->root = take(arena, space->root, (Range){0, space->size}, range);
 }
 
 bool slot_set_is_free(const SlotSet *set, Slot first, uint32_t count)
@@ -116,12 +139,12 @@ bool slots_overlap(Slot a, uint32_t a_count, Slot b, uint32_t b_count)
 
 bool slot_set_take_next(Arena *arena, SlotSet *set, Slot *slot, uint32_t count)
 {
-    const Node *root = map_get_pointer(&set->spaces, slot->space);
+    const Space *space = map_get_pointer(&set->spaces, slot->space);
     uint64_t start = slot->number;
     if (count > 0)
         start = lowest_run(set, *slot, count);
-    else if (root && SPACE_SIZE - root->free_at_end > start)
-        start = SPACE_SIZE - root->free_at_end;
+    else if (space && space->size - space->root->free_at_end > start)
+        start = space->size - space->root->free_at_end;
     if (start + max_u32(count, 1) > UINT32_MAX)
         return false;
     slot->number = (uint32_t)start;

@@ -1,5 +1,6 @@
 // Makes static variables local to the entry point, which after inlining is their only user.
-#include "ir/rewrite.h"
+//
+// It edits in place: the function is at its largest here, and nothing new can fold.
 #include "opt/opt.h"
 
 static bool is_private(const IrModule *module, IrRef ref)
@@ -22,23 +23,49 @@ static IrRefVec find_statics(const IrFunction *fn, Arena *arena, IrRef *variable
     return statics;
 }
 
+static void set_inst(IrFunction *fn, IrRef ref, IrInst inst)
+{
+    inst.loc = fn->loc;
+    fn->code.insts.items[ref] = inst;
+    ir_op_set_add(&fn->ops, inst.op);
+}
+
+// Returns the first instruction after the variables and their initial values.
+static IrRef declare_variables(IrFunction *fn, const IrRefVec *statics, IrRef *variables)
+{
+    IrModule *module = fn->module;
+    uint32_t count = statics->count;
+    for (uint32_t i = 0; i < statics->count; i++)
+        count += ir_global(module, statics->items[i])->initializer != IR_NONE;
+    ir_insert_at_start(fn, count);
+
+    IrRef next = IR_FUNCTION_REGION + 1;
+    for (uint32_t i = 0; i < statics->count; i++) {
+        const IrGlobal *global = ir_global(module, statics->items[i]);
+        IrRef variable = next++;
+        variables[ir_ref_index(statics->items[i])] = variable;
+        set_inst(fn, variable,
+                 (IrInst){.op = OP_VARIABLE,
+                          .type = ir_pointer_type(IR_SPACE_FUNCTION, global->type),
+                          .name = module->keeps_names ? global->name : ATOM_NONE});
+        if (global->initializer) {
+            const IrRef operands[] = {variable, global->initializer, ir_literal(0)};
+            const IrRef *args = arena_copy(module->env->arena, operands, sizeof operands);
+            set_inst(fn, next++, (IrInst){.op = OP_STORE, .count = COUNT_OF(operands), .args = args});
+        }
+    }
+    return next;
+}
+
 static void replace_statics(IrFunction *fn, const IrRefVec *statics, IrRef *variables)
 {
-    IrRewrite rw;
-    IrBuilder *b = ir_rewrite_begin(&rw, fn);
-    for (uint32_t i = 0; i < statics->count; i++) {
-        const IrGlobal *global = ir_global(fn->module, statics->items[i]);
-        IrRef variable = ir_variable(b, global->type, global->name);
-        if (global->initializer)
-            ir_store(b, variable, global->initializer);
-        variables[ir_ref_index(statics->items[i])] = variable;
+    for (IrRef ref = declare_variables(fn, statics, variables); ref < ir_inst_count(fn); ref++) {
+        IrInst *inst = &fn->code.insts.items[ref];
+        if (inst->count && is_private(fn->module, inst->args[0]))
+            ir_editable_args(inst)[0] = variables[ir_ref_index(inst->args[0])];
+        if (ir_space_of(inst->type) == IR_SPACE_PRIVATE)
+            inst->type = ir_pointer_type(IR_SPACE_FUNCTION, ir_pointee(inst->type));
     }
-    for (IrInst in; ir_rewrite_next(&rw, &in);) {
-        if (in.count && is_private(fn->module, in.args[0]))
-            rw.reader.operands.items[0] = variables[ir_ref_index(in.args[0])];
-        ir_rewrite_keep(&rw);
-    }
-    ir_rewrite_end(&rw);
 }
 
 void opt_localize(IrFunction *fn)

@@ -20,14 +20,18 @@ static void prepare_callee(IrFunction *fn)
 // Unrolling makes indices constant, which frees arrays, whose elements may bound further loops.
 static void unroll_loops(IrFunction *fn, const Options *options)
 {
-    const UnrollRules rules = {.budget = options->optimization_level ? UNROLL_BUDGET : 0};
+    UnrollRules rules = {.budget = options->optimization_level ? UNROLL_BUDGET : 0};
     for (uint32_t round = 0; round < UNROLL_ROUNDS; round++) {
         bool has_unrolled = false;
         IR_PASS(fn, PASS_UNROLL, has_unrolled = opt_unroll(fn, &rules));
         if (!has_unrolled)
             return;
-        IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
+        bool has_promoted = false;
+        IR_PASS(fn, PASS_PROMOTE, has_promoted = opt_promote(fn));
         IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+        // With nothing new to fold, only the loops that must go are worth another attempt.
+        if (!has_promoted)
+            rules.budget = 0;
     }
 }
 

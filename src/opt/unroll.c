@@ -13,6 +13,7 @@ enum {
 
 typedef struct LoopFacts {
     bool is_needed_unrolled; // Something in it is legal only with constants.
+    bool may_be_counted;     // Some way out may be decided by constants.
     bool is_given_up;
     IrRef end;
 } LoopFacts;
@@ -30,6 +31,7 @@ typedef struct Attempt {
 typedef struct Unroller {
     IrRewrite rw;
     IrBuilder *b;
+    const IrFunction *source;
     Arena *arena;
     const UnrollRules *rules;
     LoopFacts *loops;
@@ -89,6 +91,38 @@ static void find_needed_unrolls(Unroller *u, const IrFunction *fn)
     arena_release(u->arena, mark);
 }
 
+// A hopeful guess: whether it may fold once the parameters of loops are known.
+static bool may_fold(const IrFunction *fn, const IrInst *inst, const bool *may_be_constant)
+{
+    if (inst->op == OP_PARAM || inst->op == OP_RESULT)
+        return true;
+    if (inst->op == OP_LOAD)
+        return ir_space_of(ir_type_of(fn, inst->args[0])) == IR_SPACE_CONSTANT;
+    if (ir_op_info[inst->op].effect > IR_EFFECT_QUAD)
+        return false;
+    uint32_t hopeful = 0;
+    for (uint32_t i = 0; i < inst->count; i++)
+        hopeful += !ir_is_inst(inst->args[i]) || may_be_constant[inst->args[i]];
+    bool one_may_decide = !ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT) ||
+                          inst->op == OP_AND || inst->op == OP_OR || inst->op == OP_SELECT;
+    return one_may_decide ? hopeful > 0 : hopeful == inst->count;
+}
+
+// An attempt reads a whole body, so it is spared the loops that plainly depend on inputs.
+static void find_countable_loops(Unroller *u, const IrFunction *fn)
+{
+    ArenaMark mark = arena_mark(u->arena);
+    bool *may_be_constant = ARENA_ARRAY(u->arena, bool, ir_inst_count(fn));
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        may_be_constant[ref] = may_fold(fn, inst, may_be_constant);
+        if (u->guards[ref] && (inst->op == OP_IF || inst->op == OP_SWITCH))
+            u->loops[u->guards[ref]].may_be_counted |=
+                !ir_is_inst(inst->args[0]) || may_be_constant[inst->args[0]];
+    }
+    arena_release(u->arena, mark);
+}
+
 static void find_guards(Unroller *u, const IrFunction *fn)
 {
     typedef struct Open {
@@ -118,7 +152,7 @@ static void find_guards(Unroller *u, const IrFunction *fn)
 
 static bool is_asked_for(const Unroller *u, IrRef loop)
 {
-    return (ir_inst(&u->rw.old, loop)->flags & IR_FLAG_UNROLL) != 0;
+    return (ir_inst(u->source, loop)->flags & IR_FLAG_UNROLL) != 0;
 }
 
 static bool is_required(const Unroller *u, IrRef loop)
@@ -126,10 +160,18 @@ static bool is_required(const Unroller *u, IrRef loop)
     return is_asked_for(u, loop) || u->rules->unrolls_all || u->loops[loop].is_needed_unrolled;
 }
 
+static bool is_worth_trying(const Unroller *u, IrRef loop)
+{
+    if (u->loops[loop].is_given_up)
+        return false;
+    return is_required(u, loop) || (u->rules->budget && u->loops[loop].may_be_counted &&
+                                    !(ir_inst(u->source, loop)->flags & IR_FLAG_KEEP_LOOP));
+}
+
 static void start_trip(Unroller *u, Attempt *attempt, const IrRef *values)
 {
     IrReader *reader = &u->rw.reader;
-    uint32_t count = ir_inst(&u->rw.old, attempt->loop)->count;
+    uint32_t count = ir_inst(u->source, attempt->loop)->count;
     reader->position = attempt->loop;
     for (uint32_t i = 0; i < count; i++)
         reader->map[++reader->position] = values[i];
@@ -139,12 +181,10 @@ static void start_trip(Unroller *u, Attempt *attempt, const IrRef *values)
 static bool try_loop(Unroller *u, const IrInst *in)
 {
     IrRef loop = ir_rewrite_position(&u->rw);
-    bool is_optional = !is_required(u, loop);
-    if (u->loops[loop].is_given_up)
-        return false;
-    if (is_optional && (!u->rules->budget || (in->flags & IR_FLAG_KEEP_LOOP)))
+    if (!is_worth_trying(u, loop))
         return false;
 
+    bool is_optional = !is_required(u, loop);
     bool is_fxc = u->b->module->env->options->dialect == DIALECT_FXC;
     uint32_t most_trips = is_fxc ? MOST_FXC_TRIPS : MOST_DXC_TRIPS;
     Attempt attempt = {.loop = loop, .checkpoint = ir_checkpoint(u->b), .most_insts = UINT32_MAX};
@@ -172,11 +212,15 @@ static void go_round(Unroller *u, const IrInst *repeat)
     Attempt *attempt = &VEC_LAST(&u->attempts);
     if (++attempt->trips > attempt->most_trips && is_asked_for(u, attempt->loop) &&
         !attempt->has_open_exit) {
-        diag_fatal(u->b->module->env, ir_inst(&u->rw.old, attempt->loop)->loc, DIAG_UNROLL,
+        diag_fatal(u->b->module->env, ir_inst(u->source, attempt->loop)->loc, DIAG_UNROLL,
                    "cannot unroll this loop: it runs more than %u times; [unroll(n)] allows n",
                    attempt->most_trips);
     }
-    if (attempt->trips > attempt->most_trips || ir_inst_count(u->b->fn) > attempt->most_insts)
+    // The first trip is no growth, whatever the loops inside it have become.
+    if (attempt->trips == 1)
+        attempt->most_insts =
+            max_u32(attempt->most_insts, ir_inst_count(u->b->fn) + u->rules->budget);
+    if (attempt->trips > attempt->most_trips)
         give_up(u);
     else
         start_trip(u, attempt, repeat->args + 1);
@@ -187,10 +231,20 @@ static bool is_attempted(const Unroller *u, IrRef loop)
     return u->attempts.count && VEC_LAST(&u->attempts).loop == loop;
 }
 
+static bool has_grown_too_large(const Unroller *u)
+{
+    const Attempt *attempt = u->attempts.count ? &VEC_LAST(&u->attempts) : NULL;
+    return attempt && attempt->trips && ir_inst_count(u->b->fn) > attempt->most_insts;
+}
+
 static void visit(Unroller *u, const IrInst *in)
 {
+    if (has_grown_too_large(u)) {
+        give_up(u);
+        return;
+    }
     IrRef position = ir_rewrite_position(&u->rw);
-    const IrInst *old = ir_inst(&u->rw.old, position);
+    const IrInst *old = ir_inst(u->source, position);
     if (in->op == OP_LOOP && try_loop(u, in))
         return;
     if (in->op == OP_REPEAT && is_attempted(u, old->args[0])) {
@@ -211,18 +265,33 @@ static void visit(Unroller *u, const IrInst *in)
     ir_rewrite_keep(&u->rw);
 }
 
+static bool has_loop_to_try(const Unroller *u)
+{
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(u->source); ref++) {
+        if (ir_inst(u->source, ref)->op == OP_LOOP && is_worth_trying(u, ref))
+            return true;
+    }
+    return false;
+}
+
 bool opt_unroll(IrFunction *fn, const UnrollRules *rules)
 {
     if (!ir_has_op(fn, OP_LOOP))
         return false;
-    Unroller u = {.arena = fn->module->env->scratch, .rules = rules};
-    u.b = ir_rewrite_begin(&u.rw, fn);
-    u.loops = ARENA_ARRAY(u.arena, LoopFacts, ir_inst_count(&u.rw.old));
-    u.guards = ARENA_ARRAY(u.arena, IrRef, ir_inst_count(&u.rw.old));
-    find_needed_unrolls(&u, &u.rw.old);
-    find_guards(&u, &u.rw.old);
-    for (IrInst in; ir_rewrite_next(&u.rw, &in);)
-        visit(&u, &in);
-    ir_rewrite_end(&u.rw);
+    Unroller u = {.source = fn, .arena = fn->module->env->scratch, .rules = rules};
+    ArenaMark mark = arena_mark(u.arena);
+    u.loops = ARENA_ARRAY(u.arena, LoopFacts, ir_inst_count(fn));
+    u.guards = ARENA_ARRAY(u.arena, IrRef, ir_inst_count(fn));
+    find_needed_unrolls(&u, fn);
+    find_guards(&u, fn);
+    find_countable_loops(&u, fn);
+    if (has_loop_to_try(&u)) {
+        u.b = ir_rewrite_begin(&u.rw, fn);
+        u.source = &u.rw.old;
+        for (IrInst in; ir_rewrite_next(&u.rw, &in);)
+            visit(&u, &in);
+        ir_rewrite_end(&u.rw);
+    }
+    arena_release(u.arena, mark);
     return u.has_unrolled;
 }

@@ -133,6 +133,7 @@ static void add_member(Outliner *o, const Member *pattern)
     class->has_clones |= (member->flags & MEMBER_CLONE) != 0;
     Member *last = outline_find_member(class, member->name->atom);
     if (!last) {
+        class->name_filter |= outline_name_bit(member->name->atom);
         map_put_pointer(o->arena, &class->members_by_name, member->name->atom, member);
         return;
     }

@@ -75,6 +75,8 @@ typedef struct ClassOutline {
     VEC(ClassUse) bases;
     VEC(Member *) members;
     Map members_by_name; // To the first.
+    // Has the outline_name_bit of each member. Most lookups walk classes that lack the name.
+    uint64_t name_filter;
     bool has_clones;
 } ClassOutline;
 
@@ -105,8 +107,15 @@ bool token_is_word(const Env *env, const Token *token, const char *word);
 // The tokens joined, with a space where two words meet.
 const char *span_text(Env *env, Span span);
 
+static inline uint64_t outline_name_bit(Atom name)
+{
+    return (uint64_t)1 << name % 64;
+}
+
 static inline Member *outline_find_member(const ClassOutline *outline, Atom name)
 {
+    if (!(outline->name_filter & outline_name_bit(name)))
+        return NULL;
     return map_get_pointer(&outline->members_by_name, name);
 }
 
