@@ -54,7 +54,8 @@ void *arena_alloc_zeroed(Arena *arena, size_t count, size_t item_size)
 void *arena_grow(Arena *arena, void *memory, size_t size, size_t used, size_t new_size)
 {
     bool is_last = memory && (char *)memory + arena_round_size(size) == arena->next;
-    if (is_last && new_size < (size_t)(arena->end - (char *)memory)) {
+    if (is_last && arena_round_size(new_size) < (size_t)(arena->end - (char *)memory)) {
+        SANITIZER_OPEN(memory, new_size);
         arena->next = (char *)memory + arena_round_size(new_size);
         return memory;
     }
@@ -103,6 +104,7 @@ void arena_release(Arena *arena, ArenaMark mark)
         arena->pages = page->next;
         pool_give_back(arena->pool, page);
     }
+    SANITIZER_CLOSE(mark.next, (size_t)(mark.end - mark.next));
     arena->next = mark.next;
     arena->end = mark.end;
 }

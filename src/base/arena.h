@@ -3,6 +3,7 @@
 #define REFRACT_BASE_ARENA_H
 
 #include "base/common.h"
+#include "base/sanitizer.h"
 
 typedef struct ArenaPage ArenaPage;
 typedef struct PagePool PagePool;
@@ -28,17 +29,19 @@ void *arena_alloc_slow(Arena *arena, size_t size);
 
 static inline size_t arena_round_size(size_t size)
 {
-    return (size + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
+    return (size + SANITIZER_GAP + ARENA_ALIGNMENT - 1) & ~(size_t)(ARENA_ALIGNMENT - 1);
 }
 
 // Returns uninitialised memory.
 static inline void *arena_alloc(Arena *arena, size_t size)
 {
-    size = arena_round_size(size);
-    if (size >= (size_t)(arena->end - arena->next))
-        return arena_alloc_slow(arena, size);
+    size_t rounded = arena_round_size(size);
     void *memory = arena->next;
-    arena->next += size;
+    if (rounded < (size_t)(arena->end - arena->next))
+        arena->next += rounded;
+    else
+        memory = arena_alloc_slow(arena, rounded);
+    SANITIZER_OPEN(memory, size);
     return memory;
 }
 

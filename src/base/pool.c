@@ -5,13 +5,6 @@
 
 #include "base/task.h"
 
-#if defined(__SANITIZE_ADDRESS__)
-#include <sanitizer/asan_interface.h>
-#else
-#define ASAN_POISON_MEMORY_REGION(memory, size) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(memory, size) ((void)0)
-#endif
-
 enum {
     MAX_FREE_BYTES = 64 << 20
 };
@@ -39,14 +32,19 @@ void pool_init(PagePool *pool, Allocator allocator)
     *pool = (PagePool){.allocator = allocator};
 }
 
+static void release_page(const PagePool *pool, ArenaPage *page)
+{
+    SANITIZER_OPEN(page, page->size);
+    pool->allocator.release(pool->allocator.user, page, page->size);
+}
+
 void pool_finish(PagePool *pool)
 {
     for (uint32_t i = 0; i < POOL_SIZE_CLASSES; i++) {
         while (pool->free_pages[i]) {
             ArenaPage *page = pool->free_pages[i];
             pool->free_pages[i] = page->next;
-            ASAN_UNPOISON_MEMORY_REGION(page, page->size);
-            pool->allocator.release(pool->allocator.user, page, page->size);
+            release_page(pool, page);
         }
     }
     pool->free_bytes = 0;
@@ -73,12 +71,12 @@ ArenaPage *pool_take(PagePool *pool, size_t size)
     if (page) {
         pool->free_pages[size_class] = page->next;
         pool->free_bytes -= size;
-        ASAN_UNPOISON_MEMORY_REGION(page, size);
     } else {
         page = pool->allocator.allocate(pool->allocator.user, size);
         if (!page)
             task_end(pool->env, OUTCOME_OUT_OF_MEMORY);
         page->size = size;
+        SANITIZER_CLOSE(page + 1, size - sizeof *page);
     }
     pool->used_bytes += size;
     return page;
@@ -88,12 +86,12 @@ void pool_give_back(PagePool *pool, ArenaPage *page)
 {
     pool->used_bytes -= page->size;
     if (pool->free_bytes + page->size > MAX_FREE_BYTES) {
-        pool->allocator.release(pool->allocator.user, page, page->size);
+        release_page(pool, page);
         return;
     }
     uint32_t size_class = size_class_of(page->size);
     page->next = pool->free_pages[size_class];
     pool->free_pages[size_class] = page;
     pool->free_bytes += page->size;
-    ASAN_POISON_MEMORY_REGION(page + 1, page->size - sizeof *page);
+    SANITIZER_CLOSE(page + 1, page->size - sizeof *page);
 }
