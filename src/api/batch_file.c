@@ -10,15 +10,16 @@
 #define KNOWN_VERSION "1"
 
 enum {
-    MAX_JOBS = 1 << 20
+    MAX_JOBS = 1 << 20,
+    MAX_AXES = 64,
 };
 
 // One macro that takes several values.
 typedef struct Axis {
     uint32_t word;
-    int prefix_length;       // What the word has before the brace.
     const char *placeholder; // {NAME}
     TextVec values;
+    TextVec words; // The word with each value.
     uint32_t chosen;
 } Axis;
 
@@ -41,7 +42,6 @@ static void find_axis(Line *line, uint32_t word, const char *definition)
         return;
     Axis axis = {
         .word = word,
-        .prefix_length = (int)(equals + 1 - line->words.items[word]),
         .placeholder = arena_format(arena, "{%.*s}", (int)(equals - definition), definition),
     };
     char *value = arena_copy_text(arena, equals + 2, strlen(equals + 2) - 1);
@@ -50,6 +50,12 @@ static void find_axis(Line *line, uint32_t word, const char *definition)
         VEC_PUSH(arena, &axis.values, value);
     }
     VEC_PUSH(arena, &axis.values, value);
+    const char *text = line->words.items[word];
+    for (uint32_t i = 0; i < axis.values.count; i++)
+        VEC_PUSH(arena, &axis.words,
+                 arena_format(arena, "%.*s%s", (int)(equals + 1 - text), text, axis.values.items[i]));
+    if (line->axes.count == MAX_AXES)
+        diag_limit(line->env, line->loc, "more than %d macros of this line have a list", MAX_AXES);
     VEC_PUSH(arena, &line->axes, axis);
 }
 
@@ -77,11 +83,9 @@ static bool is_mentioned(const Line *line, const Axis *axis)
     return false;
 }
 
-static const char *apply_axis(Arena *arena, const Axis *axis, uint32_t word, const char *text)
+static const char *replace_placeholder(Arena *arena, const Axis *axis, const char *text)
 {
     const char *value = axis->values.items[axis->chosen];
-    if (word == axis->word)
-        return arena_format(arena, "%.*s%s", axis->prefix_length, text, value);
     if (!strstr(text, axis->placeholder))
         return text;
     Buffer out = {.arena = arena};
@@ -124,6 +128,20 @@ static bool check_axes(const Line *line, uint32_t jobs_so_far)
     return true;
 }
 
+static void apply_axes(const Line *line, const char **words)
+{
+    for (uint32_t i = 0; i < line->axes.count; i++) {
+        const Axis *axis = &line->axes.items[i];
+        words[axis->word] = axis->words.items[axis->chosen];
+    }
+    for (uint32_t word = 0; word < line->words.count; word++) {
+        for (uint32_t i = 0; i < line->axes.count && strchr(words[word], '{'); i++) {
+            if (line->axes.items[i].word != word)
+                words[word] = replace_placeholder(line->env->arena, &line->axes.items[i], words[word]);
+        }
+    }
+}
+
 static void add_jobs(Line *line, const TextVec *common, BatchLineJobVec *jobs)
 {
     Arena *arena = line->env->arena;
@@ -136,12 +154,9 @@ static void add_jobs(Line *line, const TextVec *common, BatchLineJobVec *jobs)
         VEC_RESERVE(arena, &job.arguments, (size_t)common->count + line->words.count);
         for (uint32_t i = 0; i < common->count; i++)
             VEC_PUSH(arena, &job.arguments, common->items[i]);
-        for (uint32_t i = 0; i < line->words.count; i++) {
-            const char *word = line->words.items[i];
-            for (uint32_t axis = 0; axis < line->axes.count; axis++)
-                word = apply_axis(arena, &line->axes.items[axis], i, word);
-            VEC_PUSH(arena, &job.arguments, word);
-        }
+        for (uint32_t i = 0; i < line->words.count; i++)
+            VEC_PUSH(arena, &job.arguments, line->words.items[i]);
+        apply_axes(line, job.arguments.items + common->count);
         VEC_PUSH(arena, jobs, job);
     } while (choose_next(line));
 }

@@ -72,7 +72,8 @@ class BatchTest(CommandCase):
             ("#version 2\n" + good, "jobs:1:1: error: this release reads only version 1"),
             (good + '"open', "jobs:2:1: error: a quote"),
             (good + f"{LINE} a.hlsl -DN={{1,2}} -Fo same", "no output path holds {N}"),
-            (good + " ".join(f"-DN{i}={{0,1}}" for i in range(70)), "more than 1048576 jobs"),
+            (good + " ".join(f"-DN{i}={{0,1}}" for i in range(40)), "more than 1048576 jobs"),
+            (good + " ".join(f"-DN{i}={{0}}" for i in range(65)), "more than 64 macros"),
         ):
             with self.subTest(content):
                 self.write("jobs", content)
