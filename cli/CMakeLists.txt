@@ -6,7 +6,8 @@ include(${PROJECT_SOURCE_DIR}/cmake/RefractShaders.cmake)
 # Starting the process is half of a small compile. Static linking saves the loader's work, and musl
 # saves glibc's probing of the processor, which is slow in virtual machines.
 option(REFRACT_STATIC_COMMAND "Link the command statically where that is possible" ON)
-option(REFRACT_MUSL_COMMAND "Build a release of the command on musl, if that is installed" ON)
+option(REFRACT_MUSL_COMMAND "Build a release of the command on musl, if that is installed"
+       ${PROJECT_IS_TOP_LEVEL})
 
 function(can_link result)
     set(CMAKE_REQUIRED_LINK_OPTIONS ${ARGN})

@@ -50,3 +50,8 @@ void suggestion_offer(Suggestion *suggestion, const char *word)
         suggestion->distance = distance;
     }
 }
+
+const char *suggestion_hint(Arena *arena, const Suggestion *suggestion)
+{
+    return suggestion->best ? arena_format(arena, "; did you mean '%s'?", suggestion->best) : "";
+}

@@ -2,7 +2,7 @@
 #ifndef REFRACT_BASE_SPELLING_H
 #define REFRACT_BASE_SPELLING_H
 
-#include "base/common.h"
+#include "base/arena.h"
 
 // Start with `Suggestion suggestion = {.typed = word}`.
 typedef struct Suggestion {
@@ -13,5 +13,7 @@ typedef struct Suggestion {
 
 // The result does not depend on the order of the offers.
 void suggestion_offer(Suggestion *suggestion, const char *word);
+// The end of a message: "; did you mean 'best'?", or nothing.
+const char *suggestion_hint(Arena *arena, const Suggestion *suggestion);
 
 #endif

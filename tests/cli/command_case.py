@@ -8,6 +8,7 @@ from pathlib import Path
 
 PROJECT = Path(__file__).resolve().parents[2]
 REFRACT = Path(os.environ.get("REFRACT", PROJECT / "build" / "refract")).resolve()
+BUILD = REFRACT.parent
 SHADER = """\
 #ifndef GAIN
 #define GAIN 2
@@ -15,6 +16,10 @@ SHADER = """\
 float4 main(float4 color : COLOR) : SV_Target { return color * GAIN; }
 """
 SPIRV = ("-spirv", "-T", "ps_6_0")
+
+
+def is_sanitized() -> bool:
+    return "REFRACT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
 
 class CommandCase(unittest.TestCase):

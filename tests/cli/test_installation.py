@@ -3,9 +3,8 @@
 import os
 import unittest
 
-from command_case import PROJECT, REFRACT, CommandCase
+from command_case import BUILD, PROJECT, REFRACT, CommandCase, is_sanitized
 
-BUILD = REFRACT.parent
 EXAMPLE = PROJECT / "examples" / "embed.c"
 PROJECT_FILE = f"""\
 cmake_minimum_required(VERSION 3.20)
@@ -15,10 +14,6 @@ add_executable(embed "{EXAMPLE}" clash.c)
 target_link_libraries(embed PRIVATE Refract::static)
 refract_add_shaders(shaders PROFILE ps_5_0 SOURCES a.hlsl OUTPUT_DIRECTORY out SUFFIX .dxbc)
 """
-
-
-def is_sanitized() -> bool:
-    return "REFRACT_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 
 
 @unittest.skipIf(is_sanitized(), "a sanitized build is not for installing")

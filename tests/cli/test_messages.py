@@ -33,6 +33,15 @@ class MessageTest(CommandCase):
         self.assertRegex(done.stderr, r"^b\.hlsl\(2,10\): error X3004: .*'nothing'.*\n$")
         self.assertEqual(self.text("log"), done.stderr)
 
+    def test_a_failed_call_shows_the_candidates(self) -> None:
+        functions = "void f(float a) { }\nvoid f(int a, int b) { }\n"
+        self.write("b.frag", f"#version 450\n{functions}void main() {{ f(1, 2, 3); }}")
+        self.write("b.hlsl", f"\n{functions}void main() {{ f(1, 2, 3); }}")
+        for arguments in (["b.frag"], ["b.hlsl", "-Tps_5_0"]):
+            messages = self.errors(*arguments)
+            self.assertIn(":2:6: note: candidate 'f(float)'", messages)
+            self.assertIn(":3:6: note: candidate 'f(int, int)'", messages)
+
     def test_json(self) -> None:
         self.write("b.hlsl", '\n #error "a\\b"')
         error = {"severity": "error", "id": "user-error", "message": '"a\\b"'}

@@ -97,6 +97,16 @@ ERRORS = {
     "class as a result": (BASE, "{ B F() { } }", "'B' cannot be a parameter or a result"),
     "prefix missing": ("", "{ stream float S; float F() { return S; } }", "written 'streams.S'"),
     "prefix wrong": ("", "{ float V; float F() { return streams.V; } }", "'V' is no stream"),
+    "misspelt stream": (
+        "",
+        "{ stream float Shade; float F() { return streams.Shape; } }",
+        "no stream 'Shape' (did you mean 'Shade'?)",
+    ),
+    "misspelt member": (
+        "shader B { float Total() { return 1; } }",
+        "{ compose B b; float F() { return b.Totel(); } }",
+        "(did you mean 'Total'?)",
+    ),
     "two types": ("", "{ stream float S : UV; stream int T : uv0; }", "has the type 'int' here"),
     "colour": ("", "{ [Color] float V; }", "[Color] needs a float3 or a float4"),
     "unwritten stream": (

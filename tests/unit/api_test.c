@@ -308,19 +308,31 @@ static bool compile_with_failure(const refract_options *options, size_t call, ui
     return has_failed;
 }
 
+static void fail_each_allocation(refract_context *context, refract_options options, bool is_valid)
+{
+    options.outputs = 1 << REFRACT_OUTPUT_HEADER | 1 << REFRACT_OUTPUT_REFLECTION;
+    uint64_t expected = compile_to_hash(context, &options);
+    assert_int_equal(expected != 0, is_valid);
+    size_t call = 0;
+    while (compile_with_failure(&options, call, expected))
+        call++;
+    assert_true(call > 3);
+}
+
 static void test_any_allocation_may_fail(void **state)
 {
-    refract_options cases[] = {options_for_example("spirv"), options_for_example("dxbc"),
-                               options_for("wrong")};
-    for (size_t i = 0; i < 3; i++) {
-        cases[i].outputs = 1 << REFRACT_OUTPUT_HEADER | 1 << REFRACT_OUTPUT_REFLECTION;
-        uint64_t expected = compile_to_hash(*state, &cases[i]);
-        assert_int_equal(expected != 0, i < 2);
-        size_t call = 0;
-        while (compile_with_failure(&cases[i], call, expected))
-            call++;
-        assert_true(call > 3);
-    }
+    static const char *const targets[] = {"spirv", "dxbc", "glsl450", "wgsl", "hlsl", "cpu", "llvm"};
+    for (size_t i = 0; i < sizeof targets / sizeof *targets; i++)
+        fail_each_allocation(*state, options_for_example(targets[i]), true);
+    fail_each_allocation(*state, options_for("wrong"), false);
+
+    refract_options glsl = options_for("#version 450\nvoid main() { gl_FragDepth = 1; }");
+    glsl.source_name = "test.glsl";
+    fail_each_allocation(*state, glsl, true);
+    const refract_options effect = {.struct_size = sizeof effect,
+                                    .source_name = TESTS_FOLDER "/effects/draw.fx",
+                                    .profile = "fx_2_0"};
+    fail_each_allocation(*state, effect, true);
 }
 
 static void *compile_on_thread(void *hash)

@@ -60,7 +60,8 @@ AstExpr *glsl_name_expr(Parser *p, Token name)
         diag_fatal(p->env, name.loc, DIAG_TYPE, "'%s' is not a variable", text);
     if (!variable) {
         glsl_need(p, p->names[name.atom].feature, name.loc, text);
-        diag_fatal(p->env, name.loc, DIAG_UNDECLARED, "undeclared name '%s'", text);
+        diag_fatal(p->env, name.loc, DIAG_UNDECLARED, "undeclared name '%s'%s", text,
+                   glsl_suggest_name(p, name.atom, false));
     }
     AstExpr *expr = glsl_variable_expr(p, variable, name.loc);
     return symbol && symbol->member ? field_expr(p, expr, symbol->member, name.loc) : expr;
@@ -105,8 +106,8 @@ AstExpr *glsl_member(Parser *p, AstExpr *base, Token name)
         if (type->record->fields.items[i]->name == name.atom)
             return field_expr(p, base, glsl_variable_of(type->record->fields.items[i]), name.loc);
     }
-    diag_fatal(p->env, name.loc, DIAG_MEMBER, "'%s' has no member '%s'", glsl_spell(p, type),
-               text_of(p, name.atom));
+    diag_fatal(p->env, name.loc, DIAG_MEMBER, "'%s' has no member '%s'%s", glsl_spell(p, type),
+               text_of(p, name.atom), glsl_suggest_member(p, type, name.atom));
 }
 
 // The variable or field that an expression is, or NULL.

@@ -75,6 +75,11 @@ static const Name *look_up(Parser *p, Atom atom)
     return name;
 }
 
+const char *glsl_builtin_function_name(uint32_t index)
+{
+    return index < COUNT_OF(functions) ? functions[index].name : NULL;
+}
+
 bool glsl_is_builtin_function(Parser *p, Atom name)
 {
     uint32_t first = look_up(p, name)->first_function;

@@ -35,6 +35,11 @@ static const struct {
 #undef CONSTANT
 };
 
+const char *glsl_builtin_variable_name(uint32_t index)
+{
+    return index < COUNT_OF(variables) ? variables[index].name : NULL;
+}
+
 static const Qualifiers *qualifiers_with(Parser *p, uint64_t words)
 {
     return arena_copy(p->arena, &(Qualifiers){.words = words}, sizeof(Qualifiers));

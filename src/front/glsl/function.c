@@ -246,21 +246,6 @@ static AstExpr *call_function(Parser *p, AstFunction *function, const Call *call
     return node;
 }
 
-static _Noreturn void refuse_call(Parser *p, const Call *call)
-{
-    const char *name = text_of(p, call->name.atom);
-    const Name *known = &p->names[call->name.atom];
-    if (!known->symbol && !known->first_function) {
-        glsl_need(p, known->feature, call->name.loc, name);
-        diag_fatal(p->env, call->name.loc, DIAG_UNDECLARED, "undeclared function '%s'", name);
-    }
-    Buffer types = {.arena = p->arena};
-    for (uint32_t i = 0; i < call->count; i++)
-        buffer_format(&types, "%s%s", i ? ", " : "", glsl_spell(p, call->arguments[i]->type));
-    diag_fatal(p->env, call->name.loc, DIAG_NO_OVERLOAD, "no overload of '%s' takes (%s)", name,
-               buffer_text(&types));
-}
-
 AstExpr *glsl_call(Parser *p, const Call *call)
 {
     const Symbol *symbol = p->names[call->name.atom].symbol;
@@ -274,7 +259,7 @@ AstExpr *glsl_call(Parser *p, const Call *call)
     if (builtin)
         return builtin;
     if (!function)
-        refuse_call(p, call);
+        glsl_refuse_call(p, call);
     return call_function(p, function, call);
 }
 

@@ -416,4 +416,14 @@ void glsl_install_hooks(Parser *p);
 // Copies the outputs of a stream from their private copies.
 void glsl_store_outputs(Emitter *e, uint32_t stream);
 
+// suggest.c
+
+// Each gives the end of a message, which may be empty.
+const char *glsl_suggest_name(Parser *p, Atom name, bool is_called);
+const char *glsl_suggest_member(Parser *p, const AstType *type, Atom name);
+_Noreturn void glsl_refuse_call(Parser *p, const Call *call);
+// From builtin_calls.c and builtin_variables.c: the names in turn, then NULL.
+const char *glsl_builtin_function_name(uint32_t index);
+const char *glsl_builtin_variable_name(uint32_t index);
+
 #endif

@@ -2,11 +2,6 @@
 #include "base/spelling.h"
 #include "front/hlsl/parser.h"
 
-static const char *hint(Parser *p, const Suggestion *suggestion)
-{
-    return suggestion->best ? arena_format(p->arena, "; did you mean '%s'?", suggestion->best) : "";
-}
-
 static bool is_candidate(const Symbol *symbol, Wanted wanted)
 {
     if (wanted == WANT_CALLABLE)
@@ -45,7 +40,7 @@ const char *hlsl_suggest_name(Parser *p, Scope *qualifier, Atom name, Wanted wan
         suggestion_offer(&suggestion, builtin_function_name(i));
     if (!qualifier && wanted != WANT_ANY)
         offer_builtin_types(&suggestion);
-    return hint(p, &suggestion);
+    return suggestion_hint(p->arena, &suggestion);
 }
 
 const char *hlsl_suggest_method(Parser *p, Atom name)
@@ -53,5 +48,5 @@ const char *hlsl_suggest_method(Parser *p, Atom name)
     Suggestion suggestion = {.typed = text_of(p, name)};
     for (uint32_t i = 0; builtin_method_name(i); i++)
         suggestion_offer(&suggestion, builtin_method_name(i));
-    return hint(p, &suggestion);
+    return suggestion_hint(p->arena, &suggestion);
 }

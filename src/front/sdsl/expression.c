@@ -23,7 +23,8 @@ static AstExpr *parse_stream(Mixer *m, Mixin *mixin)
         sdsl_error(m, mixin, loc, "'%s' is no stream, so it cannot follow 'streams.'",
                    text_of(p, name));
     else
-        sdsl_error(m, mixin, loc, "there is no stream '%s'", text_of(p, name));
+        sdsl_error(m, mixin, loc, "there is no stream '%s'%s", text_of(p, name),
+                   sdsl_suggest_member(m, mixin, name));
     return give_up(p, loc);
 }
 
@@ -62,8 +63,9 @@ static AstExpr *report_missing(Mixer *m, const Mixin *target, const Resolved *na
     else if (dispatch == DISPATCH_BASE)
         sdsl_error(m, user, name->loc, "'base.%s' has no earlier method to call", text);
     else
-        sdsl_error(m, user, name->loc, "'%s' has no member '%s'",
-                   atom_text(m->env, target->identity), text);
+        sdsl_error(m, user, name->loc, "'%s' has no member '%s'%s",
+                   atom_text(m->env, target->identity), text,
+                   sdsl_suggest_member(m, target, name->name));
     return give_up(&m->parser, name->loc);
 }
 

@@ -1,4 +1,5 @@
 // Finds the members of classes, and declares variables and types when they are first used.
+#include "base/spelling.h"
 #include "front/sdsl/mixer.h"
 
 Mixin *sdsl_current_mixin(const Mixer *m)
@@ -30,6 +31,17 @@ Found sdsl_find_member(const Mixin *mixin, Atom name)
     const Member *shared = outline_find_member(found.mixin->shared->outline, name);
     return shared && shared->kind == found.member->kind ? (Found){found.mixin->shared, shared}
                                                         : found;
+}
+
+const char *sdsl_suggest_member(Mixer *m, const Mixin *mixin, Atom name)
+{
+    Suggestion suggestion = {.typed = atom_text(m->env, name)};
+    for (uint32_t i = 0; i < mixin->ancestry.count; i++) {
+        const ClassOutline *outline = mixin->ancestry.items[i]->outline;
+        for (uint32_t at = 0; at < outline->members.count; at++)
+            suggestion_offer(&suggestion, name_of(m, outline->members.items[at]->name));
+    }
+    return suggestion.best ? arena_format(m->arena, " (did you mean '%s'?)", suggestion.best) : "";
 }
 
 static void spell_generic(Mixer *m, const Mixin *mixin, const Member *member, TokenVec *out)

@@ -240,6 +240,8 @@ Symbol *sdsl_find_in_class(Parser *p, Scope *scope, Atom name);
 Mixin *sdsl_current_mixin(const Mixer *m);
 // The last declaration in the ancestry; for a stage member, that of the root.
 Found sdsl_find_member(const Mixin *mixin, Atom name);
+// What a message can add about a member that is not there.
+const char *sdsl_suggest_member(Mixer *m, const Mixin *mixin, Atom name);
 // Parses a variable, type or stream. NULL if it fails.
 Symbol *sdsl_declare_member(Mixer *m, Mixin *mixin, const Member *member);
 // The same, once.
