@@ -29,7 +29,7 @@ d3dcompiler-%:
 windows-package: d3dcompiler-x86_64
 	cmake --build $(BUILD)/windows-x86_64 --target package
 
-test-programs: d3dcompiler-x86_64
+test-programs: windows-package
 	@tools/install.sh build test
 	cmake -B $(BUILD) -DREFRACT_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD)

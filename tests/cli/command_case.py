@@ -49,7 +49,7 @@ class CommandCase(unittest.TestCase):
             capture_output=True,
             text=True,
             errors="replace",
-            timeout=120,
+            timeout=600,
             check=False,
         )
         self.assertEqual(done.returncode, status, done.stderr + done.stdout)

@@ -310,7 +310,9 @@ static bool compile_with_failure(const refract_options *options, size_t call, ui
 
 static void fail_each_allocation(refract_context *context, refract_options options, bool is_valid)
 {
-    options.outputs = 1 << REFRACT_OUTPUT_HEADER | 1 << REFRACT_OUTPUT_REFLECTION;
+    options.outputs = 1 << REFRACT_OUTPUT_HEADER;
+    if (options.target)
+        options.outputs |= 1 << REFRACT_OUTPUT_REFLECTION;
     uint64_t expected = compile_to_hash(context, &options);
     assert_int_equal(expected != 0, is_valid);
     size_t call = 0;
