@@ -52,8 +52,9 @@ static void find_axis(Line *line, uint32_t word, const char *definition)
     VEC_PUSH(arena, &axis.values, value);
     const char *text = line->words.items[word];
     for (uint32_t i = 0; i < axis.values.count; i++)
-        VEC_PUSH(arena, &axis.words,
-                 arena_format(arena, "%.*s%s", (int)(equals + 1 - text), text, axis.values.items[i]));
+        VEC_PUSH(
+            arena, &axis.words,
+            arena_format(arena, "%.*s%s", (int)(equals + 1 - text), text, axis.values.items[i]));
     if (line->axes.count == MAX_AXES)
         diag_limit(line->env, line->loc, "more than %d macros of this line have a list", MAX_AXES);
     VEC_PUSH(arena, &line->axes, axis);
@@ -137,7 +138,8 @@ static void apply_axes(const Line *line, const char **words)
     for (uint32_t word = 0; word < line->words.count; word++) {
         for (uint32_t i = 0; i < line->axes.count && strchr(words[word], '{'); i++) {
             if (line->axes.items[i].word != word)
-                words[word] = replace_placeholder(line->env->arena, &line->axes.items[i], words[word]);
+                words[word] =
+                    replace_placeholder(line->env->arena, &line->axes.items[i], words[word]);
         }
     }
 }

@@ -258,9 +258,9 @@ uint32_t flag_value_count(const Flag *flag)
 
 static int fold(char c, bool ignores_case)
 {
-    if (ignores_case && c >= 'A' && c <= 'Z')
-        return c - 'A' + 'a';
-    return c == '_' ? '-' : c;
+    if (c == '_')
+        return '-';
+    return ignores_case ? to_lower(c) : c;
 }
 
 // Returns the length of the flag's name if `text` is a use of it, or else zero.

@@ -6,25 +6,17 @@
 typedef struct StageSpelling {
     char ending[6];
     char long_name[12]; // In glslc's -fshader-stage.
-    char profile_prefix[4];
     uint8_t stage;
 } StageSpelling;
 
 static const StageSpelling stages[] = {
-    {"vert", "vertex", "vs", STAGE_VERTEX},
-    {"frag", "fragment", "ps", STAGE_PIXEL},
-    {"comp", "compute", "cs", STAGE_COMPUTE},
-    {"geom", "geometry", "gs", STAGE_GEOMETRY},
-    {"tesc", "tesscontrol", "hs", STAGE_HULL},
-    {"tese", "tesseval", "ds", STAGE_DOMAIN},
-    {"mesh", "mesh", "ms", STAGE_MESH},
-    {"task", "task", "as", STAGE_AMPLIFICATION},
-    {"rgen", "rgen", "lib", STAGE_RAY_GENERATION},
-    {"rchit", "rchit", "lib", STAGE_CLOSEST_HIT},
-    {"rmiss", "rmiss", "lib", STAGE_MISS},
-    {"rahit", "rahit", "lib", STAGE_ANY_HIT},
-    {"rint", "rint", "lib", STAGE_INTERSECTION},
-    {"rcall", "rcall", "lib", STAGE_CALLABLE},
+    {"vert", "vertex", STAGE_VERTEX},       {"frag", "fragment", STAGE_PIXEL},
+    {"comp", "compute", STAGE_COMPUTE},     {"geom", "geometry", STAGE_GEOMETRY},
+    {"tesc", "tesscontrol", STAGE_HULL},    {"tese", "tesseval", STAGE_DOMAIN},
+    {"mesh", "mesh", STAGE_MESH},           {"task", "task", STAGE_AMPLIFICATION},
+    {"rgen", "rgen", STAGE_RAY_GENERATION}, {"rchit", "rchit", STAGE_CLOSEST_HIT},
+    {"rmiss", "rmiss", STAGE_MISS},         {"rahit", "rahit", STAGE_ANY_HIT},
+    {"rint", "rint", STAGE_INTERSECTION},   {"rcall", "rcall", STAGE_CALLABLE},
 };
 
 static const StageSpelling *find_stage(const char *name)
@@ -104,7 +96,8 @@ void request_choose_language(Env *env, Request *request)
         return;
     options->glsl_stage = (Stage)stage->stage;
     bool is_modern = strcmp(request->target_name, "spirv") == 0 || stage->stage > STAGE_COMPUTE;
+    const char *prefix = stage_prefix(stage->stage > STAGE_MESH ? STAGE_LIBRARY : stage->stage);
     if (!request->profile_name)
         request->profile_name =
-            arena_format(env->arena, "%s_%s", stage->profile_prefix, is_modern ? "6_6" : "5_0");
+            arena_format(env->arena, "%s_%s", prefix, is_modern ? "6_6" : "5_0");
 }

@@ -16,7 +16,4 @@ uint32_t atom_length(const Env *env, Atom atom);
 // Every atom so far is below this.
 uint32_t atom_count(const Env *env);
 
-// Compares ASCII letters without their case, as semantics and attributes are compared.
-bool text_equal_ignoring_case(const char *a, const char *b);
-
 #endif

@@ -32,6 +32,12 @@ enum {
     LOC_NONE = 0
 };
 
+// Of buffers, registers and the binary formats alike.
+enum {
+    WORD_SIZE = 4,
+    WORD_BITS = 32
+};
+
 typedef struct Bytes {
     const uint8_t *data;
     size_t size;

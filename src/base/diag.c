@@ -125,15 +125,6 @@ void diag_error(Env *env, SourceLoc loc, DiagId id, const char *format, ...)
     RECORD(env, SEVERITY_ERROR, id, loc, format);
 }
 
-static bool is_listed(const TextVec *names, const char *name)
-{
-    for (uint32_t i = 0; i < names->count; i++) {
-        if (strcmp(names->items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 static Severity warning_severity(const Env *env, SourceLoc loc, DiagId id)
 {
     const Options *options = env->options;
@@ -147,9 +138,9 @@ static Severity warning_severity(const Env *env, SourceLoc loc, DiagId id)
             return rule->severity;
         break;
     }
-    if (is_listed(&options->disabled_warnings, name))
+    if (text_is_listed(&options->disabled_warnings, name))
         return SEVERITY_IGNORED;
-    if (options->warnings_are_errors || is_listed(&options->fatal_warnings, name))
+    if (options->warnings_are_errors || text_is_listed(&options->fatal_warnings, name))
         return SEVERITY_ERROR;
     return env->diagnostics->warning_count < MAX_WARNINGS ? SEVERITY_WARNING : SEVERITY_IGNORED;
 }

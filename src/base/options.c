@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/stage_set.h"
+
 typedef struct StageInfo {
     char name[16];
     char prefix[8]; // Of its profiles; empty if it has none.
@@ -30,8 +32,6 @@ static const StageInfo stages[] = {
 };
 
 enum {
-    VS = 1 << STAGE_VERTEX,
-    PS = 1 << STAGE_PIXEL,
     LIB = 1 << STAGE_LIBRARY,
     FX = 1 << STAGE_EFFECT,
     ROOTSIG = 1 << STAGE_ROOT_SIGNATURE,
@@ -79,6 +79,11 @@ static const ModelInfo models[] = {
 const char *stage_name(Stage stage)
 {
     return stages[stage].name;
+}
+
+const char *stage_prefix(Stage stage)
+{
+    return stages[stage].prefix;
 }
 
 static const ModelInfo *find_model(Stage stage, const char *suffix)

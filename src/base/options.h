@@ -2,7 +2,7 @@
 #ifndef REFRACT_BASE_OPTIONS_H
 #define REFRACT_BASE_OPTIONS_H
 
-#include "base/vec.h"
+#include "base/text.h"
 
 typedef enum Stage {
     STAGE_VERTEX,
@@ -27,6 +27,8 @@ typedef enum Stage {
 
 // "vertex", "closesthit" and so on, as in the `shader` attribute.
 const char *stage_name(Stage stage);
+// What its profiles start with, as "vs". Empty if it has none.
+const char *stage_prefix(Stage stage);
 
 #define MODEL(major, minor) ((major)*16u + (minor))
 
@@ -101,8 +103,6 @@ typedef enum VulkanLayout {
 } VulkanLayout;
 
 #define ALL_SPACES UINT32_MAX
-
-typedef VEC(const char *) TextVec;
 
 typedef struct BindingShift {
     char register_class; // b, s, t or u

@@ -3,32 +3,7 @@
 #ifndef REFRACT_BASE_SCAN_H
 #define REFRACT_BASE_SCAN_H
 
-#include "base/common.h"
-
-static inline bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
-static inline bool is_identifier_start(char c)
-{
-    return (uint8_t)((c | ('a' - 'A')) - 'a') <= 'z' - 'a' || c == '_';
-}
-
-static inline bool is_identifier_part(char c)
-{
-    return is_identifier_start(c) || is_digit(c);
-}
-
-static inline bool is_blank(char c)
-{
-    return c == ' ' || c == '\t' || c == '\f' || c == '\v';
-}
-
-static inline bool is_line_end(char c)
-{
-    return c == '\n' || c == '\r';
-}
+#include "base/text.h"
 
 // Passes one character, or both of a CR LF.
 static inline const char *scan_past_line_end(const char *at)

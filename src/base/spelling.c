@@ -1,6 +1,7 @@
 // Measures how far apart two spellings are.
 #include "base/spelling.h"
 #include "base/atom.h"
+#include "base/text.h"
 
 #include <string.h>
 

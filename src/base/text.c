@@ -1,10 +1,6 @@
-// Helpers for plain text.
-#include "base/atom.h"
+#include "base/text.h"
 
-static int to_lower(char c)
-{
-    return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
-}
+#include <string.h>
 
 bool text_equal_ignoring_case(const char *a, const char *b)
 {
@@ -13,4 +9,13 @@ bool text_equal_ignoring_case(const char *a, const char *b)
         b++;
     }
     return *a == *b;
+}
+
+bool text_is_listed(const TextVec *list, const char *text)
+{
+    for (uint32_t i = 0; i < list->count; i++) {
+        if (strcmp(list->items[i], text) == 0)
+            return true;
+    }
+    return false;
 }

@@ -139,4 +139,10 @@ IrCheckpoint ir_checkpoint(const IrBuilder *b);
 // Takes back all that was built since.
 void ir_roll_back(IrBuilder *b, const IrCheckpoint *checkpoint);
 
+// A constant of the model's type.
+static inline IrRef ir_const_like(IrBuilder *b, IrRef model, double value)
+{
+    return ir_const_float(b->module, ir_value_type(b, model), value);
+}
+
 #endif

@@ -1,7 +1,7 @@
 // Looks up states and their words.
 #include "ir/effect_states.h"
 
-#include "base/atom.h"
+#include "base/text.h"
 
 typedef enum WordSet {
     WORDS_NONE,

@@ -4,11 +4,6 @@
 
 #include "ir/fold.h"
 
-static IrRef constant_like(IrBuilder *b, IrRef model, double value)
-{
-    return ir_const_float(b->module, ir_value_type(b, model), value);
-}
-
 static IrRef negate_if(IrBuilder *b, IrRef condition, IrRef value)
 {
     return ir_select(b, condition, ir_unary(b, OP_NEGATE, value), value);
@@ -152,7 +147,7 @@ static IrRef expand_arithmetic(IrBuilder *b, IrOp op, IrRef x, IrRef y, IrRef z)
     case OP_TRUNC:
         return expand_rounding(b, op, x);
     case OP_RCP:
-        return ir_binary(b, OP_DIV, constant_like(b, x, 1), x);
+        return ir_binary(b, OP_DIV, ir_const_like(b, x, 1), x);
     case OP_SQRT:
         return ir_unary(b, OP_RCP, ir_unary(b, OP_RSQRT, x));
     case OP_LERP:

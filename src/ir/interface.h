@@ -15,6 +15,11 @@ typedef enum IrSystemValue {
     IR_SV_COUNT
 } IrSystemValue;
 
+static inline bool ir_is_distance(IrSystemValue value)
+{
+    return value == IR_SV_CLIP_DISTANCE || value == IR_SV_CULL_DISTANCE;
+}
+
 // Empty if it has none.
 const char *ir_system_value_semantic(IrSystemValue value);
 

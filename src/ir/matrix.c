@@ -5,11 +5,6 @@ enum {
     MOST_ROWS = 4
 };
 
-static IrType transposed_type(IrType matrix)
-{
-    return ir_matrix_type(ir_scalar_of(matrix), ir_width(matrix), ir_rows(matrix));
-}
-
 IrRef ir_matrix_column(IrBuilder *b, IrRef matrix, uint32_t column)
 {
     IrLane lanes[MOST_ROWS] = {{IR_NONE, 0}};
@@ -21,7 +16,7 @@ IrRef ir_matrix_column(IrBuilder *b, IrRef matrix, uint32_t column)
 
 IrRef ir_transpose_by_rows(IrBuilder *b, IrRef matrix)
 {
-    IrType type = transposed_type(ir_value_type(b, matrix));
+    IrType type = ir_transposed_type(ir_value_type(b, matrix));
     IrRef columns[MOST_ROWS] = {IR_NONE};
     for (uint32_t i = 0; i < ir_rows(type); i++)
         columns[i] = ir_matrix_column(b, matrix, i);
@@ -33,7 +28,7 @@ IrRef ir_transpose(IrBuilder *b, IrRef matrix)
     IrType type = ir_value_type(b, matrix);
     if (!ir_is_regular_matrix(type))
         return ir_transpose_by_rows(b, matrix);
-    return ir_emit(b, OP_TRANSPOSE, transposed_type(type), &matrix, 1);
+    return ir_emit(b, OP_TRANSPOSE, ir_transposed_type(type), &matrix, 1);
 }
 
 // x[first] * y[second] - x[second] * y[first], for several pairs at once.

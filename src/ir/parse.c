@@ -324,7 +324,7 @@ static IrRef read_instruction(Parser *p)
 {
     IrInst inst = {.op = read_op(p)};
     while (accept(p, '!')) {
-        if (*p->next >= '0' && *p->next <= '9')
+        if (is_digit(*p->next))
             inst.name = read_count(p, 1, (1u << ATOM_BITS) - 1);
         else
             inst.flags |= 1u << read_one_of(p, ir_inst_flag_words(), "a flag");

@@ -1,7 +1,5 @@
 #include "ir/pass.h"
 
-#include <string.h>
-
 #include "ir/text.h"
 #include "ir/validate.h"
 
@@ -15,18 +13,9 @@ const char *ir_pass_name(IrPassId pass)
     return names[pass];
 }
 
-static bool is_listed(const TextVec *names, const char *name)
-{
-    for (uint32_t i = 0; i < names->count; i++) {
-        if (strcmp(names->items[i], name) == 0)
-            return true;
-    }
-    return false;
-}
-
 bool ir_pass_is_skipped(const IrFunction *fn, IrPassId pass)
 {
-    return is_listed(&fn->module->env->options->skipped_passes, ir_pass_name(pass));
+    return text_is_listed(&fn->module->env->options->skipped_passes, ir_pass_name(pass));
 }
 
 void ir_pass_finished(IrFunction *fn, IrPassId pass, uint64_t begin)
@@ -35,7 +24,7 @@ void ir_pass_finished(IrFunction *fn, IrPassId pass, uint64_t begin)
     const Options *options = env->options;
     const char *name = ir_pass_name(pass);
     phase_end(env, name, begin);
-    if (is_listed(&options->dump_after, name) || is_listed(&options->dump_after, "all")) {
+    if (text_is_listed(&options->dump_after, name) || text_is_listed(&options->dump_after, "all")) {
         buffer_format(&env->log, "; after %s\n", name);
         ir_print_declarations(&env->log, fn->module);
         ir_print_function(&env->log, fn);

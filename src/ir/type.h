@@ -304,6 +304,11 @@ static inline bool ir_is_regular_matrix(IrType type)
 
 // Pointers
 
+static inline IrType ir_transposed_type(IrType matrix)
+{
+    return ir_matrix_type(ir_scalar_of(matrix), ir_width(matrix), ir_rows(matrix));
+}
+
 static inline IrType ir_pointer_type(IrSpace space, IrType pointee)
 {
     return (IrType)space << IR_SPACE_SHIFT | pointee;

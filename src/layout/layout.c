@@ -2,8 +2,7 @@
 #include "layout/layout.h"
 
 enum {
-    LARGEST_SIZE = INT32_MAX,
-    WORD_SIZE = 4
+    LARGEST_SIZE = INT32_MAX
 };
 
 typedef struct RuleTraits {

@@ -85,11 +85,6 @@ static bool has_element(const IrEntryPoint *entry, const IrGlobal *global, IrSys
     return meaning == IR_SV_NONE || system_names[meaning] != 0;
 }
 
-static bool is_distance(IrSystemValue value)
-{
-    return value == IR_SV_CLIP_DISTANCE || value == IR_SV_CULL_DISTANCE;
-}
-
 static uint32_t interpolation_of(const IrGlobal *global, IrSystemValue meaning, IrType scalar)
 {
     uint32_t flags = global->varying.interpolation;
@@ -104,7 +99,7 @@ static uint32_t kind_of(const IrGlobal *global, const SignatureElement *element)
 {
     if (global->varying.is_per_patch)
         return 0;
-    return element->interpolation | (is_distance(element->system_value) ? KIND_DISTANCE : 0);
+    return element->interpolation | (ir_is_distance(element->system_value) ? KIND_DISTANCE : 0);
 }
 
 // The index of the register to share, or the count of registers if there is none.
@@ -142,7 +137,7 @@ static bool place(Packer *packer, const IrGlobal *global, SignatureElement *elem
     RegisterFile *file = &packer->streams[element->stream % STREAMS];
     uint32_t kind = kind_of(global, element);
     bool is_system =
-        meaning != IR_SV_NONE && !is_distance(meaning) && !ir_is_float(element->scalar);
+        meaning != IR_SV_NONE && !ir_is_distance(meaning) && !ir_is_float(element->scalar);
     uint32_t index = packer->shares_registers && !starts_register
                          ? find_room(file, width, kind, is_system)
                          : file->count;

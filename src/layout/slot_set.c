@@ -17,7 +17,8 @@ typedef struct Range {
     uint64_t end;
 } Range;
 
-// The tree covers the least power of two that holds all that is taken, since most numbers are small.
+// The tree covers the least power of two that holds all that is taken, since most numbers are
+// small.
 typedef struct Space {
     Node *root;
     uint64_t size;

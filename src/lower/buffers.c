@@ -134,14 +134,9 @@ static bool is_stored_by_columns(const Layout *layout)
     return ir_is_matrix(layout->type) && !layout->row_major;
 }
 
-static IrType transposed_type(IrType matrix)
-{
-    return ir_matrix_type(ir_scalar_of(matrix), ir_width(matrix), ir_rows(matrix));
-}
-
 static IrRef load_columns(IrBuilder *b, Address address)
 {
-    IrType columns_type = transposed_type(address.layout->type);
+    IrType columns_type = ir_transposed_type(address.layout->type);
     IrRef columns[IR_MAX_WIDTH];
     for (uint32_t i = 0; i < ir_rows(columns_type); i++) {
         columns[i] = load_run(b, address, ir_row_type(columns_type));

@@ -3,7 +3,6 @@
 #include "ir/rewrite.h"
 
 enum {
-    WORD_BITS = 32,
     BALLOT_WIDTH = 4,
     QUAD_LANE_MASK = 3,
 };

@@ -11,7 +11,6 @@
 
 enum {
     HALF_WORD_SIZE = 2,
-    WORD_SIZE = 4,
     REGISTER_WORDS = 4,
 };
 

@@ -51,7 +51,8 @@ static IrRef declare_variables(IrFunction *fn, const IrRefVec *statics, IrRef *v
         if (global->initializer) {
             const IrRef operands[] = {variable, global->initializer, ir_literal(0)};
             const IrRef *args = arena_copy(module->env->arena, operands, sizeof operands);
-            set_inst(fn, next++, (IrInst){.op = OP_STORE, .count = COUNT_OF(operands), .args = args});
+            set_inst(fn, next++,
+                     (IrInst){.op = OP_STORE, .count = COUNT_OF(operands), .args = args});
         }
     }
     return next;

@@ -323,7 +323,8 @@ static void fail_each_allocation(refract_context *context, refract_options optio
 
 static void test_any_allocation_may_fail(void **state)
 {
-    static const char *const targets[] = {"spirv", "dxbc", "glsl450", "wgsl", "hlsl", "cpu", "llvm"};
+    static const char *const targets[] = {"spirv", "dxbc", "glsl450", "wgsl",
+                                          "hlsl",  "cpu",  "llvm"};
     for (size_t i = 0; i < sizeof targets / sizeof *targets; i++)
         fail_each_allocation(*state, options_for_example(targets[i]), true);
     fail_each_allocation(*state, options_for("wrong"), false);

@@ -23,7 +23,8 @@ static const char *validate(Env *env, const Container *container, Bytes bytes)
     Bytes level_9 = container_find(container, TAG_LEVEL_9_CODE);
     const char *fault = NULL;
     if (level_9.data)
-        fault = BUILD_HAS(TARGET_PART_D3D9) ? d3d9_check_level_9(env->arena, level_9) : NO_D3D9_TEXT;
+        fault =
+            BUILD_HAS(TARGET_PART_D3D9) ? d3d9_check_level_9(env->arena, level_9) : NO_D3D9_TEXT;
     if (code.data && !fault)
         fault = BUILD_HAS(TARGET_PART_DXBC) ? dxbc_check(env->arena, code) : NO_DXBC_TEXT;
     return fault;

@@ -1,6 +1,6 @@
 // The stages of an effect: each shader and each computed state is a program of its own.
-#include "back/effect/effect.h"
 #include "api/compile.h"
+#include "back/effect/effect.h"
 #include "front/irgen/irgen.h"
 
 static void compile_effect_program(Effect *effect, EffectProgram *program)

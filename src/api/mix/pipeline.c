@@ -5,11 +5,6 @@
 #include "api/compile.h"
 #include "front/irgen/irgen.h"
 
-static const char stage_prefixes[][3] = {
-    [STAGE_VERTEX] = "vs",   [STAGE_HULL] = "hs",  [STAGE_DOMAIN] = "ds",
-    [STAGE_GEOMETRY] = "gs", [STAGE_PIXEL] = "ps", [STAGE_COMPUTE] = "cs",
-};
-
 static const char *extension_of(const Options *options, refract_output_kind kind)
 {
     if (kind != REFRACT_OUTPUT_OBJECT)
@@ -29,7 +24,7 @@ static void add_output(Env *env, Compile *compile, refract_output_kind kind, Byt
     Stage stage = env->options->profile.stage;
     const char *path = compile->request.output_paths[kind];
     if (path && strcmp(path, STANDARD_OUTPUT_PATH) != 0)
-        path = arena_format(env->arena, "%s.%s.%s", path, stage_prefixes[stage],
+        path = arena_format(env->arena, "%s.%s.%s", path, stage_prefix(stage),
                             extension_of(env->options, kind));
     refract_output output = {kind, path, bytes.data, bytes.size, stage_name(stage)};
     VEC_PUSH(env->arena, &compile->stage_outputs, output);
@@ -51,7 +46,7 @@ static void pin_registers(IrModule *module, const ProgramLayout *layout)
 static const Options *options_for(Env *env, const IrEntryPoint *entry)
 {
     Options *options = arena_copy(env->arena, env->options, sizeof *options);
-    const char *name = arena_format(env->arena, "%s%s", stage_prefixes[entry->stage],
+    const char *name = arena_format(env->arena, "%s%s", stage_prefix(entry->stage),
                                     strchr(options->profile.name, '_'));
     if (!profile_parse(name, &options->profile))
         diag_fatal(env, entry->loc, DIAG_STAGE,
@@ -76,7 +71,7 @@ static void emit_stage(Compile *compile, IrModule *module, const ProgramLayout *
     if (request.wants[REFRACT_OUTPUT_HEADER]) {
         if (request.variable_name)
             request.variable_name = arena_format(env->arena, "%s_%s", request.variable_name,
-                                                 stage_prefixes[env->options->profile.stage]);
+                                                 stage_prefix(env->options->profile.stage));
         add_output(env, compile, REFRACT_OUTPUT_HEADER,
                    compile_write_header(env, &request, object, (Bytes){0}));
     }

@@ -216,7 +216,7 @@ static bool read_integer(const char *text, uint32_t *value)
 {
     uint64_t sum = 0;
     const char *digit = text;
-    for (; *digit >= '0' && *digit <= '9' && sum <= UINT32_MAX; digit++)
+    for (; is_digit(*digit) && sum <= UINT32_MAX; digit++)
         sum = sum * 10 + (uint64_t)(*digit - '0');
     *value = (uint32_t)sum;
     return digit != text && *digit == '\0' && sum <= UINT32_MAX;

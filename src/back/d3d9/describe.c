@@ -2,11 +2,11 @@
 #include "back/d3d9/constant_table.h"
 #include "back/d3d9/d3d9.h"
 #include "back/d3d9/format.h"
+#include "layout/layout.h"
 
 enum {
     MAX_STRUCT_DEPTH = 32,
     MEMBER_SIZE = 8,
-    REGISTER_BYTES = 16,
     VERTEX_STAGE = 1 << 16,
     VARIABLE_IS_USED = 2,
     INPUT_SAMPLER = 3,
@@ -51,7 +51,7 @@ static const refract_d3d_type *describe_type(Describer *d, uint64_t at, uint32_t
     for (uint32_t i = 0; i < type->member_count; i++, at += MEMBER_SIZE) {
         refract_d3d_member *member = ARENA_NEW(d->arena, refract_d3d_member);
         member->name = text_at(d, at);
-        member->offset = size * REGISTER_BYTES;
+        member->offset = size * LAYOUT_REGISTER_SIZE;
         member->type =
             describe_type(d, d3d9_table_word(d->table, at + sizeof(uint32_t)), depth + 1, &size);
         members[i] = member;
@@ -107,8 +107,8 @@ static void describe_table(Describer *d, refract_d3d_shader *shader)
         TableSet set;
         char name[10];
         uint32_t register_size;
-    } sets[] = {{SET_FLOAT, "$Globals", REGISTER_BYTES},
-                {SET_INTEGER, "$Integers", REGISTER_BYTES},
+    } sets[] = {{SET_FLOAT, "$Globals", LAYOUT_REGISTER_SIZE},
+                {SET_INTEGER, "$Integers", LAYOUT_REGISTER_SIZE},
                 {SET_BOOLEAN, "$Booleans", sizeof(uint32_t)}};
     uint64_t first = d3d9_table_word(d->table, TABLE_ENTRIES);
     uint32_t count =

@@ -4,10 +4,6 @@
 // has a register to itself, as in fxc's code. Group-shared memory is packed tightly.
 #include "back/dxbc/address.h"
 
-enum {
-    WORD_BYTES = 4
-};
-
 typedef enum Unit {
     UNIT_ROWS,
     UNIT_BYTES,
@@ -38,7 +34,7 @@ static const uint32_t *member_offsets(DxbcShader *shader, IrType type, Unit unit
 static uint32_t size_of(DxbcShader *shader, IrType type, Unit unit)
 {
     if (ir_is_scalar_or_vector(type))
-        return unit == UNIT_BYTES ? vec4_lane_count(type) * WORD_BYTES
+        return unit == UNIT_BYTES ? vec4_lane_count(type) * WORD_SIZE
                                   : (vec4_lane_count(type) + 3) / 4;
     uint32_t count = ir_part_count(shader->module, type);
     if (ir_type_kind(shader->module, type) == IR_TYPE_STRUCT)

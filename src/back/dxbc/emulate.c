@@ -22,11 +22,6 @@ enum {
     HALF_DENORMAL_SCALE = 1 << 24,
 };
 
-static IrRef constant_like(IrBuilder *b, IrRef model, double value)
-{
-    return ir_const_float(b->module, ir_value_type(b, model), value);
-}
-
 static IrRef bits_of(IrBuilder *b, IrRef value)
 {
     bool is_float = ir_is_float(ir_value_type(b, value));
@@ -49,8 +44,8 @@ static IrRef float_to_half(IrBuilder *b, IrRef value)
     IrRef finite = ir_select(b, is_denormal, denormal, normal);
 
     IrRef is_nan = ir_binary_const(b, OP_GT, magnitude, FLOAT_INFINITY);
-    IrRef nan = constant_like(b, bits, HALF_MAGNITUDE);
-    IrRef special = ir_select(b, is_nan, nan, constant_like(b, bits, HALF_INFINITY));
+    IrRef nan = ir_const_like(b, bits, HALF_MAGNITUDE);
+    IrRef special = ir_select(b, is_nan, nan, ir_const_like(b, bits, HALF_INFINITY));
     IrRef half =
         ir_select(b, ir_binary_const(b, OP_LT, magnitude, FLOAT_INFINITY), finite, special);
     IrRef sign = ir_binary_const(b, OP_AND, ir_binary_const(b, OP_SHR, bits, 16), HALF_SIGN);
@@ -115,7 +110,7 @@ static IrRef emulate_model_5(IrBuilder *b, const IrInst *inst)
     IrRef x = inst->args[0];
     switch (inst->op) {
     case OP_RCP:
-        return ir_binary(b, OP_DIV, constant_like(b, x, 1), x);
+        return ir_binary(b, OP_DIV, ir_const_like(b, x, 1), x);
     case OP_F32_TO_F16:
         return float_to_half(b, x);
     case OP_F16_TO_F32:

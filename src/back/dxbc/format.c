@@ -1,13 +1,8 @@
 // The tables of opcodes and register files.
 #include "back/dxbc/tokens.h"
+#include "base/stage_set.h"
 
 enum {
-    VS = 1 << STAGE_VERTEX,
-    HS = 1 << STAGE_HULL,
-    DS = 1 << STAGE_DOMAIN,
-    GS = 1 << STAGE_GEOMETRY,
-    PS = 1 << STAGE_PIXEL,
-    CS = 1 << STAGE_COMPUTE,
     ALL = VS | HS | DS | GS | PS | CS,
 
     LANES = DXBC_TRAIT_LANES,

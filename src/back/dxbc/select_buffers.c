@@ -2,7 +2,6 @@
 #include "back/dxbc/selector.h"
 
 enum {
-    WORD_BYTES = 4,
     ROW_BYTES = 16
 };
 
@@ -48,7 +47,7 @@ Vec4Value dxbc_handle(DxbcSelector *selector, IrRef handle)
 static Vec4Value offset_of_word(DxbcSelector *selector, const DxbcMemory *memory, uint32_t word)
 {
     return dxbc_index_value(
-        selector, (Vec4Index){memory->bytes.lane, memory->bytes.offset + word * WORD_BYTES});
+        selector, (Vec4Index){memory->bytes.lane, memory->bytes.offset + word * WORD_SIZE});
 }
 
 Vec4Value dxbc_load_words(DxbcSelector *selector, DxbcMemory memory, uint32_t count)
@@ -158,7 +157,7 @@ static Vec4Value load_row(DxbcSelector *selector, const IrInst *inst)
                         DXBC_VALUES(address, dxbc_scalar(vec4_place(selector->code, &place))));
         words = dxbc_give_results(selector, load, 4, DXBC_PRECISION_FULL);
     }
-    return vec4_slice(words, bytes % ROW_BYTES / WORD_BYTES, vec4_lane_count(inst->type));
+    return vec4_slice(words, bytes % ROW_BYTES / WORD_SIZE, vec4_lane_count(inst->type));
 }
 
 static DxbcMemory memory_of(DxbcSelector *selector, const IrInst *inst)

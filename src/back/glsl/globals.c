@@ -2,10 +2,6 @@
 #include "back/glsl/writer.h"
 #include "lower/words.h"
 
-enum {
-    WORD_SIZE = 4
-};
-
 static IrRef global_ref(uint32_t index)
 {
     return ir_make_ref(IR_REF_GLOBAL, index);

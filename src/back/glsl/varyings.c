@@ -226,7 +226,7 @@ static const char *semantic_name(Printer *p, const char *prefix, const IrVarying
     Buffer name = {.arena = p->env->arena};
     buffer_append_text(&name, prefix);
     for (const char *c = atom_text(p->env, varying->semantic); *c; c++)
-        buffer_append_char(&name, (char)(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c));
+        buffer_append_char(&name, to_upper(*c));
     buffer_format(&name, "%u", varying->semantic_index + element);
     return text_claim(p, buffer_text(&name));
 }

@@ -1,21 +1,10 @@
 // Finds the Vulkan built-in for a system value.
 #include "back/spirv/lowering.h"
 #include "back/spirv/writer.h"
+#include "base/stage_set.h"
 
 enum {
-    VS = 1 << STAGE_VERTEX,
-    HS = 1 << STAGE_HULL,
-    DS = 1 << STAGE_DOMAIN,
-    GS = 1 << STAGE_GEOMETRY,
-    PS = 1 << STAGE_PIXEL,
-    CS = 1 << STAGE_COMPUTE,
-    AS = 1 << STAGE_AMPLIFICATION,
-    MS = 1 << STAGE_MESH,
-    MISS = 1 << STAGE_MISS,
-    HITS = 1 << STAGE_INTERSECTION | 1 << STAGE_ANY_HIT | 1 << STAGE_CLOSEST_HIT,
-    RAYS = HITS | MISS | 1 << STAGE_RAY_GENERATION | 1 << STAGE_CALLABLE,
-    BEFORE_PIXELS = VS | HS | DS | GS | MS,
-    ALL = (1 << STAGE_LIBRARY) - 1,
+    BEFORE_PIXELS = VS | HS | DS | GS | MS
 };
 
 enum {

@@ -98,8 +98,7 @@ static const char *identifier_from(Listing *listing, const uint32_t *text)
     Buffer name = {.arena = listing->env->arena};
     char c;
     for (size_t i = 0; (c = character_at(text, i)) != 0; i++) {
-        bool is_kept =
-            (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9' && i > 0);
+        bool is_kept = is_letter(c) || (is_digit(c) && i > 0);
         buffer_append_char(&name, is_kept ? c : '_');
     }
     return buffer_text(&name);

@@ -52,11 +52,6 @@ static uint32_t component_count(const IrModule *module, IrType type)
     return ir_flat_length(module, type) * ir_component_count(ir_innermost_element(module, type));
 }
 
-static bool is_distance(IrSystemValue value)
-{
-    return value == IR_SV_CLIP_DISTANCE || value == IR_SV_CULL_DISTANCE;
-}
-
 // Counts the distances of the same kind and side whose semantic index is below `limit`.
 static uint32_t count_distances(const Lowering *lowering, const IrGlobal *like, uint32_t limit)
 {
@@ -80,7 +75,7 @@ static IrType builtin_type(const Lowering *lowering, const IrGlobal *global,
     IrType declared = ir_scalar_of(ir_innermost_element(module, global->type));
     if (ir_is_integer(type) && (declared == IR_I32 || declared == IR_U32))
         type = ir_with_scalar(type, declared);
-    uint32_t length = is_distance(global->varying.system_value)
+    uint32_t length = ir_is_distance(global->varying.system_value)
                           ? count_distances(lowering, global, UINT32_MAX)
                           : builtin->length;
     if (length > 0)
@@ -215,7 +210,7 @@ static void choose_builtin(Lowering *lowering, IrRef declared)
     if (!adapter.native)
         adapter.native =
             add_native(lowering, varying, builtin_type(lowering, global, &varying.builtin));
-    if (is_distance(global->varying.system_value))
+    if (ir_is_distance(global->varying.system_value))
         adapter.first_component = count_distances(lowering, global, global->varying.semantic_index);
     else if (varying.builtin.length > 1)
         adapter.first_component = global->varying.semantic_index;

@@ -42,16 +42,6 @@ void text_reserve(Printer *p, const char *words)
     add_words(p, &p->names, words);
 }
 
-static bool is_letter(char c)
-{
-    return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z');
-}
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
-
 // GLSL reserves names that hold two underscores or start with gl_ or webgl_.
 static Atom legal_name(Printer *p, const char *wish)
 {

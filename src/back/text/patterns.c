@@ -7,7 +7,7 @@ enum {
 
 static bool is_placeholder(const char *at)
 {
-    return (at[0] == '$' || at[0] == '^' || at[0] == '@') && at[1] >= '0' && at[1] <= '9';
+    return (at[0] == '$' || at[0] == '^' || at[0] == '@') && is_digit(at[1]);
 }
 
 static bool occurs_again(const char *placeholder)

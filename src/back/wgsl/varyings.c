@@ -190,7 +190,7 @@ static const char *upper_semantic(Printer *p, const IrVarying *varying)
 {
     Buffer name = {.arena = p->env->arena};
     for (const char *c = atom_text(p->env, varying->semantic); *c; c++)
-        buffer_append_char(&name, (char)(*c >= 'a' && *c <= 'z' ? *c - 'a' + 'A' : *c));
+        buffer_append_char(&name, to_upper(*c));
     return buffer_text(&name);
 }
 

@@ -210,6 +210,11 @@ static inline bool ast_same_object(AstObject a, AstObject b)
            a.is_ordered == b.is_ordered && a.is_combined == b.is_combined;
 }
 
+static inline bool ast_type_is_unsized(const AstType *type)
+{
+    return type->kind == AST_TYPE_ARRAY && type->count == AST_UNSIZED;
+}
+
 static inline bool ast_type_is_error(const AstType *type)
 {
     return type->kind == AST_TYPE_ERROR;

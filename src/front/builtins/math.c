@@ -7,11 +7,6 @@ static const double degrees_per_radian = 57.295779513082320877;
 static const double log10_of_2 = 0.30102999566398119521;
 static const double least_normal_half = 1.0 / 16384;
 
-static IrRef constant_like(IrBuilder *b, IrRef model, double value)
-{
-    return ir_const_float(b->module, ir_value_type(b, model), value);
-}
-
 static bool is_unsigned(IrType type)
 {
     return ir_scalar_is_one_of(type, IR_UNSIGNED);
@@ -105,7 +100,7 @@ IrRef expand_frexp(const Expansion *call)
     IrRef x = ir_convert(b, call->args[0], IR_F32);
     bool has_bit_operations = expand_options(call)->profile.model >= MODEL(4, 0);
     Split split = has_bit_operations ? split_by_bits(b, x) : split_by_logarithm(b, x);
-    IrRef zero = constant_like(b, x, 0);
+    IrRef zero = ir_const_like(b, x, 0);
     IrRef is_zero = ir_binary(b, OP_EQ, x, zero);
     expand_store(call, 1, ir_select(b, is_zero, zero, split.exponent));
     return ir_select(b, is_zero, zero, split.fraction);
@@ -147,8 +142,8 @@ IrRef expand_lit(const Expansion *call)
     IrBuilder *b = call->b;
     IrRef light = call->args[0];
     IrRef halfway = call->args[1];
-    IrRef zero = constant_like(b, light, 0);
-    IrRef one = constant_like(b, light, 1);
+    IrRef zero = ir_const_like(b, light, 0);
+    IrRef one = ir_const_like(b, light, 1);
     IrRef diffuse = ir_binary(b, OP_MAX, light, zero);
     IrRef is_unlit = ir_binary(b, OP_LT, ir_binary(b, OP_MIN, light, halfway), zero);
     IrRef specular = ir_select(b, is_unlit, zero, ir_binary(b, OP_POW, halfway, call->args[2]));
@@ -160,7 +155,7 @@ IrRef expand_dst(const Expansion *call)
     IrBuilder *b = call->b;
     IrRef first_y = ir_extract(b, call->args[0], 1);
     IrRef product = ir_binary(b, OP_MUL, first_y, ir_extract(b, call->args[1], 1));
-    IrRef one = constant_like(b, product, 1);
+    IrRef one = ir_const_like(b, product, 1);
     IrLane lanes[] = {{one, 0}, {product, 0}, {call->args[0], 2}, {call->args[1], 3}};
     return ir_vector(b, lanes, COUNT_OF(lanes));
 }

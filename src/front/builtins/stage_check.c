@@ -1,18 +1,10 @@
 // The rules about builtins that can be checked only on optimised code: which stage may use an op,
 // that texel offsets came out constant, and where atomics and stores point.
+#include "base/stage_set.h"
 #include "front/builtins/emit.h"
 
-typedef uint32_t StageSet;
-
 enum {
-    IN_ANY_STAGE = (1 << STAGE_LIBRARY) - 1,
-    IN_PIXEL = 1 << STAGE_PIXEL,
-    IN_GROUPS = 1 << STAGE_COMPUTE | 1 << STAGE_AMPLIFICATION | 1 << STAGE_MESH,
-    IN_HITS = 1 << STAGE_ANY_HIT | 1 << STAGE_CLOSEST_HIT,
-    IN_OBJECT_STAGES = IN_HITS | 1 << STAGE_INTERSECTION,
-    IN_RAY_STAGES = IN_OBJECT_STAGES | 1 << STAGE_MISS,
-    IN_TRACERS = 1 << STAGE_RAY_GENERATION | 1 << STAGE_CLOSEST_HIT | 1 << STAGE_MISS,
-    IN_CALLERS = IN_TRACERS | 1 << STAGE_CALLABLE,
+    TRACERS = RGEN | RCHIT | RMISS,
 
     LEAST_OFFSET = -8,
     GREATEST_OFFSET = 7,
@@ -23,24 +15,24 @@ typedef struct Restriction {
     const char *what;
 } Restriction;
 
-static const Restriction unrestricted = {IN_ANY_STAGE, NULL};
+static const Restriction unrestricted = {ALL_STAGES, NULL};
 
 static Restriction system_value_restriction(IrSystemValue value)
 {
     if (value == IR_SV_RAY_LAUNCH_ID || value == IR_SV_RAY_LAUNCH_SIZE)
-        return (Restriction){IN_RAY_STAGES | IN_CALLERS, "a value of the ray dispatch"};
+        return (Restriction){RAY_STAGES, "a value of the ray dispatch"};
     if (value >= IR_SV_RAY_FLAGS && value <= IR_SV_WORLD_RAY_DIRECTION)
-        return (Restriction){IN_RAY_STAGES, "a value of the current ray"};
+        return (Restriction){HITS | RMISS, "a value of the current ray"};
     if (value == IR_SV_HIT_KIND)
-        return (Restriction){IN_HITS, "'HitKind'"};
+        return (Restriction){RAHIT | RCHIT, "'HitKind'"};
     if (value >= IR_SV_OBJECT_RAY_ORIGIN && value <= IR_SV_HIT_PRIMITIVE_INDEX)
-        return (Restriction){IN_OBJECT_STAGES, "a value of the object that was hit"};
+        return (Restriction){HITS, "a value of the object that was hit"};
     return unrestricted;
 }
 
 static Restriction restriction_of(const IrInst *inst, const Options *options)
 {
-    StageSet with_quads = IN_PIXEL | (options->dialect == DIALECT_DXC ? IN_GROUPS : 0);
+    StageSet with_quads = PS | (options->dialect == DIALECT_DXC ? GROUPS : 0);
     switch (inst->op) {
     case OP_DDX:
     case OP_DDY:
@@ -58,34 +50,34 @@ static Restriction restriction_of(const IrInst *inst, const Options *options)
     case OP_QUAD_SWAP:
         return (Restriction){with_quads, "a quad operation"};
     case OP_DISCARD:
-        return (Restriction){IN_PIXEL, "'discard' or 'clip'"};
+        return (Restriction){PS, "'discard' or 'clip'"};
     case OP_EVALUATE:
-        return (Restriction){IN_PIXEL, "evaluating an attribute"};
+        return (Restriction){PS, "evaluating an attribute"};
     case OP_SAMPLE_COUNT:
     case OP_SAMPLE_POSITION:
-        return inst->args[0] ? unrestricted : (Restriction){IN_PIXEL, "the render target"};
+        return inst->args[0] ? unrestricted : (Restriction){PS, "the render target"};
     case OP_BARRIER:
         if (!(ir_ref_index(inst->args[0]) & (IR_BARRIER_SHARED | IR_BARRIER_SYNC)))
             return unrestricted;
         if (options->language == LANGUAGE_GLSL && options->profile.stage == STAGE_HULL)
             return unrestricted;
-        return (Restriction){IN_GROUPS, "a barrier for the thread group"};
+        return (Restriction){GROUPS, "a barrier for the thread group"};
     case OP_SYSTEM_VALUE:
         return system_value_restriction((IrSystemValue)ir_ref_index(inst->args[0]));
     case OP_SET_MESH_COUNTS:
-        return (Restriction){1 << STAGE_MESH, "'SetMeshOutputCounts'"};
+        return (Restriction){MS, "'SetMeshOutputCounts'"};
     case OP_DISPATCH_MESH:
-        return (Restriction){1 << STAGE_AMPLIFICATION, "'DispatchMesh'"};
+        return (Restriction){AS, "'DispatchMesh'"};
     case OP_TRACE_RAY:
-        return (Restriction){IN_TRACERS, "'TraceRay'"};
+        return (Restriction){TRACERS, "'TraceRay'"};
     case OP_CALL_SHADER:
-        return (Restriction){IN_CALLERS, "'CallShader'"};
+        return (Restriction){TRACERS | RCALL, "'CallShader'"};
     case OP_REPORT_HIT:
-        return (Restriction){1 << STAGE_INTERSECTION, "'ReportHit'"};
+        return (Restriction){RINT, "'ReportHit'"};
     case OP_IGNORE_HIT:
-        return (Restriction){1 << STAGE_ANY_HIT, "'IgnoreHit'"};
+        return (Restriction){RAHIT, "'IgnoreHit'"};
     case OP_ACCEPT_HIT:
-        return (Restriction){1 << STAGE_ANY_HIT, "'AcceptHitAndEndSearch'"};
+        return (Restriction){RAHIT, "'AcceptHitAndEndSearch'"};
     default:
         return unrestricted;
     }

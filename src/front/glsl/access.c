@@ -120,7 +120,7 @@ static Variable *named_variable(const AstExpr *expr)
 
 static bool is_buffer_tail(const AstExpr *array)
 {
-    return is_unsized(array->type) && array->kind == EXPR_MEMBER &&
+    return ast_type_is_unsized(array->type) && array->kind == EXPR_MEMBER &&
            has_word(named_variable(array), WORD(BUFFER)) &&
            array->member.field == VEC_LAST(&array->member.base->type->record->fields);
 }
@@ -139,7 +139,7 @@ static void check_constant_index(Parser *p, const AstExpr *base, const AstExpr *
                    "the index %lld is out of the range of '%s'", (long long)value,
                    glsl_spell(p, type));
     Variable *variable = named_variable(base);
-    if (variable && is_unsized(type))
+    if (variable && ast_type_is_unsized(type))
         variable->used_length = max_u32(variable->used_length, (uint32_t)value + 1);
 }
 
@@ -148,7 +148,8 @@ static void check_varying_index(Parser *p, const AstExpr *base, const AstExpr *i
     Variable *variable = named_variable(base);
     if (base->type->has_objects && p->is_es)
         glsl_need(p, FEATURE_GPU_SHADER5, index->loc, "a run-time index of resources");
-    if (!is_unsized(base->type) || is_buffer_tail(base) || !variable || variable->is_arrayed)
+    if (!ast_type_is_unsized(base->type) || is_buffer_tail(base) || !variable ||
+        variable->is_arrayed)
         return;
     if (base->type->has_objects && has_feature(p, FEATURE_NONUNIFORM))
         variable->used_length = UINT32_MAX;
@@ -202,7 +203,7 @@ AstExpr *glsl_length(Parser *p, AstExpr *base, SourceLoc loc)
         return glsl_own_builtin(p, GLSL_array_length, loc, ast_type_scalar(p->unit, AST_INT),
                                 &buffer, 1);
     }
-    if (type->kind < AST_TYPE_VECTOR || type->kind > AST_TYPE_ARRAY || is_unsized(type))
+    if (type->kind < AST_TYPE_VECTOR || type->kind > AST_TYPE_ARRAY || ast_type_is_unsized(type))
         diag_fatal(p->env, loc, DIAG_TYPE, "a '%s' has no length", glsl_spell(p, type));
     uint32_t count = type->kind == AST_TYPE_MATRIX ? type->rows : type->columns;
     AstExpr *length =

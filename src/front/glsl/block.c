@@ -55,7 +55,7 @@ static void settle_member(Parser *p, const Block *block, Variable *member, bool 
         glsl_add_attribute(p, member, AST_ATTRIBUTE_VK_OFFSET, own->values[SLOT_OFFSET], 0);
     if (has_layout(own, SLOT_ALIGN))
         glsl_decorations(p, member)->alignment = own->values[SLOT_ALIGN];
-    if (is_unsized(member->ast.type) && !(is_buffer && is_last))
+    if (ast_type_is_unsized(member->ast.type) && !(is_buffer && is_last))
         glsl_size_implicitly(p, member);
 }
 
@@ -165,7 +165,7 @@ static void parse_instance(Parser *p, const Block *block)
     Variable *instance = glsl_new_variable(p, name, type, AST_STORAGE_STATIC, block->qualifiers);
     instance->is_block = true;
     declare_instance(p, block, instance);
-    if (is_unsized(instance->ast.type))
+    if (ast_type_is_unsized(instance->ast.type))
         glsl_size_implicitly(p, instance);
     if (is_named)
         glsl_declare(p, name.atom, name.loc)->variable = instance;
@@ -214,7 +214,7 @@ static void redeclare_builtin_block(Parser *p, const Block *block)
 static void complete_varying_block(Parser *p, const Block *block)
 {
     for (uint32_t i = 0; i < block->type->record->fields.count; i++) {
-        if (is_unsized(member_at(block->type, i)->ast.type))
+        if (ast_type_is_unsized(member_at(block->type, i)->ast.type))
             glsl_size_implicitly(p, member_at(block->type, i));
     }
     glsl_complete_struct(p, block->type);

@@ -111,7 +111,7 @@ static Variable *new_builtin(Parser *p, const BuiltinVariable *row, SourceLoc lo
     Variable *variable = glsl_new_variable(p, name, type, storage,
                                            words ? qualifiers_with(p, words) : &glsl_no_qualifiers);
     variable->builtin = row;
-    if (is_unsized(type))
+    if (ast_type_is_unsized(type))
         glsl_size_implicitly(p, variable);
     return variable;
 }
@@ -169,12 +169,12 @@ void glsl_redeclare_builtin(Parser *p, Variable *builtin, const Variable *declar
     const AstType *old = builtin->ast.type;
     const char *name = text_of(p, builtin->ast.name);
     bool is_resized = old->kind == AST_TYPE_ARRAY && type->element == old->element &&
-                      (is_unsized(old) || is_unsized(type));
+                      (ast_type_is_unsized(old) || ast_type_is_unsized(type));
     if (!builtin->builtin || (type != old && !is_resized) ||
-        (!is_unsized(type) && type->count < builtin->used_length))
+        (!ast_type_is_unsized(type) && type->count < builtin->used_length))
         diag_fatal(p->env, declared->ast.loc, DIAG_REDEFINITION,
                    "'%s' cannot be declared again with this type", name);
-    if (!is_unsized(type))
+    if (!ast_type_is_unsized(type))
         builtin->ast.type = type;
 
     uint32_t places = has_word(builtin, WORD(IN)) ? 0 : ON_OUTPUT;

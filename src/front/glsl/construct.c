@@ -55,7 +55,7 @@ static const AstType *sized_like(Parser *p, const AstType *type, const AstType *
     if (type->kind != AST_TYPE_ARRAY || model->kind != AST_TYPE_ARRAY)
         return type;
     return ast_type_array(p->unit, sized_like(p, type->element, model->element),
-                          is_unsized(type) ? model->count : type->count);
+                          ast_type_is_unsized(type) ? model->count : type->count);
 }
 
 static uint32_t part_count(const AstType *type)
@@ -151,7 +151,7 @@ static AstExpr *parse_list(Parser *p, const AstType *type)
         uint32_t index = p->operands.count - first;
         if (index > 0 && at(p, TOKEN_RIGHT_BRACE))
             break;
-        if (index == part_count(type) && !is_unsized(type))
+        if (index == part_count(type) && !ast_type_is_unsized(type))
             refuse(p, type, peek(p).loc, "from so many values");
         const AstType *part = part_type(p, type, index);
         AstExpr *value = glsl_parse_initializer(p, &part);

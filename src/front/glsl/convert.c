@@ -20,7 +20,7 @@ static void check_readable(Parser *p, const AstExpr *expr)
 {
     if (expr->flags & EXPR_IS_WRITE_ONLY)
         diag_error(p->env, expr->loc, DIAG_TYPE, "what is 'writeonly' cannot be read");
-    if (is_unsized(expr->type) || specialized_length_of(expr))
+    if (ast_type_is_unsized(expr->type) || specialized_length_of(expr))
         diag_error(p->env, expr->loc, DIAG_TYPE,
                    "an array without a fixed size can only be indexed");
 }

@@ -69,7 +69,7 @@ static void check_variable_type(Parser *p, const Qualifiers *qualifiers, const A
         diag_fatal(p->env, name.loc, DIAG_TYPE, "'%s' cannot be 'void'", text_of(p, name.atom));
     glsl_check_precision(p, qualifiers, type, name.loc);
     for (; type->kind == AST_TYPE_ARRAY; type = type->element) {
-        if (is_unsized(type->element))
+        if (ast_type_is_unsized(type->element))
             diag_fatal(p->env, name.loc, DIAG_TYPE, "only the first size of '%s' may be left out",
                        text_of(p, name.atom));
     }
@@ -108,7 +108,7 @@ static const AstType *parse_struct(Parser *p)
     for (uint32_t i = 0; i < type->record->fields.count; i++) {
         const Variable *field = glsl_variable_of(type->record->fields.items[i]);
         glsl_allow(p, field->qualifiers, VALUE_WORDS, 0, "a member of a struct");
-        if (is_unsized(field->ast.type))
+        if (ast_type_is_unsized(field->ast.type))
             diag_fatal(p->env, field->ast.loc, DIAG_TYPE, "an array in a struct needs a size");
     }
     glsl_complete_struct(p, type);
@@ -177,11 +177,11 @@ static bool resize_earlier(Parser *p, const Variable *variable)
     Variable *earlier =
         symbol && symbol->depth == p->depth && !symbol->member ? symbol->variable : NULL;
     const AstType *type = variable->ast.type;
-    if (!earlier || !is_unsized(earlier->ast.type) || type->kind != AST_TYPE_ARRAY ||
+    if (!earlier || !ast_type_is_unsized(earlier->ast.type) || type->kind != AST_TYPE_ARRAY ||
         variable->ast.initializer || type->element != earlier->ast.type->element ||
         earlier->qualifiers->words != variable->qualifiers->words)
         return false;
-    if (!is_unsized(type) && type->count < earlier->used_length)
+    if (!ast_type_is_unsized(type) && type->count < earlier->used_length)
         diag_error(p->env, variable->ast.loc, DIAG_INDEX_RANGE,
                    "'%s' has been indexed beyond this size", text_of(p, variable->ast.name));
     earlier->ast.type = type;
@@ -191,7 +191,7 @@ static bool resize_earlier(Parser *p, const Variable *variable)
 static void declare_variable(Parser *p, Variable *variable)
 {
     glsl_declare(p, variable->ast.name, variable->ast.loc)->variable = variable;
-    if (is_unsized(variable->ast.type))
+    if (ast_type_is_unsized(variable->ast.type))
         glsl_size_implicitly(p, variable);
 }
 

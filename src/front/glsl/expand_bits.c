@@ -2,7 +2,6 @@
 #include "front/glsl/builtins.h"
 
 enum {
-    WORD_BITS = 32,
     HALF_BITS = 16,
     HALF_MASK = 0xffff,
 };

@@ -3,7 +3,6 @@
 
 enum {
     BALLOT_WORDS = 4,
-    WORD_BITS = 32,
     WORD_SHIFT = 5,
     PIXEL_STEPS = 16,
     MOST_STREAMS = 4,
@@ -45,7 +44,7 @@ IrRef glsl_expand_reference_step(const GlslCall *call)
 {
     const AstType *block = glsl_referent(glsl_parser_of(call->e->gen), call->expr->type);
     const AstStruct *record = block->record;
-    if (!record->is_complete || is_unsized(VEC_LAST(&record->fields)->type))
+    if (!record->is_complete || ast_type_is_unsized(VEC_LAST(&record->fields)->type))
         diag_fatal(call->module->env, call->b->loc, DIAG_TYPE,
                    "a reference to a block without a fixed size cannot be stepped");
     LayoutMember last = irgen_block_layout(call->e->gen, block)->members[record->fields.count - 1];

@@ -16,7 +16,7 @@ static AstDirection direction_of(const Qualifiers *qualifiers)
 static void check_sized(Parser *p, const AstType *type, SourceLoc loc)
 {
     for (; type->kind == AST_TYPE_ARRAY; type = type->element) {
-        if (is_unsized(type))
+        if (ast_type_is_unsized(type))
             diag_fatal(p->env, loc, DIAG_TYPE,
                        "an array that a function takes or returns needs a size");
     }

@@ -171,11 +171,6 @@ static inline bool has_word(const Variable *variable, uint64_t words)
     return (variable->qualifiers->words & words) != 0;
 }
 
-static inline bool is_unsized(const AstType *type)
-{
-    return type->kind == AST_TYPE_ARRAY && type->count == AST_UNSIZED;
-}
-
 // The specialisation constant that is the length of this array, or NULL.
 static inline const AstVariable *specialized_length_of(const AstExpr *expr)
 {

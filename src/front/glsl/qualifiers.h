@@ -3,6 +3,7 @@
 #define REFRACT_FRONT_GLSL_QUALIFIERS_H
 
 #include "base/options.h"
+#include "base/stage_set.h"
 
 typedef enum Feature {
 #define FEATURE(id, desktop, es, extension) FEATURE_##id,
@@ -32,27 +33,16 @@ typedef enum Keyword {
 #define VARYING_WORDS (INTERPOLATION_WORDS | AUXILIARY_WORDS | WORD(INVARIANT))
 #define VALUE_WORDS (PRECISION_WORDS | WORD(PRECISE) | WORD(NONUNIFORM))
 
-// Sets of stages.
+// GLSL's names for the stages.
 enum {
-    VERT = 1 << STAGE_VERTEX,
-    TESC = 1 << STAGE_HULL,
-    TESE = 1 << STAGE_DOMAIN,
-    GEOM = 1 << STAGE_GEOMETRY,
-    FRAG = 1 << STAGE_PIXEL,
-    COMP = 1 << STAGE_COMPUTE,
-    TASK = 1 << STAGE_AMPLIFICATION,
-    MESH = 1 << STAGE_MESH,
-    RGEN = 1 << STAGE_RAY_GENERATION,
-    RINT = 1 << STAGE_INTERSECTION,
-    RAHIT = 1 << STAGE_ANY_HIT,
-    RCHIT = 1 << STAGE_CLOSEST_HIT,
-    RMISS = 1 << STAGE_MISS,
-    RCALL = 1 << STAGE_CALLABLE,
-    GROUPS = COMP | TASK | MESH,
-    HITS = RINT | RAHIT | RCHIT,
-    RAY_STAGES = RGEN | HITS | RMISS | RCALL,
-    RASTER_STAGES = VERT | TESC | TESE | GEOM | FRAG | TASK | MESH,
-    ALL_STAGES = RASTER_STAGES | COMP | RAY_STAGES,
+    VERT = VS,
+    TESC = HS,
+    TESE = DS,
+    GEOM = GS,
+    FRAG = PS,
+    COMP = CS,
+    TASK = AS,
+    MESH = MS,
 };
 
 typedef enum LayoutSlot {

@@ -142,7 +142,7 @@ void glsl_size_arrayed(Parser *p, Variable *variable)
     const AstType *type = variable->ast.type;
     if (count == 0 || type->count == count)
         return;
-    if (!is_unsized(type) || variable->used_length > count)
+    if (!ast_type_is_unsized(type) || variable->used_length > count)
         refuse(p, variable, arena_format(p->arena, "must have %u elements in this stage", count));
     variable->ast.type = ast_type_array(p->unit, type->element, count);
 }
@@ -199,7 +199,7 @@ void glsl_settle_sizes(Parser *p)
 {
     for (uint32_t i = 0; i < p->implicitly_sized.count; i++) {
         Variable *variable = p->implicitly_sized.items[i];
-        if (is_unsized(variable->ast.type) && variable->used_length != UINT32_MAX)
+        if (ast_type_is_unsized(variable->ast.type) && variable->used_length != UINT32_MAX)
             variable->ast.type = ast_type_array(p->unit, variable->ast.type->element,
                                                 max_u32(variable->used_length, 1));
     }

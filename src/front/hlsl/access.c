@@ -270,7 +270,7 @@ static AstExpr *scalar_index(Parser *p, AstExpr *index)
 // fxc minds an array index only if the access is still there after optimisation.
 static bool check_index_range(Parser *p, const AstType *type, const AstExpr *index)
 {
-    if (index->kind != EXPR_LITERAL || is_unsized(type) ||
+    if (index->kind != EXPR_LITERAL || ast_type_is_unsized(type) ||
         (type->kind == AST_TYPE_ARRAY &&
          (p->is_fxc || p->context.in_template || p->extension.has_generic_bodies)))
         return true;

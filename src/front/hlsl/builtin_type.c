@@ -107,7 +107,7 @@ static bool is_valid_element(const Parser *p, AstObject object, const AstType *e
     case AST_OBJECT_TEXTURE_BUFFER:
         return element->kind == AST_TYPE_STRUCT;
     default:
-        return !element->has_objects && !is_unsized(element);
+        return !element->has_objects && !ast_type_is_unsized(element);
     }
 }
 

@@ -173,7 +173,7 @@ AstExpr *hlsl_cast(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type)
         return hlsl_poison(p, loc);
     if (expr->type == type)
         return expr;
-    bool is_incomplete = is_unsized(type) || (type->record && !type->record->is_complete);
+    bool is_incomplete = ast_type_is_unsized(type) || (type->record && !type->record->is_complete);
     if (is_incomplete || !ast_converts_explicitly(p->unit, expr->type, type)) {
         diag_error(p->env, loc, DIAG_CONVERSION, "cannot cast '%s' to '%s'",
                    type_text(p, expr->type), type_text(p, type));

@@ -30,7 +30,7 @@ static void parse_typedefs(Parser *p, const Specifiers *specifiers)
         SourceLoc loc = p->at->loc;
         Atom name = hlsl_expect_identifier(p);
         const AstType *type = hlsl_parse_array_suffix(p, specifiers->type);
-        if (!type || (p->is_fxc && is_unsized(type))) {
+        if (!type || (p->is_fxc && ast_type_is_unsized(type))) {
             diag_error(p->env, loc, DIAG_TYPE, "a typedef needs a complete type");
             type = error_type(p);
         }

@@ -1,18 +1,13 @@
 // Parses what follows a declared name after colons: semantics, registers and packoffset.
 #include "front/hlsl/parser.h"
+#include "layout/layout.h"
 
 #include <string.h>
 
 enum {
-    REGISTER_BYTES = 16,
     COMPONENT_BYTES = 4,
     MAX_CONSTANT_REGISTER = 4095,
 };
-
-static bool is_digit(char c)
-{
-    return c >= '0' && c <= '9';
-}
 
 // Reads digits, saturating, and returns what follows them.
 static const char *read_digits(const char *text, uint32_t *value)
@@ -24,11 +19,6 @@ static const char *read_digits(const char *text, uint32_t *value)
     }
     *value = (uint32_t)sum;
     return text;
-}
-
-static char lower_case(char c)
-{
-    return c >= 'A' && c <= 'Z' ? (char)(c - 'A' + 'a') : c;
 }
 
 static bool remove_suffix(Parser *p, Atom *word, const char *suffix)
@@ -73,7 +63,7 @@ static bool read_space(const Parser *p, const char *text, uint32_t *space)
 {
     static const char word[] = "space";
     for (size_t i = 0; word[i]; i++) {
-        if ((p->is_fxc ? lower_case(text[i]) : text[i]) != word[i])
+        if ((p->is_fxc ? to_lower(text[i]) : text[i]) != word[i])
             return false;
     }
     text += strlen(word);
@@ -82,9 +72,8 @@ static bool read_space(const Parser *p, const char *text, uint32_t *space)
 
 static bool is_register_profile(const Parser *p, const char *text)
 {
-    static const char stages[][3] = {"vs", "ps", "gs", "hs", "ds", "cs"};
-    for (size_t i = 0; i < COUNT_OF(stages); i++) {
-        if (strncmp(text, stages[i], 2) != 0)
+    for (Stage stage = STAGE_VERTEX; stage <= STAGE_COMPUTE; stage++) {
+        if (strncmp(text, stage_prefix(stage), 2) != 0)
             continue;
         return text[2] == '\0' || (text[2] == '_' && (!p->is_fxc || hlsl_is_fxc_profile(text)));
     }
@@ -111,7 +100,7 @@ static void parse_register_number(Parser *p, AstRegister *entry)
         entry->has_space = true;
         return;
     }
-    entry->register_class = lower_case(text[0]);
+    entry->register_class = to_lower(text[0]);
     bool has_rest = text[0] && *read_digits(text + 1, &entry->number) != '\0';
     int64_t offset = parse_register_offset(p);
     // fxc reads no further than the digits of a constant register.
@@ -215,7 +204,7 @@ static void parse_packoffset(Parser *p, AstDecorations *decorations)
     SourceLoc loc = p->at->loc;
     const char *text = text_of(p, hlsl_expect_identifier(p));
     uint32_t number = 0;
-    if (lower_case(text[0]) != 'c' || *read_digits(text + 1, &number) != '\0' ||
+    if (to_lower(text[0]) != 'c' || *read_digits(text + 1, &number) != '\0' ||
         number > MAX_CONSTANT_REGISTER)
         diag_error(p->env, loc, DIAG_PACKOFFSET,
                    "packoffset needs a register from c0 to c%u, not '%s'", MAX_CONSTANT_REGISTER,
@@ -234,7 +223,7 @@ static void parse_packoffset(Parser *p, AstDecorations *decorations)
     }
     expect(p, TOKEN_RIGHT_PAREN);
     decorations->has_packoffset = true;
-    decorations->packoffset = number * REGISTER_BYTES + component * COMPONENT_BYTES;
+    decorations->packoffset = number * LAYOUT_REGISTER_SIZE + component * COMPONENT_BYTES;
     decorations->packoffset_loc = loc;
 }
 

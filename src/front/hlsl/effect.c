@@ -1,4 +1,4 @@
-// The syntax of effects: annotations, state blocks, techniques and passes.
+// The syntax of effects: state blocks, techniques and passes.
 //
 // For fxc's profiles it is checked and kept. DXC skips it unread, and so do we for its profiles.
 #include "front/hlsl/parser.h"
@@ -29,68 +29,6 @@ bool hlsl_is_fxc_profile(const char *text)
     Profile profile;
     return strcmp(text, "vs_1_0") == 0 || strcmp(text, "ps_1_0") == 0 ||
            (profile_parse(text, &profile) && profile.model < MODEL(6, 0));
-}
-
-static void parse_annotation(Parser *p, const AstType *base, Map *names,
-                             AstVariableVec *annotations)
-{
-    SourceLoc loc = p->at->loc;
-    Atom name = hlsl_expect_identifier(p);
-    const AstType *type = hlsl_require_complete(p, hlsl_parse_array_suffix(p, base), loc);
-    AstDecorations ignored = {0};
-    if (at(p, TOKEN_COLON))
-        hlsl_parse_decorations(p, &ignored);
-    expect(p, TOKEN_ASSIGN);
-    uint32_t runtime_reads = p->runtime_reads;
-    AstExpr *value = hlsl_parse_initializer(p, &type);
-    if (p->runtime_reads != runtime_reads && !type->has_objects)
-        diag_error(p->env, loc, DIAG_NOT_CONSTANT, "an annotation's value must be constant");
-    AstVariable *annotation = ast_variable_new(p->unit, name, loc, type, AST_STORAGE_UNIFORM);
-    annotation->initializer = value;
-    if (map_get(names, name))
-        hlsl_report_redefinition(p, name, loc, map_get(names, name));
-    map_put(p->arena, names, name, max_u32(loc, 1));
-    VEC_PUSH(p->arena, annotations, annotation);
-}
-
-static const AstType *parse_annotation_type(Parser *p)
-{
-    SourceLoc loc = p->at->loc;
-    if (p->context.in_block)
-        diag_error(p->env, loc, DIAG_SYNTAX, "a local variable cannot have annotations");
-    if (at(p, TOKEN_IDENTIFIER) &&
-        (hlsl_name(p, p->at->atom)->qualifier & ~(uint32_t)QUALIFIERS_OF_TYPE))
-        diag_error(p->env, loc, DIAG_MODIFIER, "an annotation cannot have modifiers");
-    if (keyword_of(p, p->at) == KEYWORD_STRUCT)
-        diag_error(p->env, loc, DIAG_SYNTAX, "an annotation cannot declare a type");
-    return hlsl_parse_type(p);
-}
-
-void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations)
-{
-    if (!accept(p, TOKEN_LESS))
-        return;
-    descend(p);
-    Map names = {0};
-    while (before(p, TOKEN_GREATER) && !at(p, TOKEN_GREATER_EQUAL)) {
-        if (!p->is_fxc) {
-            p->at++;
-            continue;
-        }
-        if (accept(p, TOKEN_SEMICOLON))
-            continue;
-        const AstType *base = parse_annotation_type(p);
-        do
-            parse_annotation(p, base, &names, annotations);
-        while (accept(p, TOKEN_COMMA));
-        expect(p, TOKEN_SEMICOLON);
-    }
-    // In `>=`, the rest starts the initializer.
-    if (at(p, TOKEN_GREATER_EQUAL))
-        p->half_taken = p->at;
-    else
-        expect(p, TOKEN_GREATER);
-    ascend(p);
 }
 
 static AstStateValue *new_value(Parser *p, AstStateValueKind kind, SourceLoc loc)

@@ -136,7 +136,7 @@ static AstExpr *parse_sizeof(Parser *p, SourceLoc loc)
                                                      : hlsl_concrete(p, parse_unary(p))->type;
     p->runtime_reads = runtime_reads;
     type = hlsl_require_complete(p, type, loc);
-    if (type->has_objects || is_unsized(type)) {
+    if (type->has_objects || ast_type_is_unsized(type)) {
         diag_error(p->env, loc, DIAG_TYPE, "'%s' has no size", type_text(p, type));
         type = error_type(p);
     }

@@ -35,7 +35,7 @@ static const AstType *check_parameter_type(Parser *p, const AstType *type, Sourc
         diag_error(p->env, loc, DIAG_TYPE, "a parameter cannot be a string");
         return error_type(p);
     }
-    if (is_unsized(type) && !type->has_objects && p->is_fxc) {
+    if (ast_type_is_unsized(type) && !type->has_objects && p->is_fxc) {
         diag_error(p->env, loc, DIAG_TYPE, "an array parameter needs a size");
         return error_type(p);
     }
@@ -116,7 +116,7 @@ static const AstType *check_result_type(Parser *p, const Specifiers *specifiers,
                               (p->is_fxc ? 0 : AST_EXTERN),
                           "a function");
     const AstType *type = specifiers->type;
-    if (type && !is_unsized(type) && !(p->is_fxc && ast_type_has_contents(type)))
+    if (type && !ast_type_is_unsized(type) && !(p->is_fxc && ast_type_has_contents(type)))
         return type;
     diag_error(p->env, loc, DIAG_TYPE, "a function cannot return '%s'",
                type ? type_text(p, type) : "auto");

@@ -138,7 +138,7 @@ static bool prepare_operands(Parser *p, Operands *operands, const AstType *type)
             continue;
         if (!type->has_objects)
             *operand = hlsl_contents(p, *operand);
-        if ((*operand)->type->kind == AST_TYPE_VOID || is_unsized((*operand)->type)) {
+        if ((*operand)->type->kind == AST_TYPE_VOID || ast_type_is_unsized((*operand)->type)) {
             diag_error(p->env, (*operand)->loc, DIAG_TYPE, "a list cannot hold '%s'",
                        type_text(p, (*operand)->type));
             return false;
@@ -248,7 +248,7 @@ static AstExpr *parse_list(Parser *p, const AstType **type)
     }
     if (!is_valid || !prepare_operands(p, &operands, *type))
         return hlsl_poison(p, loc);
-    if (is_unsized(*type))
+    if (ast_type_is_unsized(*type))
         *type = sized_array(p, loc, *type, count_leaves(&operands));
     if (ast_type_is_error(*type) || !check_leaf_count(p, loc, &operands, *type, DIAG_INITIALIZER))
         return hlsl_poison(p, loc);
@@ -264,7 +264,7 @@ static const AstType *deduced_type(Parser *p, const AstType *type, const AstExpr
         return hlsl_require_complete(p, ast_type_concrete(p->unit, value->type), value->loc);
     if (is_interface(type) && ast_type_derives_from(value->type, type))
         return value->type;
-    if (is_unsized(type) && value->type->kind == AST_TYPE_ARRAY &&
+    if (ast_type_is_unsized(type) && value->type->kind == AST_TYPE_ARRAY &&
         value->type->element == type->element->plain)
         return ast_type_array(p->unit, type->element, value->type->count);
     return type;

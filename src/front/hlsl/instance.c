@@ -401,7 +401,7 @@ Function *hlsl_bind_open_types(Parser *p, Function *function, const Call *call)
     for (uint32_t i = 0; i < call->count; i++) {
         const AstType *given = call->arguments[i]->type;
         const AstType *declared = ast->parameters[ast->has_this + i]->type;
-        if ((!is_interface(declared) && !is_unsized(declared)) || given == declared ||
+        if ((!is_interface(declared) && !ast_type_is_unsized(declared)) || given == declared ||
             !function->body)
             continue;
         while (types.count < ast->parameter_count)

@@ -142,7 +142,7 @@ Function *hlsl_find_overload(Parser *p, const Overloads *overloads, const AstFun
 AstCost hlsl_argument_cost(Parser *p, const AstType *argument, const AstType *parameter,
                            AstDirection direction)
 {
-    if (is_unsized(parameter) && argument->kind == AST_TYPE_ARRAY &&
+    if (ast_type_is_unsized(parameter) && argument->kind == AST_TYPE_ARRAY &&
         argument->element == parameter->element->plain)
         return 0;
     AstCost in = ast_conversion_cost(p->unit, argument, parameter);

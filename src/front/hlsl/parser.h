@@ -505,10 +505,13 @@ void hlsl_deduce_from_arguments(Parser *p, Deduction *deduction,
 // belongs to the argument, `*takes_half` is set.
 const Token *hlsl_argument_end(const Token *token, bool *takes_half);
 
+// annotation.c
+
+void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations);
+
 // effect.c
 
 bool hlsl_is_fxc_profile(const char *text);
-void hlsl_parse_annotations(Parser *p, AstVariableVec *annotations);
 // The braces after a variable's name.
 AstStateBlock *hlsl_parse_state_blocks(Parser *p, const AstType *type);
 // sampler_state, compile and the like in an initializer; NULL if none is at the cursor.
@@ -625,11 +628,6 @@ static inline const AstType *scalar_type(const Parser *p, AstScalar scalar)
 static inline bool is_direct3d9(const Parser *p)
 {
     return p->options->profile.model < MODEL(4, 0);
-}
-
-static inline bool is_unsized(const AstType *type)
-{
-    return type->kind == AST_TYPE_ARRAY && type->count == AST_UNSIZED;
 }
 
 static inline bool is_interface(const AstType *type)

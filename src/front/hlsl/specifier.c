@@ -257,7 +257,7 @@ const AstType *hlsl_parse_array_suffix(Parser *p, const AstType *element)
     descend(p);
     element = hlsl_parse_array_suffix(p, element);
     ascend(p);
-    if (!element || is_unsized(element)) {
+    if (!element || ast_type_is_unsized(element)) {
         diag_error(p->env, loc, DIAG_TYPE, "%s",
                    element ? "only an array's first size can be left out"
                            : "an array cannot be 'auto'");

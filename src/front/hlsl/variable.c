@@ -124,7 +124,7 @@ static const char *find_fault(const Parser *p, const AstVariable *variable, bool
     const AstType *type = variable->type;
     bool is_uniform = variable->storage == AST_STORAGE_UNIFORM;
     bool is_alias = variable->storage == AST_STORAGE_LOCAL && has_initializer;
-    if (is_unsized(type) && !((is_uniform || is_alias) && type->has_objects))
+    if (ast_type_is_unsized(type) && !((is_uniform || is_alias) && type->has_objects))
         return "needs a size or an initializer";
     if (has_initializer && variable->storage == AST_STORAGE_FIELD)
         return "is a member, and cannot have an initializer";
@@ -226,7 +226,7 @@ static bool parse_initializer(Parser *p, AstVariable *variable, AstDecorations *
         variable->storage = AST_STORAGE_UNIFORM;
 
     if (value && is_poison(value)) {
-        if ((variable->qualifiers & AST_CONST) || is_unsized(variable->type))
+        if ((variable->qualifiers & AST_CONST) || ast_type_is_unsized(variable->type))
             variable->type = error_type(p);
         return false;
     }
@@ -275,7 +275,7 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
     }
 
     // With fxc a name in its own initializer still means the outer variable.
-    bool is_visible_early = !p->is_fxc && variable->type && !is_unsized(variable->type) &&
+    bool is_visible_early = !p->is_fxc && variable->type && !ast_type_is_unsized(variable->type) &&
                             !(variable->qualifiers & AST_CONST);
     Symbol *symbol = is_visible_early ? declare(p, variable, is_loop_counter) : NULL;
     bool has_initializer = accept(p, p->half_taken == p->at ? TOKEN_GREATER_EQUAL : TOKEN_ASSIGN);
@@ -290,7 +290,7 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
     const char *fault = find_fault(p, variable, has_initializer);
     if (fault)
         diag_error(p->env, name->loc, DIAG_INITIALIZER, "'%s' %s", text_of(p, name->name), fault);
-    if (fault && is_unsized(variable->type))
+    if (fault && ast_type_is_unsized(variable->type))
         variable->type = error_type(p);
     add_to_owner(p, variable);
     if (list) {

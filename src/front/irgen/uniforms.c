@@ -4,10 +4,7 @@
 // A struct with objects in it is split: its numbers stay in the buffer, and reading it puts the
 // two together again.
 #include "front/irgen/generator.h"
-
-enum {
-    REGISTER_BYTES = 16
-};
+#include "layout/layout.h"
 
 // A buffer whose members are still being gathered. Its global exists from the first moment, since
 // the order of globals decides the bindings.
@@ -117,7 +114,7 @@ static void place_by_register(Generator *gen, const AstVariable *variable, IrMem
     const AstRegister *booleans = ast_find_register(gen->unit, list, 'b');
     if (floats && floats->register_class) {
         member->placement = IR_PLACED_BY_REGISTER;
-        member->offset = floats->number * REGISTER_BYTES;
+        member->offset = floats->number * LAYOUT_REGISTER_SIZE;
     } else if (integers && irgen_is_direct3d9(gen)) {
         member->placement = IR_PLACED_BY_INT_REGISTER;
         member->offset = integers->number;

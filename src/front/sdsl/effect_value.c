@@ -63,7 +63,7 @@ static bool to_number(EffectValue value, double *number)
     const char *text = value.text ? value.text : "0";
     bool is_negative = *text == '-';
     text += is_negative;
-    size_t length = *text >= '0' && *text <= '9' ? float_parse(text, strlen(text), number) : 0;
+    size_t length = is_digit(*text) ? float_parse(text, strlen(text), number) : 0;
     if (length && is_negative)
         *number = -*number;
     return length && !value.recipe && strspn(text + length, "fFuU") == strlen(text + length);

@@ -250,7 +250,7 @@ static TextVec mentioned_macros(Env *env, const SourceFile *file, const TextVec 
             continue;
         // A value that is no number may name another macro.
         const char *value = all->items[i] + length;
-        if (*value && !(value[1] >= '0' && value[1] <= '9' && !strpbrk(value, " +-*/|&<>?")))
+        if (*value && !(is_digit(value[1]) && !strpbrk(value, " +-*/|&<>?")))
             return *all;
         VEC_PUSH(env->arena, &mentioned, all->items[i]);
     }

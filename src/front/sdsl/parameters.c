@@ -3,12 +3,9 @@
 #include <string.h>
 
 #include "front/sdsl/mixer.h"
+#include "layout/layout.h"
 
 #define LOOSE_BLOCK "Globals"
-
-enum {
-    REGISTER_BYTES = 16
-};
 
 typedef struct Parameter {
     Mixin *mixin;
@@ -124,8 +121,7 @@ static Atom claim_name(Arrangement *a, const char *key)
     Mixer *m = a->m;
     Buffer name = {.arena = m->arena};
     for (; *key; key++) {
-        char lower = (char)(*key | ('a' - 'A'));
-        bool is_plain = (lower >= 'a' && lower <= 'z') || (name.size && *key >= '0' && *key <= '9');
+        bool is_plain = is_letter(*key) || (name.size && is_digit(*key));
         if (*key != ']')
             buffer_append_char(&name, is_plain ? *key : '_');
     }
@@ -210,7 +206,8 @@ static void add_to_buffer(Arrangement *a, const Parameter *parameter, AstVariabl
 // The end of a value that HLSL's packing puts at or after `*offset`, which it moves to the start.
 static uint64_t pack(const AstType *type, uint64_t *offset)
 {
-    uint64_t next_register = (*offset + REGISTER_BYTES - 1) / REGISTER_BYTES * REGISTER_BYTES;
+    uint64_t next_register =
+        (*offset + LAYOUT_REGISTER_SIZE - 1) / LAYOUT_REGISTER_SIZE * LAYOUT_REGISTER_SIZE;
     if (ast_type_is_numeric(type)) {
         bool is_by_columns = type->kind == AST_TYPE_MATRIX && !type->is_row_major;
         uint64_t vectors = is_by_columns ? type->columns : type->rows;
@@ -219,12 +216,12 @@ static uint64_t pack(const AstType *type, uint64_t *offset)
         *offset = (*offset + component - 1) / component * component;
         if (vectors > 1 || *offset + size > next_register)
             *offset = next_register;
-        return *offset + (vectors - 1) * round_up_u32((uint32_t)size, REGISTER_BYTES) + size;
+        return *offset + (vectors - 1) * round_up_u32((uint32_t)size, LAYOUT_REGISTER_SIZE) + size;
     }
     uint64_t end = *offset = next_register;
     if (type->kind == AST_TYPE_ARRAY) {
         uint64_t size = pack(type->element, &end) - *offset;
-        return *offset + type->count * (uint64_t)round_up_u32((uint32_t)size, REGISTER_BYTES);
+        return *offset + type->count * (uint64_t)round_up_u32((uint32_t)size, LAYOUT_REGISTER_SIZE);
     }
     for (uint32_t i = 0; type->record && i < type->record->fields.count; i++)
         end = pack(type->record->fields.items[i]->type, &end);

@@ -68,8 +68,7 @@ static bool takes(Reader *reader, char c)
 
 static bool is_name_character(char c)
 {
-    char lower = (char)(c | ('a' - 'A'));
-    return (lower >= 'a' && lower <= 'z') || (c >= '0' && c <= '9') || c == '_' || c == '.';
+    return is_identifier_part(c) || c == '.';
 }
 
 static Atom read_name(Reader *reader, const char *what)

@@ -3,17 +3,12 @@
 
 #include "front/sdsl/mixer.h"
 
-static char upper_case(char c)
-{
-    return c >= 'a' && c <= 'z' ? (char)(c - 'a' + 'A') : c;
-}
-
 static uint64_t semantic_key(Mixer *m, const AstSemantic *semantic)
 {
     uint32_t length = atom_length(m->env, semantic->name);
     char *upper = arena_copy_text(m->arena, atom_text(m->env, semantic->name), length);
     for (uint32_t i = 0; i < length; i++)
-        upper[i] = upper_case(upper[i]);
+        upper[i] = to_upper(upper[i]);
     return map_pair_key(atom_intern(m->env, upper, length), semantic->index);
 }
 
@@ -98,7 +93,7 @@ bool sdsl_has_semantic(const Mixer *m, const MixStream *stream, const char *list
     while (name && *list) {
         size_t length = strcspn(list, " ");
         size_t same = 0;
-        while (same < length && upper_case(list[same]) == upper_case(text[same]))
+        while (same < length && to_upper(list[same]) == to_upper(text[same]))
             same++;
         if (same == length && !text[length])
             return true;
