@@ -8,7 +8,7 @@ target_compile_options(refract_objects PRIVATE
     -fno-asynchronous-unwind-tables -fno-unwind-tables -ffunction-sections -fdata-sections)
 set(drops_unused_code ON)
 
-# Nine tenths of a compile are spent outside these folders and files.
+# Nine tenths of a compile of HLSL are spent outside these folders and files.
 set(cool_sources ${core_sources})
 list(FILTER cool_sources INCLUDE REGEX
     "/src/(api/.*|back/.*|reflect/.*|front/glsl/.*|ir/(parse|print|validate|effect)[a-z_]*)\\.c$")

@@ -32,7 +32,8 @@ class Runner:
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder) / "random.shader_test"
             path.write_text(FILE_HEADER + "".join(sections))
-            command = [self.options.build / "run-suite", "-j1", "--timeout=300"]
+            timeout = self.options.timeout + len(sections)
+            command = [self.options.build / "run-suite", "-j1", f"--timeout={timeout}"]
             command += ["--target", self.target, "--models", self.options.models]
             command += ["-f", f"{self.level} --validate", path]
             done = subprocess.run(command, capture_output=True, text=True, check=False)
@@ -54,13 +55,17 @@ class Runner:
         seeds = list(sections)
         if len(seeds) > 1:
             halves = seeds[:len(seeds) // 2], seeds[len(seeds) // 2:]
-            found = [self.failing_seeds({seed: sections[seed] for seed in half}) for half in halves]
-            if any(found):
-                return found[0] | found[1]
+            found: set[int] = set()
+            for half in halves:
+                found |= self.failing_seeds({seed: sections[seed] for seed in half})
+            if found:
+                return found
         where = f"{self.target} at {self.level}"
         print(f"FAIL seed {', '.join(map(str, seeds))} on {where}: {report.splitlines()[0]}")
         if self.options.keep and len(seeds) == 1:
             self.keep(program_for(seeds[0], self.options))
+        if self.options.stop:
+            sys.exit(1)
         return set(seeds)
 
 
@@ -72,6 +77,8 @@ def main() -> int:
     parser.add_argument("--first", type=int, default=0, help="the first seed")
     parser.add_argument("--count", type=int, default=100)
     parser.add_argument("--statements", type=int, default=40, help="about how many main gets")
+    parser.add_argument("--timeout", type=int, default=20, help="seconds, plus one a program")
+    parser.add_argument("--stop", action="store_true", help="at the first failure")
     parser.add_argument("--keep", type=Path, help="a folder for the shrunk failures")
     parser.add_argument(
         "--no-buffers", dest="buffers", action="store_false", help="for targets such as essl300"

@@ -2,8 +2,24 @@
 #include "fuzzer.h"
 
 enum {
-    MOST_JOBS = 64
+    MOST_JOBS = 64,
+    MOST_BYTES = 8 << 20 // Keeps runs short: a short line can ask for a million jobs.
 };
+
+static void *allocate(void *user, size_t size)
+{
+    size_t *used = user;
+    if (*used + size > MOST_BYTES)
+        return NULL;
+    *used += size;
+    return malloc(size);
+}
+
+static void release(void *user, void *memory, size_t size)
+{
+    *(size_t *)user -= size;
+    free(memory);
+}
 
 static int check_job(void *user, const refract_batch_job *job)
 {
@@ -25,7 +41,9 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .thread_count = 1,
         .callback = check_job,
     };
-    refract_context *context = refract_context_create(NULL);
+    size_t used = 0;
+    const refract_context_options memory = {sizeof memory, allocate, release, &used};
+    refract_context *context = refract_context_create(&memory);
     refract_result *result = NULL;
     refract_status status = refract_compile_batch(context, &options, &result);
     expect_no_internal_error(status, result);

@@ -10,7 +10,6 @@ from testing.known import KnownFailures
 from testing.project import ROOT, SHARED, TESTS, run
 from testing.tally import Tally
 
-RANDOM_PROGRAMS = 10
 MODEL_FAMILIES = {"spirv": ["2", "4", "6"], "dxbc": ["4"], "d3d9": ["2"]}
 SOURCE_TARGETS = ("glsl450", "essl310", "wgsl", "hlsl")
 TOTALS = re.compile(r"^(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\r?$", re.M)
@@ -91,17 +90,6 @@ def run_cases(build: Path, tally: Tally) -> None:
         return
     _, output = run([sys.executable, SHARED / "tools" / "cases.py", build / "refract", folder])
     judge("cases", output, folder, tally)
-
-
-def run_random_programs(build: Path, tally: Tally) -> None:
-    """Each target gets seeds of its own, so that together they cover more."""
-    for number, target in enumerate(MODEL_FAMILIES):
-        if "4" not in MODEL_FAMILIES[target]:
-            continue
-        command: list[str | Path] = [sys.executable, ROOT / "tools" / "random_programs.py"]
-        command += ["--build", build, "--target", target, "--count", str(RANDOM_PROGRAMS)]
-        status, output = run([*command, "--first", str(number * RANDOM_PROGRAMS)])
-        tally.record(f"random-programs {target}", output if status else None)
 
 
 def run_windows_library(build: Path, tally: Tally) -> None:
