@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compiles each mix of the shared SDSL corpus to valid SPIR-V, DXBC and HLSL that compiles again."""
+"""Compiles each mix of the SDSL corpus to valid SPIR-V, DXBC and HLSL that compiles again."""
 
 import argparse
 import re
@@ -23,9 +23,8 @@ def judges(refract: Path, target: str, stage: str) -> list[str | Path]:
 def find_fault(refract: Path, mix: Mix) -> str | None:
     with tempfile.TemporaryDirectory() as folder:
         for target in ("spirv", "dxbc", "hlsl"):
-            commands = [[refract, *mix.arguments, "--target", target, "-Fo", "out"]]
-            commands += [judges(refract, target, stage) for stage in mix.stages]
-            for command in commands:
+            mixing: list[str | Path] = [refract, *mix.arguments, "--target", target, "-Fo", "out"]
+            for command in [mixing, *(judges(refract, target, stage) for stage in mix.stages)]:
                 status, text = run(command, Path(folder))
                 if status:
                     error = re.search(r".*error.*", text)

@@ -146,6 +146,7 @@ def generate(seed: int, has_buffer: bool, statements: int) -> Program:
     for array in per_pixel + buffers:
         whole = variable(array.name, array.type)
         scope.read_only.append(subscript(whole, array.type.element, PIXEL.load()))
-    functions = [define_function(writer, statements // 3) for _ in range(scope.random.randint(0, 2))]
+    function_count = scope.random.randint(0, 2)
+    functions = [define_function(writer, statements // 3) for _ in range(function_count)]
     body = writer.function_body()
     return Program(seed, structs, uniforms, buffer, inputs, [static, *functions], body)

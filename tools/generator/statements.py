@@ -186,9 +186,10 @@ class Writer:
     def call(self) -> Statement:
         function = self.scope.random.choice(self.functions)
         locals_only = [place for place in self.scope.writable if place not in self.statics]
-        passed = self.scope.place_of_type(locals_only, function.reference.type, 0)
-        if not passed:
+        fitting = self.scope.place_of_type(locals_only, function.reference.type, 0)
+        if not fitting:
             return self.declaration(function.reference.type)
+        passed = fitting
         argument = self.expression(function.argument.type)
         name = next(self.names)
         self.scope.writable.append(variable(name, function.result))

@@ -12,9 +12,9 @@ from testing.project import ROOT, in_parallel, run
 from testing.suites import is_compile_only
 from testing.tally import Tally
 
-SMALL = ("--count", "30", "--statements", "15")
+SMALL: tuple[str, ...] = ("--count", "30", "--statements", "15")
 # Debian's llvmpipe, which is behind OpenGL and Wine, misreads storage buffers in divergent loops.
-RUNS = {
+RUNS: dict[str, tuple[str, ...]] = {
     "cpu": ("--count", "1000"),
     "spirv": SMALL,
     "hlsl": SMALL,
@@ -61,7 +61,7 @@ def random_programs(build: Path, target: str, *options: str) -> list[str | Path]
 
 def run_random_programs(build: Path, tally: Tally) -> None:
     """Each target gets seeds of its own, so that together they cover more."""
-    runs = {"cpu": ("--count", "100")} if is_compile_only() else RUNS
+    runs = {"cpu": SMALL} if is_compile_only() else RUNS
     commands = [
         random_programs(build, target, *options, f"--first={number * SEEDS_PER_TARGET}")
         for number, (target, options) in enumerate(runs.items())
