@@ -89,6 +89,12 @@ static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
             return false;
         need(a, inst->args[0], 1u << ir_ref_index(inst->args[1]));
         return true;
+    case OP_DIV:
+    case OP_REM:
+        // An unused component would become zero, which no integer may be divided by.
+        if (ir_is_integer(inst->type))
+            need_whole(a, inst->args[1]);
+        break;
     case OP_PARAM:
     case OP_RESULT:
         need_incoming(a, inst, mask);
