@@ -4,11 +4,14 @@
 # Packages come from Debian. Where micromamba exists, lavapipe, SPIRV-Tools and glslang come from
 # conda-forge instead, into build/tools, because Debian's are years older. Dawn comes from
 # npm, into build/dawn. A vkd3d that reads DXIL is unpacked from Debian unstable into build/vkd3d.
+# What package.json lists goes into node_modules.
 set -eu
 
-tools=$(cd "$(dirname "$0")/.." && pwd)/build/tools
+root=$(cd "$(dirname "$0")/.." && pwd)
+tools=$root/build/tools
 packages=
 needs_vulkan_tools=false
+needs_node_modules=false
 needs_dawn=false
 needs_vkd3d=false
 
@@ -21,6 +24,12 @@ want_packages() {
         dpkg-query -W -f '${Status}' "$package" 2>/dev/null | grep -q 'ok installed' ||
             packages="$packages $package"
     done
+}
+
+want_node_modules() {
+    want_program node nodejs
+    want_program npm npm
+    needs_node_modules=true
 }
 
 install_from_conda_forge() {
@@ -44,6 +53,14 @@ install_from_debian() {
     # shellcheck disable=SC2086
     $as_root env DEBIAN_FRONTEND=noninteractive apt-get install -qq -y --no-install-recommends \
         $packages >/dev/null
+}
+
+install_node_modules() {
+    installed=$root/node_modules/.installed-lock.json
+    cmp -s "$root/package-lock.json" "$installed" && return
+    echo "Installing the packages of package.json from npm into $root/node_modules"
+    npm ci --loglevel error --prefix "$root" >/dev/null
+    cp "$root/package-lock.json" "$installed"
 }
 
 install_dawn() {
@@ -110,8 +127,7 @@ for job; do
         want_packages llvm-19-dev clang-19
         want_packages libcmocka-dev libglib2.0-dev libmojoshader-dev libvulkan-dev libyaml-dev
         want_program chromium chromium
-        want_program node nodejs
-        want_program npm npm
+        want_node_modules
         needs_dawn=true
         needs_vkd3d=true
         want_packages libegl-dev libegl-mesa0 libgl-dev libopengl-dev
@@ -126,6 +142,7 @@ for job; do
     lint)
         want_program git git
         want_packages clang-format clang-tidy flake8 mypy
+        want_node_modules
         ;;
     *)
         echo "usage: $0 build|windows|test|bench|lint..." >&2
@@ -139,6 +156,9 @@ if $needs_vulkan_tools && ! install_from_conda_forge; then
 fi
 
 [ -z "$packages" ] || install_from_debian
+if $needs_node_modules; then
+    install_node_modules
+fi
 if $needs_dawn; then
     install_dawn
 fi

@@ -1,7 +1,11 @@
 #!/usr/bin/env python3
-"""Checks the form of the project's C, C++ and Python. The build folder need only be configured."""
+"""Checks the form of the project's C, C++, Python, JavaScript and TypeScript.
+
+The build folder need only be configured.
+"""
 
 import json
+import os
 import re
 import sys
 from pathlib import Path
@@ -12,11 +16,17 @@ from testing.project import ROOT, in_parallel, run
 from testing.tally import Group, Tally, run_groups
 
 MAX_FILE_LINES = 1000
+SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
+NODE_PROGRAMS = ROOT / "node_modules" / ".bin"
 
 
 def project_files(*suffixes: str) -> list[Path]:
-    folders = [f for f in ROOT.iterdir() if f.is_dir() and not f.name.startswith((".", "build"))]
-    return sorted(file for f in folders for file in f.rglob("*") if file.suffix in suffixes)
+    files: list[Path] = []
+    for parent, folders, names in os.walk(ROOT):
+        left_out = (".", "node_modules", "build") if Path(parent) == ROOT else (".", "node_modules")
+        folders[:] = [name for name in folders if not name.startswith(left_out)]
+        files += [Path(parent, name) for name in names if name.endswith(suffixes)]
+    return sorted(files)
 
 
 def record_command(tally: Tally, name: str, command: list[str | Path]) -> None:
@@ -60,7 +70,7 @@ def check_layout(_build: Path, tally: Tally) -> None:
     tally.record("boundaries", "\n".join(faults) or None)
     long_files = [
         f"{file.relative_to(ROOT)} has over {MAX_FILE_LINES} lines"
-        for file in project_files(".c", ".h", ".cpp", ".hpp", ".py")
+        for file in project_files(".c", ".h", ".cpp", ".hpp", ".py", *SCRIPTS)
         if file.read_bytes().count(b"\n") > MAX_FILE_LINES
     ]
     tally.record("file lengths", "\n".join(long_files) or None)
@@ -72,10 +82,26 @@ def check_python(build: Path, tally: Tally) -> None:
     record_command(tally, "mypy", ["mypy", "--strict", "--cache-dir", build / "mypy", *files])
 
 
+def check_scripts(_build: Path, tally: Tally) -> None:
+    files = project_files(*SCRIPTS)
+    record_command(tally, "eslint", [NODE_PROGRAMS / "eslint", "--max-warnings", "0", *files])
+    projects = project_files("tsconfig.json")
+    outcomes = in_parallel(
+        lambda project: run([NODE_PROGRAMS / "tsc", "--listFiles", "--project", project]), projects
+    )
+    lines = [line for _, output in outcomes for line in output.splitlines()]
+    checked = {Path(line) for line in lines if Path(line).is_absolute()}
+    messages = [line for line in lines if Path(line) not in checked]
+    tally.record("tsc", "\n".join(messages) if any(status for status, _ in outcomes) else None)
+    unchecked = [f"{f.relative_to(ROOT)} is in no tsconfig.json" for f in files if f not in checked]
+    tally.record("files that tsc checks", "\n".join(unchecked) or None)
+
+
 GROUPS: dict[str, Group] = {
     "format": check_format,
     "layout": check_layout,
     "python": check_python,
+    "scripts": check_scripts,
     "tidy": check_tidiness,
 }
 

@@ -45,8 +45,10 @@ class WebGLTest(ReflectionCase):
 
     def draw(self, programs: list[Json]) -> list[list[int] | str]:
         """Returns the pixels of each program, from the bottom row up, or its error."""
-        self.write("page.html", (FILES / "page.html").read_text())
-        self.write("programs.js", f"constants = {CONSTANTS}; programs = {json.dumps(programs)};")
+        for name in "page.html", "page.js":
+            self.write(name, (FILES / name).read_text())
+        given = json.dumps({"constants": CONSTANTS, "programs": programs})
+        self.write("programs.js", f"globalThis.given = {given};")
         flags = [*CHROMIUM_FLAGS, f"--user-data-dir={self.folder / 'profile'}"]
         if hasattr(os, "geteuid") and os.geteuid() == 0:
             flags.append("--no-sandbox")

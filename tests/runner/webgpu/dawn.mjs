@@ -1,7 +1,7 @@
 // Opens a device of Dawn, which tools/install.sh puts in build/dawn, and has it judge WGSL.
 
 const dawn = await import(
-    new URL('../../../build/dawn/node_modules/webgpu/index.js', import.meta.url));
+    new URL('../../../build/dawn/node_modules/webgpu/index.js', import.meta.url).href);
 Object.assign(globalThis, dawn.globals);
 
 // An instance that is collected takes its devices with it.
