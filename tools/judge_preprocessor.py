@@ -10,11 +10,26 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from judges import differences
 from judges.compilers import Job, ask_reference, ask_refract
-from judges.preprocessor.comparison import Finding, compare
-from judges.preprocessor.inputs import make_input
+from judges.preprocessor.comparison import (
+    Finding,
+    compare,
+    doubles_a_separator,
+    without_names_before_separators,
+)
+from judges.preprocessor.inputs import Input, make_input
 
 MAX_DIFFERENT_SHARE = 0.005
+
+
+def agree_if_renamed(reference: str, build: Path, given: Input) -> bool:
+    if not differences.find("macro-name-in-argument", reference):
+        return False
+    renamed = without_names_before_separators(given)
+    jobs = [Job(renamed.source, renamed.arguments)]
+    answers = ask_reference(reference, jobs)[0], ask_refract(build, jobs)[0]
+    return compare(reference, renamed, *answers)[0] in (Finding.SAME_TOKENS, Finding.BOTH_REFUSE)
 
 
 def judge(reference: str, build: Path, seeds: range, shows_inputs: bool) -> bool:
@@ -24,6 +39,9 @@ def judge(reference: str, build: Path, seeds: range, shows_inputs: bool) -> bool
     counts: Counter[Finding] = Counter()
     for seed, given, theirs, ours in answers:
         finding, detail = compare(reference, given, theirs, ours)
+        is_suspect = detail and not ours.crashed and doubles_a_separator(theirs, ours)
+        if is_suspect and agree_if_renamed(reference, build, given):
+            finding, detail = Finding.LISTED, ""
         counts[finding] += 1
         if detail:
             print(f"{reference} seed {seed}: {detail}")

@@ -232,10 +232,14 @@ static void test_one_dialect_accepts(void **state)
         {"#define PAIR 1,2\n#define F(a,b) b a\nF(PAIR)", "2 1"},
         {"#define F(a) #@a #b a##\nF(x)", "'x' \"b\" x ##"},
         {"#line 0x10\n__LINE__", "16"},
+        {"#define S(x) #x\nS(f(__LINE__))", "\"f( 2 )\""},
         {"#pragma pack_matrix(row_major);\n#pragma pack_matrix()", "column_major"},
     };
     static const Case for_dxc[] = {
         {"#define F(a) 1# 2##\nF(0)", "1 # 2 ##"},
+        {"#define F(a) a a##y\nF(__LINE__ x\n)", "2 x 3 xy"},
+        {"#define S(x) #x\n#define T(x) S(x)\n#define V(a,...) T((a, ## __VA_ARGS__))\nV(1,2)",
+         "\"(1,2)\""},
         {"#line 7 // a\\\nb\n__LINE__", "8"},
         {"#def\\\nine A 1\nA", "1"},
         {"#if (0, 0b11) == 3 && '\\xff' < 0 && 'ab' == 0x6162\ny\n#endif", "y"},

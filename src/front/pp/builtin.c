@@ -62,10 +62,13 @@ static Token make_file_name(Preprocessor *pp, SourceLoc loc)
     return pp_make_string(pp, place.file_name ? place.file_name : "", loc);
 }
 
-// A macro's body stands in the line where the macro's use ends.
+// A macro's body stands in the line where the macro's use ends. In C so does an argument that was
+// put into it unexpanded.
 static uint32_t line_of(Preprocessor *pp, SourceLoc loc)
 {
-    return source_place(pp->env, source_is_in_expansion(loc) ? pp->expansion_end : loc).line;
+    bool is_in_body =
+        source_is_in_expansion(loc) || (pp->rules->has_c_macros && VEC_LAST(&pp->frames).macro);
+    return source_place(pp->env, is_in_body ? pp->expansion_end : loc).line;
 }
 
 static uint32_t compute_number(Preprocessor *pp, MacroKind kind, Token name)
@@ -101,7 +104,7 @@ bool pp_expand_builtin(Preprocessor *pp, MacroKind kind, Token name, TokenVec *o
         value = pp_make_string(pp, source_file(pp->env, 0)->name, name.loc);
     else
         value = pp_make_number(pp, compute_number(pp, kind, name), name.loc);
-    value.flags = name.flags & TOKEN_SPACE_BEFORE;
+    value.flags = (name.flags & TOKEN_SPACE_BEFORE) | TOKEN_NO_EXPAND;
     VEC_PUSH(pp->arena, out, value);
     return true;
 }

@@ -164,9 +164,9 @@ static void substitute(Preprocessor *pp, const Call *call, TokenVec *out)
         pp_count_work(pp, piece.count, single.loc);
         if (is_pasting && is_optional_comma(macro, i, out)) {
             out->count -= call->lacks_variadic_argument;
-            is_pasting = false;
-        }
-        if (!is_pasting) {
+            operand_start = out->count;
+            pp_append_tokens(pp, out, piece.items, piece.count);
+        } else if (!is_pasting) {
             operand_start = out->count;
             pp_append_tokens(pp, out, piece.items, piece.count);
             if (piece.count) {

@@ -44,7 +44,8 @@ static bool has_space_between(const Preprocessor *pp, Token left, Token right)
 {
     if (pp->rules->has_c_macros || left.loc == right.loc)
         return right.flags & TOKEN_SPACE_BEFORE;
-    return source_is_in_expansion(left.loc) ||
+    bool is_computed = (left.flags | right.flags) & TOKEN_NO_EXPAND;
+    return is_computed || source_is_in_expansion(left.loc) ||
            right.loc - left.loc != strlen(token_text(pp->env, left));
 }
 

@@ -28,7 +28,7 @@ typedef enum TokenKind {
 
 enum {
     TOKEN_SPACE_BEFORE = 1,
-    TOKEN_NO_EXPAND = 2, // A macro's name, met inside its own expansion.
+    TOKEN_NO_EXPAND = 2, // A macro's name inside its own expansion, or a built-in's value.
 };
 
 typedef struct Token {

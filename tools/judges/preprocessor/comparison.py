@@ -2,11 +2,12 @@
 
 import enum
 import re
+from dataclasses import replace
 from itertools import zip_longest
 
 from judges import differences
 from judges.compilers import Outcome, text_of
-from judges.preprocessor.inputs import Input
+from judges.preprocessor.inputs import FUNCTIONS, Input
 
 LEFT_FOR_COMPILER = re.compile(r"^#(line|pragma)\b.*", re.MULTILINE)
 # A number ends with its suffix, as for fxc, and a last point stands alone. The three differ in how
@@ -19,6 +20,8 @@ TOKEN = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 NUMBER = re.compile(r"(?<![\w.])\.?\d(?:\.?\w)*")
+EMPTY_ARGUMENT = re.compile(r",\s*[,)]|\(\s*,")
+LAST_IN_ARGUMENT = re.compile(rf"\b({'|'.join(FUNCTIONS)})(?=\s*([,)]|$))", re.MULTILINE)
 # With -P, fxc and Refract go on after these mistakes, which stop a compile.
 REFRACT_MISTAKE = re.compile(r".*(error:|\[-W(directive|macro|unterminated)\]).*")
 REFERENCE_MISTAKE = re.compile(r".*\berror( X\d+)?:.*")
@@ -64,11 +67,25 @@ def count_uncalled_macros(given: Input, outcome: Outcome) -> int:
     return len(re.findall(uncalled, " ".join(tokens_of(outcome)))) if names else 0
 
 
+def without_names_before_separators(given: Input) -> Input:
+    """Renames each macro with parameters where it ends an argument or a line.
+
+    fxc overwrites such a name with the `,` or `)` after it, which upsets the calls around it.
+    """
+    return replace(given, source=LAST_IN_ARGUMENT.sub(r"\1_", given.source))
+
+
+def doubles_a_separator(theirs: Outcome, ours: Outcome) -> bool:
+    return any(tokens_of(theirs).count(mark) > tokens_of(ours).count(mark) for mark in ",)")
+
+
 def liberties_of(given: Input, theirs: Outcome, ours: Outcome) -> set[str]:
     """The rows that the input uses, on purpose or by accident, and that show in the answers."""
     rows = set(given.liberties)
     if "X1516" in theirs.messages:
         rows |= given.count_liberties
+    if "X1516" in theirs.messages and EMPTY_ARGUMENT.search(given.source):
+        rows.add("empty-macro-argument")
     if is_about_elif(given, theirs):
         rows.add("unused-text")
     if re.search(r"\d[\w.]*#", text_of(theirs.code)):
