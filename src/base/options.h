@@ -115,6 +115,7 @@ typedef struct VulkanOptions {
     bool preserve_interface;
     bool legacy_buffer_matrix_order;
     bool maximal_reconvergence;
+    bool memory_model;
     bool unknown_image_format;
     bool embed_source;            // -fspv-debug=source and its relatives
     const char *entry_point_name; // -fspv-entrypoint-name

@@ -39,6 +39,13 @@ static IrRef partitioned_prefix(IrBuilder *b, const IrInst *inst)
     return for_each_partition(b, partition, OP_WAVE_PREFIX, inst->type, args, COUNT_OF(args));
 }
 
+static IrRef reduce_clusters(IrBuilder *b, const IrInst *inst)
+{
+    IrRef own = IR_EMIT(b, OP_SYSTEM_VALUE, IR_U32, ir_literal(IR_SV_LANE_INDEX));
+    IrRef cluster = ir_binary_const(b, OP_DIV, own, ir_ref_index(inst->args[2]));
+    return for_each_partition(b, cluster, OP_WAVE_REDUCE, inst->type, inst->args, 2);
+}
+
 // A quad broadcast wants the same lane for the whole quad.
 static IrRef read_quad_lane(IrBuilder *b, const IrInst *inst)
 {
@@ -68,6 +75,8 @@ IrRef ir_expand_wave(IrBuilder *b, const IrInst *inst)
     case OP_WAVE_PARTITION_COUNT:
         return IR_EMIT(b, OP_WAVE_PREFIX, IR_U32, ir_convert(b, inst->args[0], IR_U32),
                        ir_literal(IR_COMBINE_ADD), inst->args[1]);
+    case OP_WAVE_CLUSTER:
+        return reduce_clusters(b, inst);
     case OP_QUAD_VOTE:
         return vote_in_quad(b, inst);
     case OP_QUAD_READ_LANE:

@@ -205,6 +205,12 @@ typedef enum IrPartitioning {
     IR_PARTITIONING_FRACTIONAL_EVEN,
 } IrPartitioning;
 
+typedef enum QuadShape {
+    QUADS_UNDECLARED, // There are no derivatives, and a quad is four threads in a row.
+    QUADS_SQUARE,
+    QUADS_LINEAR,
+} QuadShape;
+
 // All are zero if any size will do.
 typedef struct IrWaveSizes {
     uint32_t least;
@@ -245,6 +251,7 @@ typedef struct IrEntryPoint {
     IrRef group_size_constants[3]; // Specialisation constants that replace those, or IR_NONE.
     IrWaveSizes wave_sizes;
     Atom test_settings; // The argument of [test].
+    QuadShape quads;    // If the source says how its thread group forms them.
     bool needs_full_quads;
     bool waves_include_helpers;
     bool early_depth_stencil;

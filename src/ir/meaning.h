@@ -49,6 +49,12 @@ typedef enum IrStrayIndices {
 typedef struct IrMeaning {
     uint32_t promises;
 
+    // Vulkan's memory model holds. What is coherent is then so within one family of queues, unless
+    // the second is set.
+    bool has_formal_memory_model;
+    bool is_coherent_across_queues;
+    bool asks_for_helpers; // The source names demotion, so the host is known to have it.
+
     // How code is folded. Shaders can tell: a power that is multiplied out takes a negative base.
     bool folds_halves_toward_zero;
     bool multiplies_out_powers; // Those with small whole exponents, and not only squares.

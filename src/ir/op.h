@@ -157,6 +157,8 @@ typedef enum IrCombine {
     IR_COMBINE_XOR,
     IR_COMBINE_EXCHANGE,
     IR_COMBINE_COMPARE_EXCHANGE,
+    IR_COMBINE_LOAD,  // Its value is zero.
+    IR_COMBINE_STORE, // Its result must not be used.
 } IrCombine;
 
 enum {

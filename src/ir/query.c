@@ -1,6 +1,7 @@
 // Questions about instructions that many passes ask.
 #include "base/diag.h"
 #include "ir/constant.h"
+#include "ir/order.h"
 
 IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component)
 {
@@ -32,7 +33,7 @@ IrLane ir_splat_lane(const IrFunction *fn, IrRef value)
 IrAtomic ir_atomic_of(const IrInst *inst)
 {
     const IrRef *operands = inst->args + (inst->op == OP_BUFFER_ATOMIC ? 3 : 1);
-    return (IrAtomic){ir_ref_index(operands[0]), operands[1], operands[2]};
+    return (IrAtomic){ir_ref_index(operands[0]) & IR_COMBINE_MASK, operands[1], operands[2]};
 }
 
 IrType ir_result_type(IrOp op, IrType operand)

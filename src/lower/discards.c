@@ -13,6 +13,19 @@ static void discard_and_return(IrBuilder *b, IrRef condition)
     ir_end(b);
 }
 
+void lower_terminations(IrFunction *fn)
+{
+    IrRewrite rw;
+    IrBuilder *b = ir_rewrite_begin(&rw, fn);
+    for (IrInst in; ir_rewrite_next(&rw, &in);) {
+        if (in.op == OP_TERMINATE)
+            discard_and_return(b, ir_const_bool(b->module, true));
+        else
+            ir_rewrite_keep(&rw);
+    }
+    ir_rewrite_end(&rw);
+}
+
 // A helper has no effects, so only a loop can tell that it goes on: by never ending.
 void lower_discards_to_returns(IrFunction *fn)
 {

@@ -10,6 +10,11 @@ void lower_promises(IrFunction *fn, uint32_t kept_by_target);
 // Its parts for a target whose discard only demotes, and for one whose discard only kills.
 void lower_discards_to_returns(IrFunction *fn);
 void lower_discards_to_late_kill(IrFunction *fn);
+// Its part for OP_TERMINATE.
+void lower_terminations(IrFunction *fn);
+
+// Leaves only relaxed atomics and plain barriers.
+void lower_orders(IrFunction *fn, Stage stage);
 
 // Its part for the values that the pipeline supplies and takes, as the position.
 void lower_system_values(const IrEntryPoint *entry, IrFunction *fn, uint32_t kept_by_target);

@@ -198,6 +198,8 @@ static void spell_out(IrFunction *fn, uint32_t owed)
 void lower_promises(IrFunction *fn, uint32_t kept_by_target)
 {
     spell_out(fn, fn->module->meaning.promises & ~kept_by_target);
+    if (ir_has_op(fn, OP_TERMINATE))
+        lower_terminations(fn);
     bool target_demotes = kept_by_target & IR_PROMISE_HELPERS;
     if (!ir_has_op(fn, OP_DISCARD) || ir_promises(fn->module, IR_PROMISE_HELPERS) == target_demotes)
         return;

@@ -31,6 +31,8 @@ QuadShape target_quad_shape(const IrEntryPoint *entry)
     const IrFunction *fn = entry->function;
     const uint32_t *size = entry->group_size;
     bool is_even = size[0] % 2 == 0 && size[1] % 2 == 0;
+    if (entry->quads)
+        return entry->quads;
     bool reads_quads = target_reads_quads(fn);
     if (!stage_has_thread_groups(entry->stage) ||
         !((reads_quads && is_even) || target_takes_derivatives(fn)))

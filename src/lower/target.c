@@ -33,6 +33,8 @@ void lower_meaning(const TargetInfo *target, IrModule *module)
     uint32_t kept = target->kept_promises ? target->kept_promises(module) : IR_ALL_PROMISES;
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         IrEntryPoint *entry = module->entry_points.items[i];
+        if (!target->has_orders)
+            IR_PASS(entry->function, PASS_LOWER_OPS, lower_orders(entry->function, entry->stage));
         keep_promises(entry, entry->function, kept);
         if (entry->patch_function)
             keep_promises(entry, entry->patch_function, kept);

@@ -36,6 +36,7 @@ struct TargetInfo {
     const IrMissingOp *missing_ops;
     uint32_t missing_op_count;
 
+    bool has_orders;                 // It has all of ir/order.h.
     bool reads_words;                // A flat buffer is an array of one type: see lower/words.h.
     uint32_t split_spaces;           // Where aggregates are loaded and stored in parts, as bits.
     uint32_t has_matrices_from;      // The first version that loads them whole, or NO_VERSION.
@@ -69,12 +70,6 @@ const Interface *lower_for_target(const TargetInfo *target, const ProgramLayout 
                                   const IrEntryPoint *entry, IrFunction *fn, const bool *is_flat);
 
 // queries.c
-
-typedef enum QuadShape {
-    QUADS_UNDECLARED, // There are no derivatives, and a quad is four threads in a row.
-    QUADS_SQUARE,
-    QUADS_LINEAR,
-} QuadShape;
 
 // Reports it at `loc` if the stage has no thread groups.
 void target_check_shared_memory(Env *env, Stage stage, const IrGlobal *global, SourceLoc loc);

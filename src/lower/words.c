@@ -169,6 +169,10 @@ static void store(IrBuilder *b, const Address *address, IrRef value, uint32_t ma
 
 static IrRef atomic(IrBuilder *b, const Address *address, const IrInst *inst)
 {
+    if (ir_is_float(inst->type) && ir_atomic_of(inst).combine < IR_COMBINE_EXCHANGE)
+        diag_error(
+            b->module->env, b->loc, DIAG_UNSUPPORTED,
+            "atomic arithmetic on floats is not supported in a buffer that is declared as words");
     IrType type = ir_integer_type(inst->type, ir_is_signed(inst->type));
     IrRef index = unit_index(b, address, 0, ir_bit_size(type) / 8);
     IrRef value = ir_bitcast(b, inst->args[4], type);

@@ -82,7 +82,7 @@ static const Spelling spellings[OP_COUNT] = {
 bool dxil_has_composite_op(IrOp op)
 {
     return spellings[op].form != FORM_NONE || ir_op_class(op) == IR_CLASS_PACKED ||
-           ir_op_class(op) == IR_CLASS_WAVE;
+           (ir_op_class(op) == IR_CLASS_WAVE && op != OP_WAVE_CLUSTER);
 }
 
 static BcValue constant_like(DxilEmitter *e, IrType type, double value)

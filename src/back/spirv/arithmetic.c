@@ -104,7 +104,8 @@ bool spirv_has_composite_op(IrOp op)
 {
     const SpirvSpelling *row = &spellings[op];
     return row->for_float || row->for_signed || row->for_unsigned || row->for_bool ||
-           ir_op_class(op) == IR_CLASS_PARTS || ir_op_class(op) == IR_CLASS_MATRIX;
+           op == OP_WAVE_CLUSTER || ir_op_class(op) == IR_CLASS_PARTS ||
+           ir_op_class(op) == IR_CLASS_MATRIX;
 }
 
 static IrRef write_spelled(SpirvEmitter *e, IrOp op, IrType type, IrType operand_type,

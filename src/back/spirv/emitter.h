@@ -13,6 +13,7 @@
 #include "back/spirv/spirv.h"
 #include "back/spirv/writer.h"
 #include "ir/constant.h"
+#include "ir/order.h"
 #include "ir/uses.h"
 #include "layout/varying.h"
 
@@ -203,6 +204,23 @@ void spirv_decorate_varying(SpirvEmitter *e, IrRef ref, SpvId id);
 void spirv_declare_varyings(SpirvEmitter *e);
 
 IrRef spirv_read_system_value(SpirvEmitter *e, const IrInst *inst);
+
+// orders.c
+
+// What a load or a store must say of the memory that it reaches.
+typedef struct SpirvSharing {
+    bool is_coherent;
+    bool is_volatile;
+    IrReach reach;      // Within which it is coherent.
+    uint32_t alignment; // Of a device address.
+} SpirvSharing;
+
+void spirv_choose_memory_model(SpirvEmitter *e);
+IrRef spirv_scope(SpirvEmitter *e, IrReach reach);
+SpirvSharing spirv_sharing_of(const SpirvEmitter *e, IrRef pointer_or_handle);
+// Stores the value, or without one loads a `type`.
+IrRef spirv_access(SpirvEmitter *e, IrType type, IrRef pointer, IrRef value, SpirvSharing sharing);
+void spirv_barrier(SpirvEmitter *e, IrReach waiting, IrOrder order);
 
 // resources.c
 

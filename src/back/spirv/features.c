@@ -73,7 +73,8 @@ static void require_support(SpirvWriter *w, const CapabilityInfo *info)
         return;
     static const char older_derivatives[] = "SPV_NV_compute_shader_derivatives";
     bool takes_older = strcmp(info->extension, "SPV_KHR_compute_shader_derivatives") == 0 &&
-                       spirv_extension_is_listed(w->env, older_derivatives);
+                       (spirv_extension_is_listed(w->env, older_derivatives) ||
+                        text_is_listed(&w->extensions, older_derivatives));
     spirv_require_extension(w, takes_older ? older_derivatives : info->extension, info->feature);
 }
 

@@ -105,7 +105,8 @@ static SpvDim require_dimension(SpirvWriter *w, const IrResourceType *type)
         return SpvDim3D;
     case IR_DIMENSION_CUBE:
         if (is_arrayed)
-            spirv_require(w, SpvCapabilitySampledCubeArray);
+            spirv_require(w, is_writable ? SpvCapabilityImageCubeArray
+                                         : SpvCapabilitySampledCubeArray);
         return SpvDimCube;
     case IR_DIMENSION_BUFFER:
         spirv_require(w, is_writable ? SpvCapabilityImageBuffer : SpvCapabilitySampledBuffer);

@@ -257,6 +257,13 @@ static void print_operand(Listing *listing, char kind)
     case 'O':
         print_flags(listing, kind, *listing->next++);
         break;
+    case 'a': {
+        uint32_t access = *listing->next++;
+        print_flags(listing, kind, access);
+        if (access & SpvMemoryAccessAlignedMask)
+            buffer_format(listing->out, " %u", *listing->next++);
+        break;
+    }
     case 'x':
         print_enumerant(listing, is_glsl_instruction(listing) ? kind : 'n', *listing->next++);
         break;

@@ -11,7 +11,8 @@ bool spirv_demotes(const IrModule *module)
     const Env *env = module->env;
     if (!ir_promises(module, IR_PROMISE_HELPERS))
         return false;
-    return env->options->vulkan.vulkan_minor >= FIRST_VULKAN_WITH_DEMOTION ||
+    return module->meaning.asks_for_helpers ||
+           env->options->vulkan.vulkan_minor >= FIRST_VULKAN_WITH_DEMOTION ||
            spirv_extension_is_listed(env, "SPV_EXT_demote_to_helper_invocation");
 }
 

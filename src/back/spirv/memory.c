@@ -125,8 +125,18 @@ static IrRef texel_pointer(SpirvEmitter *e, const IrInst *inst)
 {
     IrRef image = spirv_descriptor_pointer(e, inst->args[0]);
     SpvId type = spirv_pointer_type(e, SpvStorageClassImage, spirv_type(e, ir_pointee(inst->type)));
-    IrRef pointer = spirv_op_of(e, SpvOpImageTexelPointer, type,
-                                WORDS(image, spirv_any_sign(e, inst->args[1]), spirv_u32(e, 0)));
+    IrRef position = spirv_any_sign(e, inst->args[1]);
+    IrRef sample = spirv_u32(e, 0);
+    const IrResourceType *texture = ir_handle_type(e->fn, inst->args[0]);
+    IrType given = spirv_type_of(e, position);
+    uint32_t count = ir_coordinate_count(texture);
+    if ((texture->flags & IR_RESOURCE_MULTISAMPLED) && ir_width(given) > count) {
+        sample = spirv_component(e, (IrLane){position, count});
+        IrRef shuffle[] = {position, position, ir_literal(0), ir_literal(1), ir_literal(2)};
+        position = spirv_op(e, SpvOpVectorShuffle, ir_vector_type(ir_scalar_of(given), count),
+                            shuffle, 2 + count);
+    }
+    IrRef pointer = spirv_op_of(e, SpvOpImageTexelPointer, type, WORDS(image, position, sample));
     return spirv_derived_from(e, pointer, inst->args[0]);
 }
 
@@ -152,10 +162,16 @@ static bool is_copied_by_rows(const Binding *buffer, IrType type)
     return buffer && ir_is_matrix(type) && !ir_is_regular_matrix(type);
 }
 
+// Of the load or store that is being written.
+static SpirvSharing sharing(const SpirvEmitter *e)
+{
+    return spirv_sharing_of(e, ir_inst(e->fn, e->position)->args[0]);
+}
+
 static IrRef load_from(SpirvEmitter *e, IrRef pointer, IrType type, const Binding *buffer)
 {
     IrType stored = stored_type(buffer, type);
-    IrRef value = spirv_op(e, SpvOpLoad, stored, &pointer, 1);
+    IrRef value = spirv_access(e, stored, pointer, IR_NONE, sharing(e));
     return stored == type ? value : spirv_convert(e, value, stored, type);
 }
 
@@ -180,7 +196,7 @@ static void store_to(SpirvEmitter *e, IrRef pointer, IrRef value, IrType type,
     IrType stored = stored_type(buffer, type);
     if (stored != type)
         value = spirv_convert(e, value, type, stored);
-    spirv_do(e, SpvOpStore, WORDS(pointer, value));
+    spirv_access(e, stored, pointer, value, sharing(e));
 }
 
 static void store(SpirvEmitter *e, IrRef pointer, IrRef value, uint32_t mask)
@@ -207,11 +223,10 @@ static void store(SpirvEmitter *e, IrRef pointer, IrRef value, uint32_t mask)
 }
 
 // lower_buffers has left only scalars and vectors, so the pointer needs no type with offsets.
-static IrRef address_access(SpirvEmitter *e, const IrInst *inst)
+static IrRef address_pointer(SpirvEmitter *e, IrRef address, IrType type)
 {
     spirv_require(&e->out, SpvCapabilityPhysicalStorageBufferAddresses);
     spirv_set_addressing(&e->out, SpvAddressingModelPhysicalStorageBuffer64);
-    IrType type = inst->op == OP_ADDRESS_LOAD ? inst->type : spirv_type_of(e, inst->args[2]);
     if (ir_bit_size(type) == 16)
         spirv_require(&e->out, SpvCapabilityStorageBuffer16BitAccess);
     if (ir_bit_size(type) == 8)
@@ -219,63 +234,106 @@ static IrRef address_access(SpirvEmitter *e, const IrInst *inst)
 
     SpvId pointer_type =
         spirv_pointer_type(e, SpvStorageClassPhysicalStorageBuffer, spirv_type(e, type));
-    IrRef pointer = spirv_op_of(e, SpvOpConvertUToPtr, pointer_type, WORDS(inst->args[0]));
+    return spirv_op_of(e, SpvOpConvertUToPtr, pointer_type, &address, 1);
+}
+
+static IrRef address_access(SpirvEmitter *e, const IrInst *inst)
+{
+    IrRef value = inst->op == OP_ADDRESS_STORE ? inst->args[2] : IR_NONE;
+    IrType type = value ? spirv_type_of(e, value) : inst->type;
     uint32_t literal = ir_ref_index(inst->args[1]);
-    IrRef access = ir_literal(SpvMemoryAccessAlignedMask |
-                              (literal & IR_ADDRESS_VOLATILE ? SpvMemoryAccessVolatileMask : 0));
-    IrRef alignment = ir_literal(literal & ~(uint32_t)IR_ADDRESS_VOLATILE);
-    if (inst->op == OP_ADDRESS_LOAD)
-        return spirv_op(e, SpvOpLoad, type, WORDS(pointer, access, alignment));
-    spirv_do(e, SpvOpStore, WORDS(pointer, inst->args[2], access, alignment));
-    return IR_NONE;
+    bool is_volatile = literal & IR_ADDRESS_VOLATILE;
+    SpirvSharing sharing = {
+        .is_coherent = is_volatile && e->module->meaning.has_formal_memory_model,
+        .is_volatile = is_volatile,
+        .alignment = literal & ~(uint32_t)IR_ADDRESS_VOLATILE,
+    };
+    return spirv_access(e, type, address_pointer(e, inst->args[0], type), value, sharing);
 }
 
 // Atomics and barriers
 
-// The last of each row is for signed integers.
-static const uint16_t atomics[][2] = {
-    [IR_COMBINE_ADD] = {SpvOpAtomicIAdd, SpvOpAtomicIAdd},
-    [IR_COMBINE_MIN] = {SpvOpAtomicUMin, SpvOpAtomicSMin},
-    [IR_COMBINE_MAX] = {SpvOpAtomicUMax, SpvOpAtomicSMax},
-    [IR_COMBINE_AND] = {SpvOpAtomicAnd, SpvOpAtomicAnd},
-    [IR_COMBINE_OR] = {SpvOpAtomicOr, SpvOpAtomicOr},
-    [IR_COMBINE_XOR] = {SpvOpAtomicXor, SpvOpAtomicXor},
-    [IR_COMBINE_EXCHANGE] = {SpvOpAtomicExchange, SpvOpAtomicExchange},
-    [IR_COMBINE_COMPARE_EXCHANGE] = {SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange},
+static const SpirvSpelling atomics[] = {
+    [IR_COMBINE_ADD] = {SpvOpAtomicFAddEXT, SpvOpAtomicIAdd, SpvOpAtomicIAdd, 0},
+    [IR_COMBINE_MIN] = {SpvOpAtomicFMinEXT, SpvOpAtomicSMin, SpvOpAtomicUMin, 0},
+    [IR_COMBINE_MAX] = {SpvOpAtomicFMaxEXT, SpvOpAtomicSMax, SpvOpAtomicUMax, 0},
+    [IR_COMBINE_AND] = {0, SpvOpAtomicAnd, SpvOpAtomicAnd, 0},
+    [IR_COMBINE_OR] = {0, SpvOpAtomicOr, SpvOpAtomicOr, 0},
+    [IR_COMBINE_XOR] = {0, SpvOpAtomicXor, SpvOpAtomicXor, 0},
+    [IR_COMBINE_EXCHANGE] = {SpvOpAtomicExchange, SpvOpAtomicExchange, SpvOpAtomicExchange, 0},
+    [IR_COMBINE_COMPARE_EXCHANGE] = {0, SpvOpAtomicCompareExchange, SpvOpAtomicCompareExchange, 0},
+    [IR_COMBINE_LOAD] = {SpvOpAtomicLoad, SpvOpAtomicLoad, SpvOpAtomicLoad, 0},
+    [IR_COMBINE_STORE] = {SpvOpAtomicStore, SpvOpAtomicStore, SpvOpAtomicStore, 0},
 };
 
-// `stored` is what the pointer points to.
-static IrRef atomic(SpirvEmitter *e, IrRef pointer, IrType stored, SpvScope scope,
-                    IrAtomic operands)
+static void require_atomic(SpirvEmitter *e, IrCombine combine, IrType type)
 {
-    IrType type = spirv_type_of(e, operands.value);
-    SpvOp op = (SpvOp)atomics[operands.combine][ir_is_signed(type)];
-    if (ir_is_float(stored) && op != SpvOpAtomicExchange)
-        diag_error(e->env, e->out.loc, DIAG_UNSUPPORTED,
-                   "this atomic operation on a float is not supported on Vulkan");
-    if (ir_bit_size(type) == 64)
-        spirv_require(&e->out, SpvCapabilityInt64Atomics);
-
-    IrRef relaxed = spirv_u32(e, SpvMemorySemanticsMaskNone);
-    IrRef value = spirv_convert(e, operands.value, type, stored);
-    IrRef old;
-    if (op == SpvOpAtomicCompareExchange) {
-        IrRef comparand = spirv_convert(e, operands.comparand, type, stored);
-        old = spirv_op(e, op, stored,
-                       WORDS(pointer, spirv_u32(e, scope), relaxed, relaxed, value, comparand));
-    } else {
-        old = spirv_op(e, op, stored, WORDS(pointer, spirv_u32(e, scope), relaxed, value));
+    // For 16, 32 and 64 bits.
+    static const uint16_t sums[] = {SpvCapabilityAtomicFloat16AddEXT,
+                                    SpvCapabilityAtomicFloat32AddEXT,
+                                    SpvCapabilityAtomicFloat64AddEXT};
+    static const uint16_t limits[] = {SpvCapabilityAtomicFloat16MinMaxEXT,
+                                      SpvCapabilityAtomicFloat32MinMaxEXT,
+                                      SpvCapabilityAtomicFloat64MinMaxEXT};
+    uint32_t size = ir_bit_size(type) / WORD_BITS;
+    if (!ir_is_float(type)) {
+        if (ir_bit_size(type) == 64)
+            spirv_require(&e->out, SpvCapabilityInt64Atomics);
+    } else if (combine == IR_COMBINE_ADD) {
+        spirv_require(&e->out, sums[size]);
+        spirv_require_extension(&e->out, "SPV_EXT_shader_atomic_float_add",
+                                "an atomic sum of floats");
+    } else if (combine == IR_COMBINE_MIN || combine == IR_COMBINE_MAX) {
+        spirv_require(&e->out, limits[size]);
     }
-    return spirv_convert(e, old, stored, type);
+}
+
+// Of a comparison that fails.
+static uint32_t failure_flags(IrOrder order)
+{
+    uint32_t kept = order.failure_acquires ? IR_ORDER_MEMORIES | IR_ORDER_MAKE_VISIBLE : 0;
+    return (order.flags & (kept | IR_ORDER_VOLATILE)) |
+           (order.failure_acquires ? IR_ORDER_ACQUIRE : 0);
+}
+
+// `stored` is what the pointer points to, and `reach` the threads that can reach it.
+static IrRef atomic(SpirvEmitter *e, const IrInst *inst, IrRef pointer, IrType stored,
+                    IrReach reach)
+{
+    IrAtomic given = ir_atomic_of(inst);
+    IrType type = spirv_type_of(e, given.value);
+    SpvOp op = (SpvOp)spirv_spell(&atomics[given.combine],
+                                  ir_is_float(stored) ? stored
+                                                      : ir_integer_type(type, ir_is_signed(type)));
+    if (!op)
+        diag_fatal(e->env, e->out.loc, DIAG_UNSUPPORTED,
+                   "this atomic operation on a float is not supported on Vulkan");
+    require_atomic(e, given.combine, stored);
+
+    IrOrder order = ir_order_of(inst);
+    order.flags |= sharing(e).is_volatile ? IR_ORDER_VOLATILE : 0;
+    IrRef operands[6] = {pointer, spirv_scope(e, order.reach ? order.reach : reach)};
+    uint32_t count = 2;
+    operands[count++] = spirv_u32(e, order.flags);
+    if (given.comparand)
+        operands[count++] = spirv_u32(e, failure_flags(order));
+    if (op != SpvOpAtomicLoad)
+        operands[count++] = spirv_convert(e, given.value, type, stored);
+    if (given.comparand)
+        operands[count++] = spirv_convert(e, given.comparand, type, stored);
+    if (op != SpvOpAtomicStore)
+        return spirv_convert(e, spirv_op(e, op, stored, operands, count), stored, type);
+    spirv_do(e, op, operands, count);
+    return IR_NONE;
 }
 
 static IrRef typed_atomic(SpirvEmitter *e, const IrInst *inst)
 {
     IrType pointer_type = spirv_type_of(e, inst->args[0]);
     IrSpace space = ir_space_of(pointer_type);
-    SpvScope scope =
-        space == IR_SPACE_STORAGE || space == IR_SPACE_TEXEL ? SpvScopeDevice : SpvScopeWorkgroup;
-    return atomic(e, inst->args[0], ir_pointee(pointer_type), scope, ir_atomic_of(inst));
+    IrReach reach =
+        space == IR_SPACE_STORAGE || space == IR_SPACE_TEXEL ? IR_REACH_UNSTATED : IR_REACH_GROUP;
+    return atomic(e, inst, inst->args[0], ir_pointee(pointer_type), reach);
 }
 
 static IrRef count(SpirvEmitter *e, const IrInst *inst)
@@ -284,34 +342,28 @@ static IrRef count(SpirvEmitter *e, const IrInst *inst)
     bool increments = inst->op == OP_COUNTER_INCREMENT;
     IrRef one = spirv_u32(e, 1);
     IrRef old = spirv_op(e, increments ? SpvOpAtomicIAdd : SpvOpAtomicISub, IR_U32,
-                         WORDS(pointer, spirv_u32(e, SpvScopeDevice),
+                         WORDS(pointer, spirv_scope(e, IR_REACH_UNSTATED),
                                spirv_u32(e, SpvMemorySemanticsMaskNone), one));
     return increments ? old : spirv_op(e, SpvOpISub, IR_U32, WORDS(old, one));
 }
 
 static void barrier(SpirvEmitter *e, uint32_t flags)
 {
-    SpvScope scope = SpvScopeInvocation;
-    uint32_t semantics = SpvMemorySemanticsMaskNone;
-    if (flags & IR_BARRIER_SHARED) {
-        scope = SpvScopeWorkgroup;
-        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsWorkgroupMemoryMask;
-    }
+    IrOrder order = {.reach = IR_REACH_THREAD};
+    if (flags & IR_BARRIER_SHARED)
+        order = (IrOrder){.reach = IR_REACH_GROUP, .flags = IR_ORDER_BOTH_WAYS | IR_ORDER_SHARED};
     if (flags & IR_BARRIER_DEVICE) {
-        scope = SpvScopeDevice;
-        semantics |= SpvMemorySemanticsAcquireReleaseMask | SpvMemorySemanticsUniformMemoryMask |
-                     SpvMemorySemanticsImageMemoryMask;
+        order.reach = IR_REACH_UNSTATED;
+        order.flags |= IR_ORDER_BOTH_WAYS | IR_ORDER_BUFFERS | IR_ORDER_IMAGES;
     }
-    SpvScope waiting = SpvScopeWorkgroup;
-    if (flags & IR_BARRIER_WAVE_SYNC) {
-        spirv_require(&e->out, SpvCapabilityGroupNonUniform);
-        waiting = scope = SpvScopeSubgroup;
-    }
-    IrRef operands[] = {spirv_u32(e, waiting), spirv_u32(e, scope), spirv_u32(e, semantics)};
-    if (flags & (IR_BARRIER_SYNC | IR_BARRIER_WAVE_SYNC))
-        spirv_do(e, SpvOpControlBarrier, operands, 3);
-    else if (semantics)
-        spirv_do(e, SpvOpMemoryBarrier, operands + 1, 2);
+    // With Vulkan's memory model, waiting no longer orders a hull shader's outputs by itself.
+    if (flags == IR_BARRIER_SYNC && e->entry->stage == STAGE_HULL &&
+        e->module->meaning.has_formal_memory_model)
+        order = (IrOrder){.reach = IR_REACH_GROUP, .flags = IR_ORDER_BOTH_WAYS | IR_ORDER_OUTPUTS};
+    IrReach waiting = flags & IR_BARRIER_SYNC ? IR_REACH_GROUP : IR_REACH_UNSTATED;
+    if (flags & IR_BARRIER_WAVE_SYNC)
+        waiting = order.reach = IR_REACH_WAVE;
+    spirv_barrier(e, waiting, order);
 }
 
 static IrRef buffer_length(SpirvEmitter *e, IrRef handle)
@@ -340,6 +392,8 @@ IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst)
         return write_pointer(e, e->position, IR_NONE);
     case OP_TEXEL_POINTER:
         return texel_pointer(e, inst);
+    case OP_ADDRESS_POINTER:
+        return address_pointer(e, args[0], ir_pointee(inst->type));
     case OP_LOAD:
         return load(e, args[0], inst->type);
     case OP_STORE:
@@ -355,11 +409,11 @@ IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst)
     case OP_BUFFER_LOAD:
         return load_from(e, word_pointer(e, inst, inst->type), inst->type, NULL);
     case OP_BUFFER_STORE:
-        spirv_do(e, SpvOpStore, WORDS(word_pointer(e, inst, spirv_type_of(e, args[3])), args[3]));
-        return IR_NONE;
+        return spirv_access(e, IR_VOID, word_pointer(e, inst, spirv_type_of(e, args[3])), args[3],
+                            sharing(e));
     case OP_BUFFER_ATOMIC:
-        return atomic(e, word_pointer(e, inst, inst->type), ir_integer_type(inst->type, false),
-                      SpvScopeDevice, ir_atomic_of(inst));
+        return atomic(e, inst, word_pointer(e, inst, inst->type),
+                      ir_integer_type(inst->type, false), IR_REACH_UNSTATED);
     case OP_ADDRESS_LOAD:
     case OP_ADDRESS_STORE:
         return address_access(e, inst);

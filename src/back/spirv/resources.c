@@ -128,12 +128,15 @@ static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32
         spirv_decorate_with(w, id, SpvDecorationDescriptorSet, slot.space);
         spirv_decorate_with(w, id, SpvDecorationBinding, slot.number + element);
     }
-    if (type->dimension == IR_DIMENSION_SUBPASS)
+    if (type->dimension == IR_DIMENSION_SUBPASS && global->binding.attachment_index.is_given)
         spirv_decorate_with(w, id, SpvDecorationInputAttachmentIndex,
                             global->binding.attachment_index.value + element);
-    if (global->binding.is_coherent || (type->flags & IR_RESOURCE_RASTERIZER_ORDERED))
+    bool is_formal = e->module->meaning.has_formal_memory_model;
+    if (!is_formal &&
+        (global->binding.is_coherent || (type->flags & IR_RESOURCE_RASTERIZER_ORDERED)))
         spirv_decorate(w, id, SpvDecorationCoherent);
-    for (uint32_t access = global->binding.access; access;)
+    uint32_t access = global->binding.access;
+    for (access &= is_formal ? ~(uint32_t)IR_ACCESS_VOLATILE : access; access;)
         spirv_decorate(w, id, spirv_take_access(&access));
     if ((type->flags & IR_RESOURCE_WRITABLE) && e->env->options->resources_may_alias)
         spirv_decorate(w, id, SpvDecorationAliased);

@@ -23,6 +23,7 @@ static Bytes compile(Program *program)
         return (Bytes){0};
     }
     spirv_writer_init(&emitter.out, env, env->arena);
+    spirv_choose_memory_model(&emitter);
     spirv_write_sources(&emitter);
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
         const IrFunction *fn = module->entry_points.items[i]->function;
@@ -64,6 +65,7 @@ const TargetInfo spirv_target = {
     .kept_promises = spirv_kept_promises,
     .has_composite_op = spirv_has_composite_op,
     MISSING_OPS(missing_ops),
+    .has_orders = true,
     .reads_words = true,
     // A struct or array in a buffer has a type of its own there, so it is copied part by part.
     .split_spaces = 1 << IR_SPACE_STORAGE | 1 << IR_SPACE_UNIFORM | 1 << IR_SPACE_READ_ONLY_STORAGE,

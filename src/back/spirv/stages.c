@@ -151,6 +151,9 @@ IrRef spirv_stage_op(SpirvEmitter *e, const IrInst *inst)
         return spirv_read_system_value(e, inst);
     case OP_BARRIER:
         return spirv_memory(e, inst);
+    case OP_ORDERED_BARRIER:
+        spirv_barrier(e, (IrReach)ir_ref_index(inst->args[0]), ir_order_of(inst));
+        return IR_NONE;
     case OP_PRINT:
         return spirv_print(e, inst);
     case OP_DISCARD:

@@ -45,6 +45,27 @@ static void add_option(Access *access, uint32_t bit, IrRef operand)
     add_operand(access, operand);
 }
 
+// These come last, as their bits do.
+static void add_sharing(SpirvEmitter *e, Access *access, uint32_t direction)
+{
+    SpirvSharing sharing = spirv_sharing_of(e, access->slots[IR_SLOT_TEXTURE]);
+    if (sharing.is_coherent)
+        add_option(access,
+                   direction | SpvImageOperandsNonPrivateTexelMask |
+                       (sharing.is_volatile ? SpvImageOperandsVolatileTexelMask : 0),
+                   spirv_scope(e, sharing.reach));
+}
+
+static void add_storage_level(SpirvEmitter *e, Access *access)
+{
+    IrRef level = access->slots[IR_SLOT_LEVEL];
+    if (!level || !(access->texture->flags & IR_RESOURCE_WRITABLE) ||
+        ir_const_equals(e->module, level, 0))
+        return;
+    spirv_require(&e->out, SpvCapabilityImageReadWriteLodAMD);
+    add_option(access, SpvImageOperandsLodMask, level);
+}
+
 static IrRef plain_image(SpirvEmitter *e, const Access *access)
 {
     IrRef handle = access->slots[IR_SLOT_TEXTURE];
@@ -173,6 +194,7 @@ static IrRef load_texel(SpirvEmitter *e, const IrInst *inst)
         add_option(&access, SpvImageOperandsLodMask,
                    slots[IR_SLOT_LEVEL] ? spirv_any_sign(e, slots[IR_SLOT_LEVEL])
                                         : spirv_u32(e, 0));
+    add_storage_level(e, &access);
     add_offset(e, &access, false);
     if (access.texture->flags & IR_RESOURCE_MULTISAMPLED)
         add_option(&access, SpvImageOperandsSampleMask,
@@ -183,6 +205,7 @@ static IrRef load_texel(SpirvEmitter *e, const IrInst *inst)
         return read_texel(e, inst, &access, SpvOpImageFetch, SpvOpImageSparseFetch);
     if (!is_subpass && spirv_image_format(e, access.global) == SpvImageFormatUnknown)
         spirv_require(&e->out, SpvCapabilityStorageImageReadWithoutFormat);
+    add_sharing(e, &access, SpvImageOperandsMakeTexelVisibleMask);
     return read_texel(e, inst, &access, SpvOpImageRead, SpvOpImageSparseRead);
 }
 
@@ -218,9 +241,11 @@ static void store_texel(SpirvEmitter *e, const IrInst *inst)
     add_operand(&access, slots[IR_SLOT_TEXTURE]);
     add_operand(&access, spirv_any_sign(e, slots[IR_SLOT_COORDINATE]));
     add_operand(&access, texel_to_write(e, &access, has_format && !is_named));
+    add_storage_level(e, &access);
     if (access.texture->flags & IR_RESOURCE_MULTISAMPLED)
         add_option(&access, SpvImageOperandsSampleMask,
                    slots[IR_SLOT_SAMPLE_INDEX] ? slots[IR_SLOT_SAMPLE_INDEX] : spirv_u32(e, 0));
+    add_sharing(e, &access, SpvImageOperandsMakeTexelAvailableMask);
     spirv_do(e, SpvOpImageWrite, access.operands, access.count);
 }
 

@@ -34,7 +34,7 @@ static void decorate_builtin(SpirvEmitter *e, SpvId id, const NativeValue *built
         spirv_require(&e->out, stage == STAGE_GEOMETRY ? SpvCapabilityGeometryPointSize
                                                        : SpvCapabilityTessellationPointSize);
     spirv_decorate_with(&e->out, id, SpvDecorationBuiltIn, builtin->code);
-    if (is_volatile(e, builtin->value))
+    if (is_volatile(e, builtin->value) && !e->module->meaning.has_formal_memory_model)
         spirv_decorate(&e->out, id, SpvDecorationVolatile);
 }
 
@@ -145,5 +145,7 @@ IrRef spirv_read_system_value(SpirvEmitter *e, const IrInst *inst)
     IrRef input = interface_find_value(e->varyings, value)->global;
     IrType type = ir_global(e->module, input)->type;
     IrRef pointer = ir_literal(spirv_global_variable(e, input)->id);
-    return spirv_convert(e, spirv_op(e, SpvOpLoad, type, &pointer, 1), type, inst->type);
+    SpirvSharing sharing = {.is_volatile = is_volatile(e, value) &&
+                                           e->module->meaning.has_formal_memory_model};
+    return spirv_convert(e, spirv_access(e, type, pointer, IR_NONE, sharing), type, inst->type);
 }

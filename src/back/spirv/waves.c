@@ -35,7 +35,7 @@ static IrRef group_op(SpirvEmitter *e, SpvCapability capability, SpvOp op, IrTyp
                       const IrRef *operands, uint32_t count)
 {
     spirv_require(&e->out, capability);
-    IrRef all[3] = {spirv_u32(e, SpvScopeSubgroup)};
+    IrRef all[4] = {spirv_u32(e, SpvScopeSubgroup)};
     for (uint32_t i = 0; i < count; i++)
         all[1 + i] = operands[i];
     return spirv_op(e, op, type, all, 1 + count);
@@ -46,6 +46,14 @@ static IrRef combine(SpirvEmitter *e, const IrInst *inst, SpvGroupOperation oper
     uint32_t op = spirv_spell(&reductions[ir_ref_index(inst->args[1])], inst->type);
     return group_op(e, SpvCapabilityGroupNonUniformArithmetic, (SpvOp)op, inst->type,
                     WORDS(ir_literal(operation), inst->args[0]));
+}
+
+static IrRef combine_clusters(SpirvEmitter *e, const IrInst *inst)
+{
+    uint32_t op = spirv_spell(&reductions[ir_ref_index(inst->args[1])], inst->type);
+    return group_op(e, SpvCapabilityGroupNonUniformClustered, (SpvOp)op, inst->type,
+                    WORDS(ir_literal(SpvGroupOperationClusteredReduce), inst->args[0],
+                          spirv_u32(e, ir_ref_index(inst->args[2]))));
 }
 
 static IrRef count_lanes(SpirvEmitter *e, const IrInst *inst, SpvGroupOperation operation)
@@ -78,6 +86,8 @@ IrRef spirv_wave(SpirvEmitter *e, const IrInst *inst)
         return read_lane(e, inst);
     case OP_WAVE_REDUCE:
         return combine(e, inst, SpvGroupOperationReduce);
+    case OP_WAVE_CLUSTER:
+        return combine_clusters(e, inst);
     case OP_WAVE_PREFIX:
         return combine(e, inst, SpvGroupOperationExclusiveScan);
     case OP_QUAD_SWAP:

@@ -12,6 +12,7 @@ enum {
 void spirv_writer_init(SpirvWriter *w, Env *env, Arena *arena)
 {
     *w = (SpirvWriter){.env = env, .arena = arena, .version = env->options->vulkan.spirv_version};
+    w->memory_model = SpvMemoryModelGLSL450;
     spirv_require(w, SpvCapabilityShader);
     spirv_set_addressing(w, SpvAddressingModelLogical);
 }
@@ -19,7 +20,7 @@ void spirv_writer_init(SpirvWriter *w, Env *env, Arena *arena)
 void spirv_set_addressing(SpirvWriter *w, SpvAddressingModel model)
 {
     w->sections[SECTION_MEMORY_MODEL].count = 0;
-    spirv_write(w, SECTION_MEMORY_MODEL, SpvOpMemoryModel, WORDS(model, SpvMemoryModelGLSL450));
+    spirv_write(w, SECTION_MEMORY_MODEL, SpvOpMemoryModel, WORDS(model, w->memory_model));
 }
 
 Bytes spirv_writer_finish(SpirvWriter *w)

@@ -45,6 +45,7 @@ typedef struct SpirvWriter {
     Env *env;
     Arena *arena;
     uint32_t version;
+    SpvMemoryModel memory_model;
     SourceLoc loc; // Where a missing feature is reported.
     SpvId last_id;
     U32Vec sections[SECTION_COUNT];

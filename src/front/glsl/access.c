@@ -5,7 +5,8 @@
 #include "front/irgen/constant.h"
 
 enum {
-    INHERITED_FLAGS = EXPR_IS_WRITE_ONLY | EXPR_IS_CONSTANT | EXPR_IS_SPECIALIZED
+    INHERITED_FLAGS = EXPR_IS_WRITE_ONLY | EXPR_IS_CONSTANT | EXPR_IS_SPECIALIZED,
+    MAX_DRAW_BUFFERS = 8,
 };
 
 static AstExpr *part_node(Parser *p, AstExprKind kind, SourceLoc loc, const AstType *type,
@@ -178,7 +179,9 @@ static void check_varying_index(Parser *p, const AstExpr *base, const AstExpr *i
     if (!ast_type_is_unsized(base->type) || is_buffer_tail(base) || !variable ||
         variable->is_arrayed)
         return;
-    if (base->type->has_objects && has_feature(p, FEATURE_NONUNIFORM))
+    if (variable->builtin && variable->builtin->value == IR_SV_TARGET)
+        variable->used_length = MAX_DRAW_BUFFERS;
+    else if (base->type->has_objects && has_feature(p, FEATURE_NONUNIFORM))
         variable->used_length = UINT32_MAX;
     else
         ast_error(p->env, index, DIAG_NOT_CONSTANT,
@@ -331,5 +334,14 @@ AstExpr *glsl_out_argument(Parser *p, AstExpr *place, const AstType *type, AstDi
     AstExpr *node = ast_expr_new(p->unit, EXPR_OUT_ARGUMENT, place->loc, type->plain);
     node->op = (uint8_t)direction;
     node->operand = place;
+    return node;
+}
+
+AstExpr *glsl_reference_argument(Parser *p, AstExpr *place)
+{
+    AstExpr *node = ast_expr_new(p->unit, EXPR_OUT_ARGUMENT, place->loc, place->type);
+    node->op = AST_DIRECTION_REFERENCE;
+    node->operand = place;
+    place->flags |= EXPR_IS_PLACE;
     return node;
 }

@@ -31,6 +31,15 @@ void glsl_declare_reference(Parser *p, Token name)
     glsl_declare(p, name.atom, name.loc)->type = type;
 }
 
+// What one reference demands then holds for all of its type.
+uint64_t glsl_qualify_reference(Parser *p, const Qualifiers *qualifiers, const AstType *type)
+{
+    const AstType *block = glsl_referent(&p->shader, ast_type_innermost(type));
+    if (block && (qualifiers->words & COHERENT_WORDS))
+        block->record->address_alignment |= IR_ADDRESS_VOLATILE;
+    return block ? MEMORY_WORDS : 0;
+}
+
 // A member of a uniform or buffer block takes on the block's qualifiers.
 static void settle_member(Parser *p, const Block *block, Variable *member, bool is_last)
 {
@@ -137,9 +146,9 @@ static void complete_buffer(Parser *p, const Block *block)
         glsl_need(p, FEATURE_SCALAR_LAYOUT, block->name.loc, "std430 on a uniform block");
     if (record->packing == IR_PACKING_OF_TARGET)
         record->packing = is_buffer || is_pushed ? IR_PACKING_STD430 : IR_PACKING_STD140;
-    record->address_alignment = has_layout(qualifiers, SLOT_ADDRESS_ALIGN)
-                                    ? qualifiers->values[SLOT_ADDRESS_ALIGN]
-                                    : DEFAULT_ADDRESS_ALIGNMENT;
+    record->address_alignment |= has_layout(qualifiers, SLOT_ADDRESS_ALIGN)
+                                     ? qualifiers->values[SLOT_ADDRESS_ALIGN]
+                                     : DEFAULT_ADDRESS_ALIGNMENT;
     for (uint32_t i = 0; i < record->fields.count; i++)
         settle_member(p, block, member_at(block->type, i), i + 1 == record->fields.count);
     if (any_member_has(block->type, COHERENT_WORDS, true))

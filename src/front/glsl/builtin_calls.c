@@ -1,4 +1,5 @@
 // Matches calls against the signatures of functions.def.
+#include <stddef.h>
 #include <string.h>
 
 #include "front/builtins/builtins.h"
@@ -15,34 +16,71 @@ enum {
     NUMBERS = SIGNED | 1 << AST_UINT8 | 1 << AST_UINT16 | 1 << AST_UINT | 1 << AST_UINT64,
     INTEGERS = NUMBERS & ~REALS,
     ATOMICS = WORDS | 1 << AST_INT64 | 1 << AST_UINT64,
+    HALVES = 1 << AST_FLOAT16,
+    SMALL = 1 << AST_INT8 | 1 << AST_UINT8 | 1 << AST_INT16 | 1 << AST_UINT16,
+    UP_TO_WORDS = 1 << AST_INT8 | 1 << AST_INT16 | 1 << AST_INT,
+    LONGS = 1 << AST_INT64,
     BITS = INTEGERS | 1 << AST_BOOL,
     ANY = NUMBERS | 1 << AST_BOOL,
     TEXTURES = 1 << AST_SCALAR_COUNT,
     FORMAT = 2 << AST_SCALAR_COUNT,
 };
 
-typedef struct Function {
-    char name[68];
-    char signature[38];
-    uint32_t scalars;
-    char shared_name[32]; // In the shared table; else it has an expansion.
-    uint8_t expansion;
-    uint8_t detail;
-    uint8_t feature;
-    uint16_t stages;
-} Function;
-
-static const Function functions[] = {
-#define SHARED(name) #name, 0, 0
-#define WITH(name, detail) "", GLSL_##name, detail
+#define JOIN(a, b) a##b
+#define TEXTS_OF_ROW(line) JOIN(row_, line)
 #define OWN(name) WITH(name, 0)
 #define OP(id) WITH(op, OP_##id)
-#define RUN_TIME_FUNCTIONS {.name = ""},
+#define RUN_TIME_FUNCTIONS FUNCTION(, 0, "", WITH(op, 0), CORE, 0)
+
+// The texts of each row lie end to end: its name, its signature and its name in the shared table.
+#define SHARED(name) #name
+#define WITH(name, detail) ""
+static const struct Texts {
 #define FUNCTION(name, scalars, signature, becomes, feature, stages)                               \
-    {#name, signature, scalars, becomes, FEATURE_##feature, stages},
+    char TEXTS_OF_ROW(__LINE__)[sizeof(#name "\0" signature "\0" becomes)];
+#include "front/glsl/functions.def"
+#undef FUNCTION
+} texts = {
+#define FUNCTION(name, scalars, signature, becomes, feature, stages)                               \
+#name "\0" signature "\0" becomes,
 #include "front/glsl/functions.def"
 #undef FUNCTION
 };
+#undef SHARED
+#undef WITH
+
+typedef struct Function {
+    uint32_t scalars;
+    uint16_t texts;
+    uint16_t stages;
+    uint8_t feature;
+    uint8_t expansion; // Unless it has a name in the shared table.
+    uint16_t detail;
+} Function;
+
+static const Function functions[] = {
+#define SHARED(name) 0, 0
+#define WITH(name, detail) GLSL_##name, detail
+#define FUNCTION(name, scalars, signature, becomes, feature, stages)                               \
+    {scalars, offsetof(struct Texts, TEXTS_OF_ROW(__LINE__)), stages, FEATURE_##feature, becomes},
+#include "front/glsl/functions.def"
+#undef FUNCTION
+};
+
+static const char *name_of(const Function *row)
+{
+    return (const char *)&texts + row->texts;
+}
+
+static const char *text_after(const char *text)
+{
+    return text + strlen(text) + 1;
+}
+
+static const char *signature_of(const Function *row)
+{
+    return text_after(name_of(row));
+}
 
 typedef struct Pattern {
     char mark;
@@ -68,8 +106,9 @@ static const Name *look_up(Parser *p, Atom atom)
     name->is_constant_function = true;
     const char *text = text_of(p, atom);
     for (uint32_t i = 0; i < COUNT_OF(functions) && !name->first_function; i++) {
-        name->is_constant_function &= functions[i].name[0] != 0;
-        if (functions[i].name[0] == text[0] && strcmp(functions[i].name, text) == 0)
+        const char *own = name_of(&functions[i]);
+        name->is_constant_function &= own[0] != 0;
+        if (own[0] == text[0] && strcmp(own, text) == 0)
             name->first_function = (uint16_t)(i + 1);
     }
     return name;
@@ -77,7 +116,7 @@ static const Name *look_up(Parser *p, Atom atom)
 
 const char *glsl_builtin_function_name(uint32_t index)
 {
-    return index < COUNT_OF(functions) ? functions[index].name : NULL;
+    return index < COUNT_OF(functions) ? name_of(&functions[index]) : NULL;
 }
 
 bool glsl_names_builtin_function(Parser *p, Atom name)
@@ -96,7 +135,7 @@ static Pattern read_pattern(const char **signature)
 {
     const char *text = *signature + (**signature == ' ');
     Pattern pattern = {0};
-    if (*text == '>' || *text == '&' || *text == '@' || *text == '#')
+    if (*text == '>' || *text == '&' || *text == '*' || *text == '@' || *text == '#')
         pattern.mark = *text++;
     pattern.scalar = *text++;
     if (pattern.scalar != '-')
@@ -111,6 +150,11 @@ static AstScalar scalar_of(const Match *match, char letter)
     static const uint8_t scalars[] = {AST_FLOAT,  AST_INT,     AST_UINT,  AST_BOOL,
                                       AST_DOUBLE, AST_FLOAT16, AST_INT8,  AST_UINT8,
                                       AST_INT16,  AST_UINT16,  AST_INT64, AST_UINT64};
+    if (letter == 'I' || letter == 'U') {
+        uint32_t bits = ast_scalars[match->scalar].bits;
+        const char *pair = bits == 8 ? "cC" : bits == 16 ? "sS" : bits == WORD_BITS ? "iu" : "lL";
+        letter = pair[letter == 'U'];
+    }
     return letter == 'T' ? match->scalar : scalars[strchr(letters, letter) - letters];
 }
 
@@ -147,7 +191,7 @@ static uint32_t argument_cost(const Parser *p, Match *match, Pattern pattern, co
     AstScalar scalar = scalar_of(match, pattern.scalar);
     if (pattern.mark == '>')
         return glsl_scalar_cost(p, scalar, type->scalar);
-    if (pattern.mark == '&' || pattern.mark == '@')
+    if (pattern.mark == '&' || pattern.mark == '*' || pattern.mark == '@')
         return scalar == type->scalar ? 0 : NO_CONVERSION;
     return glsl_scalar_cost(p, type->scalar, scalar);
 }
@@ -155,7 +199,7 @@ static uint32_t argument_cost(const Parser *p, Match *match, Pattern pattern, co
 static Match try_row(const Parser *p, const Function *row, AstScalar scalar, const Call *call)
 {
     Match match = {.row = row, .scalar = scalar};
-    const char *signature = row->signature;
+    const char *signature = signature_of(row);
     read_pattern(&signature);
     uint32_t count = 0;
     for (; *signature && count < call->count && match.cost < NO_CONVERSION; count++)
@@ -208,16 +252,18 @@ static bool is_input(const AstExpr *expr)
 
 static AstExpr *pass_argument(Parser *p, const Match *match, Pattern pattern, AstExpr *argument)
 {
-    const char *name = match->row->name;
+    const char *name = name_of(match->row);
     if (argument->type->has_objects)
         return argument;
     const AstType *type = type_of(p, match, pattern);
-    if (pattern.mark == '&' && !is_shared_memory(argument))
+    if ((pattern.mark == '&' || pattern.mark == '*') && !is_shared_memory(argument))
         ast_error(p->env, argument, DIAG_TYPE, "'%s' needs a buffer or shared variable", name);
     if (pattern.mark == '@' && !is_input(argument))
         ast_error(p->env, argument, DIAG_TYPE, "'%s' needs an input of the shader", name);
     if (pattern.mark == '#' && !(argument->flags & EXPR_IS_CONSTANT))
         ast_error(p->env, argument, DIAG_NOT_CONSTANT, "'%s' needs a constant here", name);
+    if (pattern.mark == '*')
+        return glsl_reference_argument(p, argument);
     if (pattern.mark == '>' || pattern.mark == '&')
         return glsl_out_argument(p, argument, type,
                                  pattern.mark == '>' ? AST_DIRECTION_OUT : AST_DIRECTION_REFERENCE);
@@ -229,9 +275,10 @@ static AstExpr *make_call(Parser *p, const Function *row, const AstType *result,
     AstExpr *node =
         glsl_own_builtin(p, row->expansion, call->name.loc, result, call->arguments, call->count);
     node->list.builtin |= (uint32_t)row->detail << GLSL_DETAIL_SHIFT;
-    if (row->shared_name[0]) {
+    const char *shared_name = text_after(signature_of(row));
+    if (*shared_name) {
         node->op = 0;
-        node->list.builtin = builtin_find_function(row->shared_name);
+        node->list.builtin = builtin_find_function(shared_name);
     }
     if (!p->names[call->name.atom].is_constant_function)
         node->flags = 0;
@@ -240,10 +287,11 @@ static AstExpr *make_call(Parser *p, const Function *row, const AstType *result,
 
 static AstExpr *call_match(Parser *p, const Match *match, const Call *call)
 {
-    const char *signature = match->row->signature;
+    const char *signature = signature_of(match->row);
     const AstType *result = type_of(p, match, read_pattern(&signature));
     for (uint32_t i = 0; i < call->count; i++)
         call->arguments[i] = pass_argument(p, match, read_pattern(&signature), call->arguments[i]);
+    glsl_check_order(p, match->row->expansion, match->row->detail, call, 1);
     return make_call(p, match->row, result, call);
 }
 
@@ -278,8 +326,8 @@ AstExpr *glsl_builtin_call(Parser *p, const Call *call, bool must_be_exact)
     Match best = {.cost = must_be_exact ? 1 : NO_CONVERSION};
     const Function *row = &functions[first - 1];
     const Function *lacking = row;
-    for (const char *name = row->name;
-         row < functions + COUNT_OF(functions) && strcmp(row->name, name) == 0; row++) {
+    for (const char *name = name_of(row);
+         row < functions + COUNT_OF(functions) && strcmp(name_of(row), name) == 0; row++) {
         if (!has_feature(p, row->feature) || !in_stages(p, row->stages))
             continue;
         if (row->scalars == TEXTURES)
@@ -292,8 +340,8 @@ AstExpr *glsl_builtin_call(Parser *p, const Call *call, bool must_be_exact)
     if (lacking && !p->names[call->name.atom].symbol) {
         if (has_feature(p, lacking->feature))
             diag_error(p->env, call->name.loc, DIAG_STAGE, "'%s' is not available in this shader",
-                       lacking->name);
-        glsl_need(p, lacking->feature, call->name.loc, lacking->name);
+                       name_of(lacking));
+        glsl_need(p, lacking->feature, call->name.loc, name_of(lacking));
         return glsl_poison(p, call->name.loc);
     }
     return best.row ? call_match(p, &best, call) : NULL;

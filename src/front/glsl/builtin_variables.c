@@ -25,7 +25,7 @@ static const struct {
     char name[48];
     uint8_t scalar;
     uint8_t feature;
-    int16_t value;
+    int32_t value;
 } constants[] = {
 #define CONSTANT(name, scalar, value, feature)                                                     \
     {"gl_" #name, AST_##scalar, FEATURE_##feature, value},
@@ -79,6 +79,16 @@ static Variable *group_size(Parser *p, Token name)
     const AstType *type = ast_type_vector(p->unit, AST_UINT, GROUP_DIMENSIONS);
     return new_constant(p, name,
                         glsl_list_node(p, EXPR_CONSTRUCT, name.loc, type, sizes, GROUP_DIMENSIONS));
+}
+
+static Variable *limit_of_groups(Parser *p, Token name, const int32_t *limits)
+{
+    AstExpr *parts[GROUP_DIMENSIONS];
+    for (uint32_t i = 0; i < GROUP_DIMENSIONS; i++)
+        parts[i] = glsl_literal(p, AST_INT, limits[i], name.loc);
+    const AstType *type = ast_type_vector(p->unit, AST_INT, GROUP_DIMENSIONS);
+    return new_constant(p, name,
+                        glsl_list_node(p, EXPR_CONSTRUCT, name.loc, type, parts, GROUP_DIMENSIONS));
 }
 
 static Variable *new_builtin(Parser *p, const BuiltinVariable *row, SourceLoc loc,
@@ -148,6 +158,10 @@ static Variable *find_builtin(Parser *p, Token name, const char *text)
                                 glsl_literal(p, constants[i].scalar, constants[i].value, name.loc));
         }
     }
+    if (strcmp(text, "gl_MaxComputeWorkGroupCount") == 0)
+        return limit_of_groups(p, name, (const int32_t[]){65535, 65535, 65535});
+    if (strcmp(text, "gl_MaxComputeWorkGroupSize") == 0)
+        return limit_of_groups(p, name, (const int32_t[]){1024, 1024, 64});
     return in_stages(p, GROUPS) && strcmp(text, "gl_WorkGroupSize") == 0 ? group_size(p, name)
                                                                          : NULL;
 }

@@ -23,7 +23,16 @@ enum {
     OFFSET = 1 << 3,
     FOUR_OFFSETS = 1 << 4,
     ON_IMAGE = 1 << 5,
+    SPARSE = 1 << 6, // It gives a status, and the texel through an argument.
+    CLAMPED = 1 << 7,
+    AS_COLOUR = 1 << 8, // A comparison gives four components.
 };
+
+// How many values an atomic takes, between its destination and its scope.
+static inline uint32_t glsl_atomic_value_count(IrCombine combine)
+{
+    return combine == IR_COMBINE_LOAD ? 0 : combine == IR_COMBINE_COMPARE_EXCHANGE ? 2 : 1;
+}
 
 // The `count` of a texture's type, unless it is multisampled.
 enum {
@@ -53,7 +62,7 @@ typedef enum BuiltinBlock {
 
 typedef struct BuiltinVariable {
     char name[36];
-    char type[8];
+    char type[9];
     uint16_t read_by;
     uint16_t written_by;
     uint16_t value;

@@ -104,6 +104,10 @@ static AstExpr *construct_from_parts(Parser *p, const AstType *type, SourceLoc l
 static AstExpr *construct_sampler(Parser *p, const AstType *type, SourceLoc loc,
                                   AstExpr **arguments, uint32_t count)
 {
+    // A texel buffer has no use for its sampler.
+    if (count == 2 && type->object.dimension == AST_DIM_BUFFER && !type->object.is_writable &&
+        arguments[0]->type == type && ast_type_is_object(arguments[1]->type, AST_OBJECT_SAMPLER))
+        return arguments[0];
     if (count != 2 || !type->object.is_combined)
         return refuse(p, type, loc, "from these arguments");
     AstObject object = type->object;
@@ -182,8 +186,23 @@ static AstExpr *parse_list(Parser *p, const AstType *type)
     return construct_from_parts(p, type, loc, p->operands.items + first, count);
 }
 
+static AstExpr *parse_null_initializer(Parser *p, const AstType *type)
+{
+    SourceLoc loc = advance(p).loc;
+    advance(p);
+    glsl_need(p, FEATURE_NULL_INITIALIZERS, loc, "an empty initializer");
+    if (is_unknown(type))
+        return glsl_poison(p, loc);
+    if (type->has_objects || ast_type_is_unsized(type) || type->kind == AST_TYPE_VOID ||
+        type->leaf_count == 0)
+        return refuse(p, type, loc, "from nothing");
+    return glsl_own_builtin(p, GLSL_zero, loc, type, NULL, 0);
+}
+
 AstExpr *glsl_parse_initializer(Parser *p, const AstType **type)
 {
+    if (at(p, TOKEN_LEFT_BRACE) && peek_next(p).kind == TOKEN_RIGHT_BRACE)
+        return parse_null_initializer(p, *type);
     AstExpr *value = at(p, TOKEN_LEFT_BRACE) ? parse_list(p, *type) : glsl_parse_assignment(p);
     *type = sized_like(p, *type, value->type);
     return glsl_convert(p, value, *type);

@@ -2,38 +2,40 @@
 #include <string.h>
 
 #include "front/glsl/parser.h"
+#include "front/pp/glsl.h"
 
 enum {
     NEVER = 999,
     END_TOKENS = 3,
+    MAX_EXTENSION_FEATURES = 9,
+    FIRST_ES_VERSION = 100,
 };
 
 static const struct {
     uint16_t desktop;
     uint16_t es;
-    char extension[48];
 } features[] = {
-#define FEATURE(id, desktop, es, extension) {desktop, es, extension},
+#define FEATURE(id, desktop, es, what) {desktop, es},
 #include "front/glsl/features.def"
 #undef FEATURE
 };
 
-static const struct {
-    char name[52];
-    uint64_t features;
-} extensions[] = {
-#define F(id) ((uint64_t)1 << FEATURE_##id)
-#define EXTENSION(name, profiles, features) {"GL_" #name, features},
+static const uint8_t extensions[][MAX_EXTENSION_FEATURES] = {
+#define F(id) FEATURE_##id
+#define EXTENSION(name, profiles, ...) {__VA_ARGS__},
 #include "front/pp/glsl_extensions.def"
 #undef EXTENSION
 };
 
 static const struct {
     char text[23];
+    uint8_t keyword;
     uint8_t feature;
 } keywords[] = {
-#define KEYWORD(id, spelling, feature) {spelling, FEATURE_##feature},
+#define KEYWORD(id, spelling, feature) {spelling, KEYWORD_##id, FEATURE_##feature},
+#define SYNONYM KEYWORD
 #include "front/glsl/keywords.def"
+#undef SYNONYM
 #undef KEYWORD
 };
 
@@ -46,16 +48,23 @@ static const char reserved_words[][14] = {
     "template",  "this",      "typedef",     "union",     "unsigned", "using",         "varying",
 };
 
-_Static_assert(FEATURE_COUNT <= 64, "a set of features is one word");
+_Static_assert(FEATURE_COUNT <= UINT8_MAX, "the tables hold a feature in a byte");
 
 static void update_features(Parser *p)
 {
-    p->features = 0;
     for (uint32_t i = 0; i < FEATURE_COUNT; i++)
-        p->features |= (uint64_t)(p->version >= (p->is_es ? features[i].es : features[i].desktop))
-                       << i;
-    for (uint32_t i = 0; i < p->enabled_extensions.count; i++)
-        p->features |= extensions[p->enabled_extensions.items[i]].features;
+        p->features[i] = p->version >= (p->is_es ? features[i].es : features[i].desktop);
+    p->features[FEATURE_OLD_NAMES] |= p->version == FIRST_ES_VERSION;
+    for (uint32_t i = 0; i < p->enabled_extensions.count; i++) {
+        for (uint32_t j = 0; j < MAX_EXTENSION_FEATURES; j++)
+            p->features[extensions[p->enabled_extensions.items[i]][j]] = true;
+    }
+}
+
+static bool is_named(const Parser *p, uint32_t extension, const char *name, size_t length)
+{
+    const char *own = pp_glsl_extension_name(extension, p->is_es);
+    return own && strncmp(own, name, length) == 0 && !own[length];
 }
 
 static void obey_extension(Parser *p, const char *line)
@@ -65,8 +74,7 @@ static void obey_extension(Parser *p, const char *line)
     bool is_disabled = strstr(name + length, "disable") != NULL;
     U32Vec *enabled = &p->enabled_extensions;
     uint32_t row = 0;
-    while (row < COUNT_OF(extensions) &&
-           (strncmp(extensions[row].name, name, length) != 0 || extensions[row].name[length]))
+    while (row < COUNT_OF(extensions) && !is_named(p, row, name, length))
         row++;
     bool is_all = row == COUNT_OF(extensions);
     uint32_t kept = 0;
@@ -90,6 +98,8 @@ void glsl_obey_directives(Parser *p)
             obey_extension(p, line);
         else if (strcmp(line, "#pragma STDGL invariant(all)") == 0)
             p->has_invariant_outputs = p->stage != STAGE_PIXEL;
+        else if (strcmp(line, "#pragma use_vulkan_memory_model") == 0)
+            p->shader.has_formal_memory_model = true;
     }
 }
 
@@ -103,7 +113,7 @@ static void read_version(Parser *p, Token first)
     }
     for (line += strlen("#version "); *line && *line != ' '; line++)
         p->version = p->version * 10 + (uint32_t)(*line - '0');
-    p->is_es = *line != 0;
+    p->is_es = *line != 0 || p->version == FIRST_ES_VERSION;
     update_features(p);
 }
 
@@ -127,19 +137,35 @@ void glsl_start_cursor(Parser *p, TokenList tokens)
     glsl_obey_directives(p);
 }
 
+// The first extension of the profile that has the feature last, which is where a row has the one
+// that it is named for. Failing that, any that has it.
+static const char *extension_with(const Parser *p, Feature feature)
+{
+    const char *found = NULL;
+    for (uint32_t i = 0; i < COUNT_OF(extensions); i++) {
+        const char *name = pp_glsl_extension_name(i, p->is_es);
+        const uint8_t *place = name ? memchr(extensions[i], feature, MAX_EXTENSION_FEATURES) : NULL;
+        if (place && (place == &extensions[i][MAX_EXTENSION_FEATURES - 1] || !place[1]))
+            return name;
+        found = place && !found ? name : found;
+    }
+    return found;
+}
+
 void glsl_need(Parser *p, Feature feature, SourceLoc loc, const char *what)
 {
     if (has_feature(p, feature))
         return;
     uint32_t version = p->is_es ? features[feature].es : features[feature].desktop;
-    const char *extension = features[feature].extension;
+    const char *extension = extension_with(p, feature);
     if (version != NEVER)
         diag_error(p->env, loc, DIAG_UNSUPPORTED, "'%s' needs #version %u%s", what, version,
                    p->is_es ? " es" : "");
-    else if (*extension)
+    else if (extension)
         diag_error(p->env, loc, DIAG_UNSUPPORTED, "'%s' needs the extension %s", what, extension);
     else
-        diag_error(p->env, loc, DIAG_UNSUPPORTED, "'%s' is not part of GLSL ES", what);
+        diag_error(p->env, loc, DIAG_UNSUPPORTED, "'%s' is not part of GLSL ES%s", what,
+                   feature == FEATURE_OLD_NAMES ? " after 1.00" : "");
 }
 
 Token glsl_expect_name(Parser *p)
@@ -166,7 +192,7 @@ static void classify(Parser *p, Name *name, const char *text)
     for (uint32_t i = 0; i < COUNT_OF(keywords); i++) {
         if (keywords[i].text[0] == text[0] && strcmp(keywords[i].text, text) == 0) {
             bool is_kept = !has_feature(p, keywords[i].feature) && is_reserved(text);
-            name->keyword = is_kept ? KEYWORD_RESERVED : (uint8_t)i;
+            name->keyword = is_kept ? KEYWORD_RESERVED : keywords[i].keyword;
             name->feature = is_kept ? FEATURE_CORE : keywords[i].feature;
             return;
         }

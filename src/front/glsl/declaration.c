@@ -144,7 +144,9 @@ static const AstType *parse_struct(Parser *p)
     glsl_parse_members(p, type);
     for (uint32_t i = 0; i < type->record->fields.count; i++) {
         Variable *field = glsl_variable_of(type->record->fields.items[i]);
-        glsl_allow(p, field->qualifiers, VALUE_WORDS, 0, "a member of a struct");
+        glsl_allow(p, field->qualifiers,
+                   VALUE_WORDS | glsl_qualify_reference(p, field->qualifiers, field->ast.type), 0,
+                   "a member of a struct");
         if (ast_type_is_unsized(field->ast.type)) {
             diag_error(p->env, field->ast.loc, DIAG_TYPE, "an array in a struct needs a size");
             glsl_poison_variable(p, field);
@@ -266,8 +268,7 @@ static void declare_variable(Parser *p, Variable *variable)
 AstStmt *glsl_declare_local(Parser *p, const Qualifiers *qualifiers, const AstType *type,
                             Token name)
 {
-    uint64_t own_words =
-        WORD(CONST) | (glsl_referent(&p->shader, ast_type_innermost(type)) ? WORD(RESTRICT) : 0);
+    uint64_t own_words = WORD(CONST) | glsl_qualify_reference(p, qualifiers, type);
     glsl_allow(p, qualifiers, own_words | VALUE_WORDS, 0, "a local variable");
     Variable *variable = parse_variable(p, qualifiers, type, name, AST_STORAGE_LOCAL);
     if (type->has_objects && !irgen_is_ray_query(type))
@@ -315,9 +316,26 @@ static void parse_global(Parser *p, const Qualifiers *qualifiers, const AstType 
     }
 }
 
+// layout(constant_id = 1) gl_MaxImageUnits;
+static bool specialize_limit(Parser *p, const Qualifiers *qualifiers)
+{
+    Variable *limit =
+        has_layout(qualifiers, SLOT_CONSTANT_ID) ? glsl_builtin_variable(p, peek(p)) : NULL;
+    if (!limit || limit->constant_flags != EXPR_IS_CONSTANT || limit->is_used ||
+        limit->ast.type->kind != AST_TYPE_SCALAR)
+        return false;
+    glsl_allow(p, qualifiers, 0, ON_CONSTANT, "a built-in constant");
+    glsl_make_specialization_constant(p, limit, qualifiers->values[SLOT_CONSTANT_ID]);
+    advance(p);
+    glsl_expect(p, TOKEN_SEMICOLON);
+    return true;
+}
+
 // invariant gl_Position;
 static void parse_requalified_names(Parser *p, const Qualifiers *qualifiers)
 {
+    if (specialize_limit(p, qualifiers))
+        return;
     glsl_allow(p, qualifiers, WORD(PRECISE) | (p->function ? 0 : WORD(INVARIANT)), 0,
                "a variable after its declaration");
     do {
@@ -329,7 +347,7 @@ static void parse_requalified_names(Parser *p, const Qualifiers *qualifiers)
             continue;
         }
         if ((qualifiers->words & WORD(INVARIANT)) &&
-            !has_word(variable, WORD(OUT) | (p->is_es ? 0 : WORD(IN))))
+            !has_word(variable, WORD(OUT) | (has_feature(p, FEATURE_OLD_NAMES) ? WORD(IN) : 0)))
             diag_error(p->env, name.loc, DIAG_MODIFIER, "only an output can be 'invariant'");
         glsl_add_words(p, symbol && symbol->member ? symbol->member : variable, qualifiers->words);
     } while (accept(p, TOKEN_COMMA));

@@ -171,9 +171,26 @@ static AstExpr *parse_postfix(Parser *p)
     }
 }
 
+static AstExpr *parse_unary(Parser *p);
+
+// (type)value
+static AstExpr *parse_cast(Parser *p)
+{
+    SourceLoc loc = advance(p).loc;
+    const AstType *type = glsl_parse_type(p);
+    glsl_expect(p, TOKEN_RIGHT_PAREN);
+    glsl_nest(p);
+    AstExpr *operand = parse_unary(p);
+    p->nesting--;
+    return with_range(p, loc, glsl_construct(p, type, loc, &operand, 1));
+}
+
 static AstExpr *parse_unary(Parser *p)
 {
     Token token = peek(p);
+    if (token.kind == TOKEN_LEFT_PAREN && has_feature(p, FEATURE_CASTS) &&
+        p->tokens[p->position + 2].kind == TOKEN_RIGHT_PAREN && glsl_named_type(p, peek_next(p)))
+        return parse_cast(p);
     bool steps = token.kind == TOKEN_PLUS_PLUS || token.kind == TOKEN_MINUS_MINUS;
     if (!steps && token.kind != TOKEN_PLUS && token.kind != TOKEN_MINUS &&
         token.kind != TOKEN_BANG && token.kind != TOKEN_TILDE)

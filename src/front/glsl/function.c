@@ -35,6 +35,7 @@ static Variable *parse_parameter(Parser *p)
         name = glsl_expect_name(p);
         type = glsl_parse_dimensions(p, type);
     }
+    glsl_qualify_reference(p, qualifiers, type);
     glsl_allow(p, qualifiers, PARAMETER_WORDS, 0, "a parameter");
     glsl_check_precision(p, qualifiers, type, name.loc);
     type = check_sized(p, type, name.loc);
@@ -96,7 +97,7 @@ static AstFunction *declare_function(Parser *p, const AstFunction *model, bool i
     GlslSymbol *symbol = p->names[model->name].symbol;
     if (!symbol || !symbol->overloads)
         symbol = glsl_declare(p, model->name, model->loc);
-    if (p->is_es && glsl_is_builtin_function(p, model->name))
+    if (p->is_es && !has_feature(p, FEATURE_OLD_NAMES) && glsl_is_builtin_function(p, model->name))
         diag_error(p->env, model->loc, DIAG_REDEFINITION,
                    "GLSL ES does not let '%s' be overloaded or redefined", text_of(p, model->name));
     Overload *overload = symbol->overloads ? glsl_find_overload(p, model) : NULL;

@@ -99,6 +99,11 @@ static Atom format_name(Parser *p, const Qualifiers *qualifiers)
     return atom_from_text(p->env, is_given ? glsl_layout_text(qualifiers, SLOT_FORMAT) : "unknown");
 }
 
+bool glsl_is_atomic_format(const char *format)
+{
+    return strncmp(format, "r32", strlen("r32")) == 0 || strncmp(format, "r64", strlen("r64")) == 0;
+}
+
 static void check_image(Parser *p, const Variable *variable, const AstType *image)
 {
     const Qualifiers *qualifiers = variable->qualifiers;
@@ -115,7 +120,7 @@ static void check_image(Parser *p, const Variable *variable, const AstType *imag
         diag_error(p->env, loc, DIAG_MODIFIER, "the format '%s' does not suit '%s'", format,
                    glsl_spell(p, image));
     if (p->is_es && !has_word(variable, WORD(READONLY) | WORD(WRITEONLY)) &&
-        strncmp(format, "r32", strlen("r32")) != 0)
+        !glsl_is_atomic_format(format))
         diag_error(p->env, loc, DIAG_MODIFIER,
                    "in GLSL ES an image of the format '%s' must be 'readonly' or 'writeonly'",
                    format);
@@ -128,7 +133,9 @@ static void declare_uniform(Parser *p, Variable *variable)
     bool is_image = opaque && opaque->object.is_writable;
     bool is_subpass = opaque && opaque->object.kind == AST_OBJECT_SUBPASS_INPUT;
     SourceLoc loc = variable->ast.loc;
-    glsl_allow(p, qualifiers, WORD(UNIFORM) | VALUE_WORDS | (is_image ? MEMORY_WORDS : 0),
+    glsl_allow(p, qualifiers,
+               WORD(UNIFORM) | VALUE_WORDS | (is_image ? MEMORY_WORDS : 0) |
+                   (opaque && has_feature(p, FEATURE_MEMORY_SCOPES) ? WORD(COHERENT) : 0),
                ON_UNIFORM, "this uniform");
     if (has_layout(qualifiers, SLOT_LOCATION))
         glsl_need(p, FEATURE_UNIFORM_LOCATIONS, loc, "the location of a uniform");
@@ -137,7 +144,9 @@ static void declare_uniform(Parser *p, Variable *variable)
         diag_error(p->env, loc, DIAG_MODIFIER, "only a block or an opaque uniform has a binding");
     if (!is_image && has_layout(qualifiers, SLOT_FORMAT))
         diag_error(p->env, loc, DIAG_MODIFIER, "only an image has a format");
-    if (is_subpass != has_layout(qualifiers, SLOT_ATTACHMENT))
+    bool is_numbered = has_layout(qualifiers, SLOT_ATTACHMENT);
+    if (is_subpass != is_numbered &&
+        !(is_subpass && has_feature(p, FEATURE_UNNUMBERED_ATTACHMENTS)))
         diag_error(p->env, loc, DIAG_MODIFIER,
                    "a subpass input, and nothing else, needs 'input_attachment_index'");
     if (irgen_is_ray_query(variable->ast.type))
@@ -148,7 +157,7 @@ static void declare_uniform(Parser *p, Variable *variable)
     if (is_image || (opaque && opaque->object.dimension == AST_DIM_BUFFER))
         new_attribute(p, variable, AST_ATTRIBUTE_VK_IMAGE_FORMAT)->text =
             format_name(p, qualifiers);
-    if (is_subpass)
+    if (is_numbered)
         glsl_add_attribute(p, variable, AST_ATTRIBUTE_VK_INPUT_ATTACHMENT_INDEX,
                            qualifiers->values[SLOT_ATTACHMENT], 0);
     glsl_bind_resource(p, variable);
@@ -173,7 +182,7 @@ static void declare_shared(Parser *p, Variable *variable)
 {
     uint64_t storage = variable->qualifiers->words & STORAGE_WORDS;
     bool is_payload = storage != WORD(SHARED);
-    glsl_allow(p, variable->qualifiers, storage | VALUE_WORDS | WORD(COHERENT),
+    glsl_allow(p, variable->qualifiers, storage | VALUE_WORDS | COHERENT_WORDS,
                is_payload ? ON_PAYLOAD : 0, "this variable");
     if (!in_stages(p, stages_with_storage(storage)))
         diag_error(p->env, variable->ast.loc, DIAG_STAGE,
@@ -189,7 +198,9 @@ static void declare_shared(Parser *p, Variable *variable)
 static void declare_private(Parser *p, Variable *variable)
 {
     const Qualifiers *qualifiers = variable->qualifiers;
-    glsl_allow(p, qualifiers, WORD(CONST) | VALUE_WORDS,
+    glsl_allow(p, qualifiers,
+               WORD(CONST) | VALUE_WORDS |
+                   glsl_qualify_reference(p, qualifiers, variable->ast.type),
                has_word(variable, WORD(CONST)) ? ON_CONSTANT : 0, "this variable");
     if (has_layout(qualifiers, SLOT_CONSTANT_ID)) {
         if (variable->ast.type->kind != AST_TYPE_SCALAR ||
@@ -210,7 +221,8 @@ static void check_initializer(Parser *p, const Variable *variable, uint64_t stor
     if (storage && (storage != WORD(UNIFORM) || p->is_es))
         diag_error(p->env, initializer->loc, DIAG_INITIALIZER, "'%s' cannot have an initializer",
                    name);
-    else if ((storage || p->is_es) && !(initializer->flags & EXPR_IS_CONSTANT))
+    else if ((storage || !has_feature(p, FEATURE_COMPUTED_GLOBALS)) &&
+             !(initializer->flags & EXPR_IS_CONSTANT))
         diag_error(p->env, initializer->loc, DIAG_NOT_CONSTANT,
                    "the value of '%s' must be a constant expression", name);
 }

@@ -11,7 +11,7 @@ typedef struct Suffix {
 } Suffix;
 
 static const Suffix suffixes[] = {
-    {"", AST_INT, FEATURE_CORE},         {"u", AST_UINT, FEATURE_CORE},
+    {"", AST_INT, FEATURE_CORE},         {"u", AST_UINT, FEATURE_MODERN_TYPES},
     {"l", AST_INT64, FEATURE_INT64},     {"ul", AST_UINT64, FEATURE_INT64},
     {"s", AST_INT16, FEATURE_INT16},     {"us", AST_UINT16, FEATURE_INT16},
     {"", AST_FLOAT, FEATURE_CORE},       {"f", AST_FLOAT, FEATURE_CORE},

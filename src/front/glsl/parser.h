@@ -76,7 +76,7 @@ typedef struct Parser {
     Stage stage;
     uint32_t version;
     bool is_es;
-    uint64_t features;
+    bool features[FEATURE_COUNT];
 
     const Token *tokens;
     uint32_t position;
@@ -119,12 +119,20 @@ typedef struct Parser {
 
 static inline bool has_feature(const Parser *p, Feature feature)
 {
-    return p->features >> feature & 1;
+    return p->features[feature];
+}
+
+// Whether the stage takes derivatives.
+static inline bool has_quads(const Parser *p)
+{
+    return p->stage == STAGE_PIXEL ||
+           (stage_has_thread_groups(p->stage) && (has_feature(p, FEATURE_GROUP_DERIVATIVES) ||
+                                                  has_feature(p, FEATURE_GROUP_DERIVATIVES_NV)));
 }
 
 static inline bool in_stages(const Parser *p, uint32_t stages)
 {
-    return stages >> p->stage & 1;
+    return (stages >> p->stage & 1) || (stages == QUADS && has_quads(p));
 }
 
 // The specialisation constant that is the length of this array, or NULL.
@@ -283,6 +291,8 @@ AstExpr *glsl_non_uniform(Parser *p, AstExpr *expr);
 AstExpr *glsl_length(Parser *p, AstExpr *base, SourceLoc loc);
 // Reports a place that cannot be written, and marks one that can.
 void glsl_write(Parser *p, AstExpr *place);
+// The place itself, which need not be writable.
+AstExpr *glsl_reference_argument(Parser *p, AstExpr *place);
 AstExpr *glsl_out_argument(Parser *p, AstExpr *place, const AstType *type, AstDirection direction);
 
 // construct.c
@@ -321,6 +331,13 @@ bool glsl_is_builtin_function(Parser *p, Atom name);
 // NULL if no overload fits, as for the next.
 AstExpr *glsl_builtin_call(Parser *p, const Call *call, bool must_be_exact);
 AstExpr *glsl_texture_call(Parser *p, const Call *call, GlslExpansion expansion, uint32_t detail);
+
+// orders.c
+
+// Checks the scopes and semantics, if the call has any. The first `places` arguments are an
+// atomic's destination.
+void glsl_check_order(Parser *p, GlslExpansion expansion, uint32_t detail, const Call *call,
+                      uint32_t places);
 
 // stmt.c
 
@@ -370,6 +387,7 @@ AstDecorations *glsl_decorations(Parser *p, Variable *variable);
 void glsl_add_attribute(Parser *p, Variable *variable, AstAttributeKind kind, uint32_t first,
                         uint32_t second);
 void glsl_add_global(Parser *p, Variable *variable);
+bool glsl_is_atomic_format(const char *format);
 void glsl_bind_resource(Parser *p, Variable *variable);
 void glsl_make_specialization_constant(Parser *p, Variable *variable, uint32_t id);
 void glsl_declare_global(Parser *p, Variable *variable);
@@ -390,6 +408,8 @@ void glsl_settle_sizes(Parser *p);
 
 void glsl_parse_interface_block(Parser *p, const Qualifiers *qualifiers);
 void glsl_declare_reference(Parser *p, Token name);
+// Gives the words that a variable of this type may have because it is a buffer reference.
+uint64_t glsl_qualify_reference(Parser *p, const Qualifiers *qualifiers, const AstType *type);
 
 // builtin_variables.c
 

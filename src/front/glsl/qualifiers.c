@@ -10,7 +10,7 @@ enum {
 };
 
 typedef struct LayoutRow {
-    char name[24];
+    char name[40];
     uint8_t slot;
     uint8_t value;
     uint16_t places;
@@ -46,7 +46,7 @@ static const LayoutRow *find_layout(Parser *p, Token name)
     const char *text = text_of(p, name.atom);
     bool is_known = false;
     for (const LayoutRow *row = layouts; row < layouts + COUNT_OF(layouts); row++) {
-        if (p->is_es ? strcmp(row->name, text) != 0 : !text_equal_ignoring_case(row->name, text))
+        if (!text_equal_ignoring_case(row->name, text))
             continue;
         if (in_stages(p, row->stages))
             return row;
@@ -144,6 +144,7 @@ const Qualifiers *glsl_parse_qualifiers(Parser *p)
         if (keyword == KEYWORD_ATTRIBUTE || keyword == KEYWORD_VARYING)
             keyword =
                 keyword == KEYWORD_VARYING && p->stage == STAGE_VERTEX ? KEYWORD_OUT : KEYWORD_IN;
+        p->shader.is_coherent_across_queues |= keyword == KEYWORD_DEVICE_COHERENT;
         add_word(p, qualifiers, keyword, token.loc);
         if (keyword == KEYWORD_LAYOUT)
             parse_layout(p, qualifiers);

@@ -6,7 +6,7 @@
 #include "base/stage_set.h"
 
 typedef enum Feature {
-#define FEATURE(id, desktop, es, extension) FEATURE_##id,
+#define FEATURE(id, desktop, es, what) FEATURE_##id,
 #include "front/glsl/features.def"
 #undef FEATURE
     FEATURE_COUNT
@@ -14,7 +14,9 @@ typedef enum Feature {
 
 typedef enum Keyword {
 #define KEYWORD(id, spelling, feature) KEYWORD_##id,
+#define SYNONYM(id, spelling, feature)
 #include "front/glsl/keywords.def"
+#undef SYNONYM
 #undef KEYWORD
     KEYWORD_RESERVED,
     KEYWORD_TYPE,
@@ -30,7 +32,7 @@ typedef enum Keyword {
 #define PAYLOAD_WORDS WORD_RANGE(RAY_PAYLOAD, TASK_PAYLOAD)
 #define PRECISION_WORDS WORD_RANGE(LOWP, HIGHP)
 #define MEMORY_WORDS WORD_RANGE(COHERENT, WRITEONLY)
-#define COHERENT_WORDS (WORD(COHERENT) | WORD(VOLATILE))
+#define COHERENT_WORDS (WORD(COHERENT) | WORD(DEVICE_COHERENT) | WORD(VOLATILE))
 #define VARYING_WORDS (INTERPOLATION_WORDS | AUXILIARY_WORDS | WORD(INVARIANT))
 #define VALUE_WORDS (PRECISION_WORDS | WORD(PRECISE) | WORD(NONUNIFORM))
 
@@ -44,6 +46,7 @@ enum {
     COMP = CS,
     TASK = AS,
     MESH = MS,
+    QUADS = 1 << 15, // By itself: those that take derivatives, which depends on extensions.
 };
 
 typedef enum LayoutSlot {
@@ -81,6 +84,9 @@ typedef enum LayoutSlot {
     SLOT_EARLY_TESTS,
     SLOT_POST_DEPTH,
     SLOT_FULL_QUADS,
+    SLOT_QUADS,
+    SLOT_VIEWS,
+    SLOT_PRIMITIVE_CULLING,
     SLOT_ORIGIN,
     SLOT_INTEGER_CENTER,
     SLOT_DEPTH,
@@ -102,6 +108,7 @@ enum {
     ON_PAYLOAD = 1 << 9,
     ON_FRAG_COORD = 1 << 10,
     ON_FRAG_DEPTH = 1 << 11,
+    ON_NOTHING = 1 << 12, // layout(...);
     ON_VARYINGS = ON_INPUT | ON_OUTPUT,
 };
 

@@ -51,6 +51,9 @@ typedef struct GlslShader {
     Qualifiers stage_input;
     Qualifiers stage_output;
     Variable *group_size_constants[GROUP_DIMENSIONS];
+    bool has_formal_memory_model;
+    bool is_coherent_across_queues;
+    bool demotes;
     Map referents; // From a buffer reference's type to its block.
 } GlslShader;
 

@@ -274,6 +274,20 @@ static AstStmt *parse_jump(Parser *p, AstStmtKind kind, bool is_allowed)
     return stmt;
 }
 
+// In a shader that demotes, the IR's discard is `demote`, and the other two must say more.
+static AstStmt *parse_discard(Parser *p, Keyword keyword)
+{
+    AstStmt *stmt = parse_jump(p, STMT_DISCARD, p->stage == STAGE_PIXEL);
+    p->shader.demotes |= keyword == KEYWORD_DEMOTE;
+    if (keyword != KEYWORD_DEMOTE) {
+        stmt->kind = STMT_EXPR;
+        stmt->expr =
+            glsl_own_builtin(p, GLSL_terminate, stmt->loc, ast_type_void(p->unit), NULL, 0);
+        stmt->expr->flags = 0;
+    }
+    return stmt;
+}
+
 // [[unroll]] and its kin. Others are ignored, as the extension allows.
 static const AstAttribute *parse_attributes(Parser *p)
 {
@@ -326,7 +340,9 @@ static AstStmt *parse_any_statement(Parser *p)
     case KEYWORD_CONTINUE:
         return parse_jump(p, STMT_CONTINUE, p->loop_depth);
     case KEYWORD_DISCARD:
-        return parse_jump(p, STMT_DISCARD, p->stage == STAGE_PIXEL);
+    case KEYWORD_TERMINATE:
+    case KEYWORD_DEMOTE:
+        return parse_discard(p, keyword);
     case KEYWORD_RETURN:
         return parse_jump(p, STMT_RETURN, true);
     case KEYWORD_IGNORE_INTERSECTION:

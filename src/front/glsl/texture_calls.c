@@ -1,10 +1,8 @@
 // The signatures of texture and image functions, which follow from the type of the first argument.
-#include <string.h>
-
 #include "front/glsl/parser.h"
 
 enum {
-    MAX_PARAMETERS = 8,
+    MAX_PARAMETERS = 10,
     TEXEL_WIDTH = 4,
 };
 
@@ -19,6 +17,8 @@ typedef struct TextureSignature {
     const AstType *parameters[MAX_PARAMETERS];
     uint32_t count;
     uint32_t constants; // A bit for each parameter that must be constant.
+    uint32_t output;    // The parameter that gets the texel, or zero.
+    uint32_t places;    // How many parameters name the texel of an atomic.
 } TextureSignature;
 
 static const AstType *vector_of(const TextureSignature *s, AstScalar scalar, uint32_t size)
@@ -35,6 +35,21 @@ static void add_constant(TextureSignature *s, uint32_t size)
 {
     s->constants |= 1u << s->count;
     add(s, AST_INT, size);
+}
+
+static const AstType *texel_of(const TextureSignature *s)
+{
+    return vector_of(s, s->texture->element->scalar, TEXEL_WIDTH);
+}
+
+// Gives the result of a function that reads this.
+static const AstType *give(TextureSignature *s, uint32_t flags, const AstType *texel)
+{
+    if (!(flags & SPARSE))
+        return texel;
+    s->output = s->count;
+    s->parameters[s->count++] = texel;
+    return vector_of(s, AST_INT, 1);
 }
 
 static bool has_more(const TextureSignature *s)
@@ -68,16 +83,20 @@ static const AstType *sample_signature(TextureSignature *s, uint32_t flags)
         add(s, AST_FLOAT, s->axes);
     if (flags & OFFSET)
         add_constant(s, s->axes);
-    if (has_more(s) && !(flags & (AT_LEVEL | BY_GRADIENTS)) && s->has_levels &&
-        s->p->stage == STAGE_PIXEL)
+    if (flags & CLAMPED)
         add(s, AST_FLOAT, 1);
-    return s->is_shadow ? vector_of(s, AST_FLOAT, 1) : s->texture->element;
+    bool is_scalar = s->is_shadow && !(flags & AS_COLOUR);
+    const AstType *result = give(s, flags, is_scalar ? vector_of(s, AST_FLOAT, 1) : texel_of(s));
+    if (has_more(s) && !(flags & (AT_LEVEL | BY_GRADIENTS)) && s->has_levels && has_quads(s->p))
+        add(s, AST_FLOAT, 1);
+    return (flags & AS_COLOUR) && !s->is_shadow ? NULL : result;
 }
 
 static const AstType *gather_signature(TextureSignature *s, uint32_t flags)
 {
     bool is_plane = s->object.dimension == AST_DIM_2D;
-    if (!can_be_sampled(s) || !(is_plane || (s->object.dimension == AST_DIM_CUBE && flags == 0)))
+    if (!can_be_sampled(s) ||
+        !(is_plane || (s->object.dimension == AST_DIM_CUBE && !(flags & ~SPARSE))))
         return NULL;
     add(s, AST_FLOAT, s->axes + s->object.is_arrayed);
     if (s->is_shadow)
@@ -89,16 +108,17 @@ static const AstType *gather_signature(TextureSignature *s, uint32_t flags)
     if (flags & FOUR_OFFSETS)
         s->parameters[s->count++] =
             ast_type_array(s->p->unit, vector_of(s, AST_INT, 2), TEXEL_WIDTH);
+    const AstType *result = give(s, flags, texel_of(s));
     if (has_more(s) && !s->is_shadow)
         add_constant(s, 1);
-    return s->texture->element;
+    return result;
 }
 
 // An image's cube faces count as its layers.
-static void add_texel_position(TextureSignature *s)
+static void add_texel_position(TextureSignature *s, uint32_t flags)
 {
     add(s, AST_INT, s->axes + (s->object.is_arrayed && s->object.dimension != AST_DIM_CUBE));
-    if (s->has_levels || s->object.is_multisampled)
+    if (s->has_levels || s->object.is_multisampled || (flags & AT_LEVEL))
         add(s, AST_INT, 1);
 }
 
@@ -106,24 +126,30 @@ static const AstType *fetch_signature(TextureSignature *s, uint32_t flags)
 {
     if (s->is_shadow || (s->object.dimension == AST_DIM_CUBE && !s->object.is_writable))
         return NULL;
-    add_texel_position(s);
+    add_texel_position(s, flags);
     if ((flags & OFFSET) && !s->object.is_multisampled && s->object.dimension != AST_DIM_BUFFER)
         add_constant(s, s->axes);
     else if (flags & OFFSET)
         return NULL;
-    return s->texture->element;
+    return give(s, flags, texel_of(s));
 }
 
 static const AstType *atomic_signature(TextureSignature *s, IrCombine combine)
 {
     AstScalar scalar = s->texture->element->scalar;
-    if (scalar == AST_FLOAT && combine != IR_COMBINE_EXCHANGE)
+    bool takes_floats = combine <= IR_COMBINE_MAX || combine >= IR_COMBINE_LOAD;
+    if (scalar == AST_FLOAT && combine != IR_COMBINE_EXCHANGE &&
+        !(takes_floats && has_feature(s->p, FEATURE_FLOAT_ATOMICS)))
         return NULL;
-    add_texel_position(s);
-    add(s, scalar, 1);
-    if (combine == IR_COMBINE_COMPARE_EXCHANGE)
+    add_texel_position(s, 0);
+    s->places = s->count;
+    for (uint32_t i = 0; i < glsl_atomic_value_count(combine); i++)
         add(s, scalar, 1);
-    return vector_of(s, scalar, 1);
+    if (combine >= IR_COMBINE_LOAD || (has_more(s) && has_feature(s->p, FEATURE_MEMORY_SCOPES))) {
+        for (uint32_t i = 0; i < (combine == IR_COMBINE_COMPARE_EXCHANGE ? 5 : 3); i++)
+            add_constant(s, 1);
+    }
+    return combine == IR_COMBINE_STORE ? ast_type_void(s->p->unit) : vector_of(s, scalar, 1);
 }
 
 // Adds the parameters, and gives the result. NULL if the function does not take this texture.
@@ -139,8 +165,8 @@ static const AstType *build_signature(TextureSignature *s, GlslExpansion expansi
     case GLSL_image_atomic:
         return atomic_signature(s, (IrCombine)detail);
     case GLSL_store_texel:
-        add_texel_position(s);
-        s->parameters[s->count++] = s->texture->element;
+        add_texel_position(s, detail);
+        s->parameters[s->count++] = texel_of(s);
         return ast_type_void(s->p->unit);
     case GLSL_size:
         if (s->has_levels)
@@ -161,7 +187,8 @@ static const AstType *build_signature(TextureSignature *s, GlslExpansion expansi
     }
 }
 
-static void check_image_access(Parser *p, const Call *call, GlslExpansion expansion)
+static void check_image_access(Parser *p, const Call *call, GlslExpansion expansion,
+                               uint32_t detail)
 {
     const AstVariable *root = ast_expr_root_variable(call->arguments[0]);
     if (!root)
@@ -169,12 +196,14 @@ static void check_image_access(Parser *p, const Call *call, GlslExpansion expans
     const Variable *image = glsl_variable_of(root);
     const char *name = text_of(p, call->name.atom);
     bool is_atomic = expansion == GLSL_image_atomic;
-    if (has_word(image, WORD(READONLY)) && (is_atomic || expansion == GLSL_store_texel))
+    if (has_word(image, WORD(READONLY)) &&
+        ((is_atomic && detail != IR_COMBINE_LOAD) || expansion == GLSL_store_texel))
         diag_error(p->env, call->name.loc, DIAG_TYPE, "'%s' cannot write a 'readonly' image", name);
-    if (has_word(image, WORD(WRITEONLY)) && (is_atomic || expansion == GLSL_fetch))
+    if (has_word(image, WORD(WRITEONLY)) &&
+        ((is_atomic && detail != IR_COMBINE_STORE) || expansion == GLSL_fetch))
         diag_error(p->env, call->name.loc, DIAG_TYPE, "'%s' cannot read a 'writeonly' image", name);
     if (is_atomic && has_layout(image->qualifiers, SLOT_FORMAT) &&
-        strncmp(glsl_layout_text(image->qualifiers, SLOT_FORMAT), "r32", strlen("r32")) != 0)
+        !glsl_is_atomic_format(glsl_layout_text(image->qualifiers, SLOT_FORMAT)))
         diag_error(p->env, call->name.loc, DIAG_TYPE, "'%s' needs the format r32i, r32ui or r32f",
                    name);
 }
@@ -186,14 +215,17 @@ static bool convert_arguments(const TextureSignature *s)
     if (s->count != s->call->count)
         return false;
     for (uint32_t i = 1; i < s->count; i++) {
-        if (glsl_conversion_cost(p, arguments[i]->type, s->parameters[i]) == NO_CONVERSION)
+        const AstType *ends[] = {arguments[i]->type, s->parameters[i]};
+        if (glsl_conversion_cost(p, ends[i == s->output], ends[i != s->output]) == NO_CONVERSION)
             return false;
     }
     for (uint32_t i = 1; i < s->count; i++) {
         if ((s->constants >> i & 1) && !(arguments[i]->flags & EXPR_IS_CONSTANT))
             diag_error(p->env, arguments[i]->loc, DIAG_NOT_CONSTANT, "'%s' needs a constant here",
                        text_of(p, s->call->name.atom));
-        arguments[i] = glsl_cast(p, arguments[i], s->parameters[i]);
+        arguments[i] = i == s->output
+                           ? glsl_out_argument(p, arguments[i], s->parameters[i], AST_DIRECTION_OUT)
+                           : glsl_cast(p, arguments[i], s->parameters[i]);
     }
     return true;
 }
@@ -205,6 +237,9 @@ AstExpr *glsl_texture_call(Parser *p, const Call *call, GlslExpansion expansion,
         expansion == GLSL_load_subpass ? AST_OBJECT_SUBPASS_INPUT : AST_OBJECT_TEXTURE;
     bool wants_image = expansion == GLSL_image_atomic || (detail & ON_IMAGE);
     if (!texture || texture->object.kind != kind || texture->object.is_writable != wants_image)
+        return NULL;
+    if (wants_image && expansion != GLSL_image_atomic && (detail & AT_LEVEL) &&
+        (texture->object.is_multisampled || texture->object.dimension == AST_DIM_BUFFER))
         return NULL;
     TextureSignature s = {
         .p = p,
@@ -220,7 +255,8 @@ AstExpr *glsl_texture_call(Parser *p, const Call *call, GlslExpansion expansion,
     if (!result || !convert_arguments(&s))
         return NULL;
     if (wants_image)
-        check_image_access(p, call, expansion);
+        check_image_access(p, call, expansion, detail);
+    glsl_check_order(p, expansion, detail, call, s.places);
     AstExpr *node =
         glsl_own_builtin(p, expansion, call->name.loc, result, call->arguments, call->count);
     node->list.builtin |= detail << GLSL_DETAIL_SHIFT;

@@ -13,7 +13,7 @@ typedef struct NumberName {
 static const NumberName numbers[] = {
     {"float", "", AST_FLOAT, FEATURE_CORE},
     {"int", "i", AST_INT, FEATURE_CORE},
-    {"uint", "u", AST_UINT, FEATURE_CORE},
+    {"uint", "u", AST_UINT, FEATURE_MODERN_TYPES},
     {"bool", "b", AST_BOOL, FEATURE_CORE},
     {"double", "d", AST_DOUBLE, FEATURE_DOUBLES},
     {"float16_t", "f16", AST_FLOAT16, FEATURE_FLOAT16},
@@ -126,11 +126,22 @@ static const AstType *find_shaped(Parser *p, const char *text, AstObject object,
                           sampler_type(p, is_shadow));
 }
 
+// Its texel is one integer, though the functions take and give four.
+static const AstType *find_wide_image(Parser *p, const char *text, AstScalar scalar, Name *name)
+{
+    AstObject object = {.kind = AST_OBJECT_TEXTURE, .is_writable = true};
+    const AstType *type = find_shaped(p, text, object, ast_type_scalar(p->unit, scalar), name);
+    name->feature = FEATURE_WIDE_IMAGES;
+    return type;
+}
+
 static const AstType *find_texture(Parser *p, const char *text, Name *name)
 {
     AstScalar scalar = AST_FLOAT;
     if ((text[0] == 'i' && text[1] != 'm') || text[0] == 'u')
         scalar = *text++ == 'i' ? AST_INT : AST_UINT;
+    if (scalar != AST_FLOAT && skip(&text, "64image"))
+        return find_wide_image(p, text, scalar == AST_INT ? AST_INT64 : AST_UINT64, name);
     AstObject object = {.kind = AST_OBJECT_TEXTURE};
     if (skip(&text, "sampler"))
         object.is_combined = true;

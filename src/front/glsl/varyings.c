@@ -69,7 +69,7 @@ static void check_qualifiers(Parser *p, const Variable *outer, const Variable *v
     uint64_t words = (is_input ? WORD(IN) : WORD(OUT)) | VALUE_WORDS;
     if (!is_outermost(p, outer))
         words |= WORD_RANGE(SMOOTH, NOPERSPECTIVE) | WORD(CENTROID) | WORD(SAMPLE);
-    if (!is_input || (!p->is_es && !is_outermost(p, outer)))
+    if (!is_input || (has_feature(p, FEATURE_OLD_NAMES) && !is_outermost(p, outer)))
         words |= WORD(INVARIANT);
     if (in_stages(p, is_input ? TESE : TESC))
         words |= WORD(PATCH);
@@ -173,6 +173,9 @@ void glsl_declare_defaults(Parser *p, const Qualifiers *qualifiers)
         glsl_inherit_layout(&merged, defaults, SLOT_PACKING);
         glsl_inherit_layout(&merged, defaults, SLOT_ROW_MAJOR);
         *defaults = merged;
+    } else if (has_layout(qualifiers, SLOT_PRIMITIVE_CULLING)) {
+        glsl_allow(p, qualifiers, 0, ON_NOTHING, "the whole shader");
+        merge_stage_layout(p, &p->shader.stage_input, qualifiers);
     } else {
         diag_error(p->env, qualifiers->loc, DIAG_SYNTAX, "these qualifiers declare nothing");
     }

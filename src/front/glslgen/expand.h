@@ -14,6 +14,11 @@ static inline bool is_one_of(const GlslShader *shader, StageSet stages)
     return stages >> shader->stage & 1;
 }
 
+static inline bool glsl_takes_derivatives(const GlslShader *shader)
+{
+    return shader->stage == STAGE_PIXEL || has_layout(&shader->stage_input, SLOT_QUADS);
+}
+
 typedef struct GlslCall {
     Emitter *e;
     IrBuilder *b;
@@ -30,12 +35,16 @@ typedef struct GlslCall {
 #undef EXPANSION
 
 IrRef glsl_emit_builtin(Emitter *e, const AstExpr *expr, const IrRef *arguments);
-// With the last one or two arguments, and the detail as its IrCombine.
-IrRef glsl_emit_atomic(const GlslCall *call, IrRef pointer);
+// With the arguments from `first` on, and the detail as its IrCombine.
+IrRef glsl_emit_atomic(const GlslCall *call, IrRef pointer, uint32_t first);
+// Reports it, and returns false, unless the target has all that Vulkan's SPIR-V has.
+bool glsl_need_vulkan(const Generator *gen, SourceLoc loc, const char *what);
 // Reports a stream that a geometry shader cannot have, and then returns false.
 bool glsl_check_stream(Env *env, SourceLoc loc, uint32_t stream);
 // The lanes of the subgroup whose number compares so with this one's, as a ballot.
 IrRef glsl_lane_mask(IrBuilder *b, IrOp comparison);
+// A ballot as four words, or as one number of 64 bits.
+IrRef glsl_fit_ballot(IrBuilder *b, IrRef ballot, IrType type);
 
 void glsl_complete_resources(Generator *gen);
 // Copies the outputs of a stream from their private copies.

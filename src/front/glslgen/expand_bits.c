@@ -23,21 +23,29 @@ static FloatFormat format_of(IrType type)
                                         : (FloatFormat){IR_I32, 23, 127};
 }
 
+// A half is exact as a float.
+static IrRef at_least_float(IrBuilder *b, IrRef value)
+{
+    return ir_scalar_of(ir_value_type(b, value)) == IR_F16 ? ir_convert(b, value, IR_F32) : value;
+}
+
 // Denormals count as zero.
 IrRef glsl_expand_frexp(const GlslCall *call)
 {
     IrBuilder *b = call->b;
     FloatFormat format = format_of(call->result);
-    IrRef bits = ir_bitcast(b, call->args[0], format.bits_type);
+    IrRef value = at_least_float(b, call->args[0]);
+    IrRef bits = ir_bitcast(b, value, format.bits_type);
     IrRef biased = ir_binary_const(
         b, OP_AND, ir_binary_const(b, OP_SHR, bits, format.fraction_bits), 2 * format.bias + 1);
     IrRef is_zero = ir_binary_const(b, OP_EQ, biased, 0);
     IrRef exponent = ir_binary_const(b, OP_SUB, biased, format.bias - 1);
     exponent = ir_select(b, is_zero, biased, exponent);
-    ir_store(b, call->args[1], ir_convert(b, exponent, IR_I32));
+    ir_store(b, call->args[1],
+             ir_convert(b, exponent, ir_pointee(ir_value_type(b, call->args[1]))));
     IrRef scaled =
         ir_binary(b, OP_SUB, bits, ir_binary_const(b, OP_SHL, exponent, format.fraction_bits));
-    return ir_bitcast(b, scaled, call->result);
+    return ir_convert(b, ir_bitcast(b, scaled, ir_value_type(b, value)), call->result);
 }
 
 // In two steps, since the power of two itself may be out of range.
@@ -50,13 +58,13 @@ IrRef glsl_expand_ldexp(const GlslCall *call)
         ir_convert(b, ir_binary_const(b, OP_MIN, exponent, 2 * format.bias), format.bits_type);
     IrRef halves[2] = {ir_binary_const(b, OP_SHR, exponent, 1)};
     halves[1] = ir_binary(b, OP_SUB, exponent, halves[0]);
-    IrRef value = call->args[0];
+    IrRef value = at_least_float(b, call->args[0]);
     for (uint32_t i = 0; i < COUNT_OF(halves); i++) {
         IrRef bits = ir_binary_const(b, OP_SHL, ir_binary_const(b, OP_ADD, halves[i], format.bias),
                                      format.fraction_bits);
-        value = ir_binary(b, OP_MUL, value, ir_bitcast(b, bits, call->result));
+        value = ir_binary(b, OP_MUL, value, ir_bitcast(b, bits, ir_value_type(b, value)));
     }
-    return value;
+    return ir_convert(b, value, call->result);
 }
 
 // The IR takes shift counts modulo the width, so a field of no bits is a case of its own.
@@ -66,7 +74,8 @@ IrRef glsl_expand_extract_bits(const GlslCall *call)
     IrRef offset = ir_convert(b, call->args[1], call->result);
     IrRef count = ir_convert(b, call->args[2], call->result);
     IrRef spare = ir_binary(
-        b, OP_SUB, ir_const_int(call->module, ir_scalar_of(call->result), WORD_BITS), count);
+        b, OP_SUB,
+        ir_const_int(call->module, ir_scalar_of(call->result), ir_bit_size(call->result)), count);
     IrRef at_top = ir_binary(b, OP_SHL, call->args[0], ir_binary(b, OP_SUB, spare, offset));
     IrRef field = ir_binary(b, OP_SHR, at_top, spare);
     IrRef is_empty = ir_binary_const(b, OP_EQ, count, 0);
@@ -81,7 +90,9 @@ IrRef glsl_expand_insert_bits(const GlslCall *call)
     IrRef ones = ir_const_int(call->module, ir_scalar_of(call->result), -1);
     IrRef low = ir_unary(b, OP_NOT, ir_binary(b, OP_SHL, ones, count));
     IrRef mask = ir_binary(
-        b, OP_SHL, ir_select(b, ir_binary_const(b, OP_EQ, count, WORD_BITS), ones, low), offset);
+        b, OP_SHL,
+        ir_select(b, ir_binary_const(b, OP_EQ, count, ir_bit_size(call->result)), ones, low),
+        offset);
     IrRef changes =
         ir_binary(b, OP_XOR, call->args[0], ir_binary(b, OP_SHL, call->args[1], offset));
     return ir_binary(b, OP_XOR, call->args[0], ir_binary(b, OP_AND, changes, mask));
@@ -144,6 +155,35 @@ static IrRef split_fields(IrBuilder *b, IrRef word, uint32_t count, IrType scala
     IrRef to_top = ir_const_from_bits(b->module, ir_vector_type(scalar, count), shifts);
     return ir_binary_const(b, OP_SHR, ir_binary(b, OP_SHL, ir_bitcast(b, word, scalar), to_top),
                            WORD_BITS - size);
+}
+
+static IrRef add_saturating(IrBuilder *b, IrRef x, IrRef y)
+{
+    IrType type = ir_value_type(b, x);
+    IrRef sum = ir_binary(b, OP_ADD, x, y);
+    IrRef is_less = ir_binary(b, OP_LT, sum, x);
+    if (!ir_is_signed(type))
+        return ir_select(b, is_less, ir_const_int(b->module, type, -1), sum);
+    IrRef is_negative = ir_binary_const(b, OP_LT, y, 0);
+    int64_t greatest = INT64_MAX >> (64 - ir_bit_size(type));
+    IrRef limit = ir_select(b, is_negative, ir_const_int(b->module, type, -greatest - 1),
+                            ir_const_int(b->module, type, greatest));
+    return ir_select(b, ir_binary(b, OP_NE, is_less, is_negative), limit, sum);
+}
+
+// A scalar is four bytes. A third argument is added with saturation.
+IrRef glsl_expand_integer_dot(const GlslCall *call)
+{
+    IrBuilder *b = call->b;
+    IrRef factors[2];
+    for (uint32_t i = 0; i < COUNT_OF(factors); i++) {
+        IrType type = ir_value_type(b, call->args[i]);
+        factors[i] = ir_is_scalar(type) ? split_fields(b, call->args[i], AST_MAX_DIMENSION, type)
+                                        : call->args[i];
+        factors[i] = ir_convert(b, factors[i], call->result);
+    }
+    IrRef dot = ir_binary(b, OP_DOT, factors[0], factors[1]);
+    return call->count > 2 ? add_saturating(b, dot, call->args[2]) : dot;
 }
 
 static double greatest_field(uint32_t count, bool is_signed)

@@ -180,10 +180,46 @@ IrRef glsl_expand_fma(const GlslCall *call)
                       call->args[2]);
 }
 
+// A thread group that does not say how it forms quads has only zero.
+static IrRef derivative(const GlslCall *call, IrOp op)
+{
+    if (!glsl_takes_derivatives(glsl_shader_of(call->e->gen)))
+        return ir_const_zero(call->module, call->result);
+    return ir_unary(call->b, op, call->args[0]);
+}
+
+IrRef glsl_expand_derivative(const GlslCall *call)
+{
+    return derivative(call, (IrOp)call->detail);
+}
+
 IrRef glsl_expand_fwidth(const GlslCall *call)
 {
     IrBuilder *b = call->b;
     IrOp along_y = call->detail == OP_DDX_FINE ? OP_DDY_FINE : OP_DDY_COARSE;
-    IrRef across = ir_unary(b, OP_ABS, ir_unary(b, (IrOp)call->detail, call->args[0]));
-    return ir_binary(b, OP_ADD, across, ir_unary(b, OP_ABS, ir_unary(b, along_y, call->args[0])));
+    IrRef across = ir_unary(b, OP_ABS, derivative(call, (IrOp)call->detail));
+    return ir_binary(b, OP_ADD, across, ir_unary(b, OP_ABS, derivative(call, along_y)));
+}
+
+IrRef glsl_expand_zero(const GlslCall *call)
+{
+    return ir_const_zero(call->module, call->result);
+}
+
+// The other arguments are hints.
+IrRef glsl_expand_first(const GlslCall *call)
+{
+    return call->args[0];
+}
+
+// The least or the greatest, or for OP_CLAMP the one between them.
+IrRef glsl_expand_of_three(const GlslCall *call)
+{
+    IrBuilder *b = call->b;
+    const IrRef *args = call->args;
+    IrOp op = (IrOp)call->detail;
+    if (op != OP_CLAMP)
+        return ir_binary(b, op, ir_binary(b, op, args[0], args[1]), args[2]);
+    IrRef low = ir_binary(b, OP_MIN, args[0], args[1]);
+    return ir_ternary(b, OP_CLAMP, args[2], low, ir_binary(b, OP_MAX, args[0], args[1]));
 }

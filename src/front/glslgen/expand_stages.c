@@ -1,25 +1,70 @@
-// Expansions of the functions on memory, subgroups and the stages of the pipeline.
+// Expansions of the functions on memory and on the stages of the pipeline.
 #include "front/glslgen/expand.h"
+#include "ir/order.h"
 
 enum {
-    BALLOT_WORDS = 4,
-    WORD_SHIFT = 5,
     PIXEL_STEPS = 16,
     GREATEST_STEP = 7,
     MAX_STREAMS = 4,
 };
 
-IrRef glsl_emit_atomic(const GlslCall *call, IrRef pointer)
+// The parser has checked these arguments.
+static uint32_t number_at(const GlslCall *call, uint32_t position)
 {
-    IrRef comparand =
-        call->detail == IR_COMBINE_COMPARE_EXCHANGE ? call->args[call->count - 2] : IR_NONE;
-    return IR_EMIT(call->b, OP_ATOMIC, call->result, pointer, ir_literal(call->detail),
-                   call->args[call->count - 1], comparand);
+    IrRef argument = position < call->count ? call->args[position] : IR_NONE;
+    return ir_is_constant(argument) ? ir_const_as_index(call->module, argument) : 0;
+}
+
+static IrOrder order_at(const GlslCall *call, uint32_t first)
+{
+    return (IrOrder){(IrReach)number_at(call, first),
+                     number_at(call, first + 1) | number_at(call, first + 2),
+                     (number_at(call, first + 4) & IR_ORDER_ACQUIRE) != 0};
+}
+
+IrRef glsl_emit_atomic(const GlslCall *call, IrRef pointer, uint32_t first)
+{
+    IrCombine combine = (IrCombine)call->detail;
+    IrType type = ir_pointee(ir_value_type(call->b, pointer));
+    if (ir_is_float(type) && combine != IR_COMBINE_EXCHANGE)
+        glsl_need_vulkan(call->e->gen, call->b->loc, "this atomic on a float");
+    uint32_t count = glsl_atomic_value_count(combine);
+    IrRef value = count ? call->args[first + count - 1] : ir_const_zero(call->module, type);
+    return IR_EMIT(call->b, OP_ATOMIC, type, pointer,
+                   ir_order_literal(order_at(call, first + count), combine), value,
+                   count > 1 ? call->args[first] : IR_NONE);
 }
 
 IrRef glsl_expand_atomic(const GlslCall *call)
 {
-    return glsl_emit_atomic(call, call->args[0]);
+    return glsl_emit_atomic(call, call->args[0], 1);
+}
+
+IrRef glsl_expand_ordered_barrier(const GlslCall *call)
+{
+    uint32_t first = call->count - 3;
+    return IR_EMIT(call->b, OP_ORDERED_BARRIER, IR_VOID,
+                   ir_literal(first ? number_at(call, 0) : IR_REACH_UNSTATED),
+                   ir_order_literal(order_at(call, first), 0));
+}
+
+IrRef glsl_expand_terminate(const GlslCall *call)
+{
+    if (glsl_shader_of(call->e->gen)->demotes)
+        return ir_emit(call->b, OP_TERMINATE, IR_VOID, NULL, 0);
+    return IR_EMIT(call->b, OP_DISCARD, IR_VOID, ir_const_bool(call->module, true));
+}
+
+IrRef glsl_expand_is_helper(const GlslCall *call)
+{
+    return IR_EMIT(call->b, OP_SYSTEM_VALUE, IR_BOOL, ir_literal(IR_SV_IS_HELPER_LANE));
+}
+
+IrRef glsl_expand_clock(const GlslCall *call)
+{
+    if (!glsl_need_vulkan(call->e->gen, call->b->loc, "a clock"))
+        return ir_undefined(call->module, call->result);
+    return IR_EMIT(call->b, OP_READ_CLOCK, call->result, ir_literal(call->detail));
 }
 
 IrRef glsl_expand_barrier(const GlslCall *call)
@@ -80,120 +125,6 @@ IrRef glsl_expand_interpolate_at_offset(const GlslCall *call)
     steps = ir_binary_const(b, OP_MIN, steps, GREATEST_STEP);
     return IR_EMIT(b, OP_EVALUATE, call->result, call->args[0], ir_literal(IR_EVALUATE_SNAPPED),
                    ir_convert(b, steps, IR_I32));
-}
-
-// Subgroups
-
-static IrRef lane_index(IrBuilder *b)
-{
-    return IR_EMIT(b, OP_SYSTEM_VALUE, IR_U32, ir_literal(IR_SV_LANE_INDEX));
-}
-
-static IrRef first_lanes_of_words(IrModule *module, IrType scalar)
-{
-    static const uint64_t firsts[BALLOT_WORDS] = {0, 32, 64, 96};
-    return ir_const_from_bits(module, ir_vector_type(scalar, BALLOT_WORDS), firsts);
-}
-
-static IrRef lanes_below(IrBuilder *b, IrRef limit)
-{
-    IrType type = ir_vector_type(IR_U32, BALLOT_WORDS);
-    IrRef count =
-        ir_binary(b, OP_SUB, ir_convert(b, limit, IR_I32), first_lanes_of_words(b->module, IR_I32));
-    count = ir_convert(b, ir_binary_const(b, OP_MAX, count, 0), IR_U32);
-    IrRef ones = ir_const_int(b->module, type, -1);
-    IrRef some = ir_unary(b, OP_NOT, ir_binary(b, OP_SHL, ones, count));
-    return ir_select(b, ir_binary_const(b, OP_GE, count, WORD_BITS), ones, some);
-}
-
-// OP_NOP gives all lanes.
-IrRef glsl_lane_mask(IrBuilder *b, IrOp comparison)
-{
-    if (comparison == OP_LT || comparison == OP_LE)
-        return lanes_below(b, ir_binary_const(b, OP_ADD, lane_index(b), comparison == OP_LE));
-    if (comparison == OP_NOP)
-        return lanes_below(b, IR_EMIT(b, OP_SYSTEM_VALUE, IR_U32, ir_literal(IR_SV_LANE_COUNT)));
-    IrRef outer = glsl_lane_mask(b, comparison == OP_EQ ? OP_LE : OP_NOP);
-    return ir_binary(b, OP_XOR, outer, glsl_lane_mask(b, comparison == OP_GT ? OP_LE : OP_LT));
-}
-
-static IrRef combine_words(IrBuilder *b, IrOp op, IrRef words)
-{
-    IrRef result = ir_extract(b, words, 0);
-    for (uint32_t i = 1; i < BALLOT_WORDS; i++)
-        result = ir_binary(b, op, result, ir_extract(b, words, i));
-    return result;
-}
-
-IrRef glsl_expand_ballot_count(const GlslCall *call)
-{
-    IrBuilder *b = call->b;
-    IrOp comparison = (IrOp)call->detail;
-    const IrInst ballot = *ir_inst(b->fn, call->args[0]);
-    IrRef counted = ballot.op == OP_WAVE_BALLOT && comparison == OP_NOP
-                        ? call->args[0]
-                        : ir_binary(b, OP_AND, call->args[0], glsl_lane_mask(b, comparison));
-    return combine_words(b, OP_ADD, ir_unary(b, OP_COUNT_BITS, counted));
-}
-
-// A word without a bit gives all ones: the greatest without sign, and the least with.
-IrRef glsl_expand_ballot_find(const GlslCall *call)
-{
-    IrBuilder *b = call->b;
-    bool is_lowest = call->detail == OP_LOWEST_BIT;
-    IrRef bits = ir_unary(b, (IrOp)call->detail,
-                          ir_binary(b, OP_AND, call->args[0], glsl_lane_mask(b, OP_NOP)));
-    IrRef lanes = ir_binary(b, OP_OR, bits, first_lanes_of_words(call->module, IR_U32));
-    lanes = ir_convert(b, lanes, is_lowest ? IR_U32 : IR_I32);
-    return ir_convert(b, combine_words(b, is_lowest ? OP_MIN : OP_MAX, lanes), IR_U32);
-}
-
-IrRef glsl_expand_ballot_bit(const GlslCall *call)
-{
-    IrBuilder *b = call->b;
-    IrRef lane = call->count > 1 ? call->args[1] : lane_index(b);
-    IrRef word = ir_extract_at(b, call->args[0], ir_binary_const(b, OP_SHR, lane, WORD_SHIFT));
-    return ir_convert(b, ir_binary_const(b, OP_AND, ir_binary(b, OP_SHR, word, lane), 1), IR_BOOL);
-}
-
-IrRef glsl_expand_all_equal(const GlslCall *call)
-{
-    return ir_unary(call->b, OP_ALL, ir_unary(call->b, OP_WAVE_ALL_EQUAL, call->args[0]));
-}
-
-IrRef glsl_expand_shuffle(const GlslCall *call)
-{
-    IrRef lane = ir_binary(call->b, (IrOp)call->detail, lane_index(call->b), call->args[1]);
-    return IR_EMIT(call->b, OP_WAVE_READ_LANE, call->result, call->args[0], lane);
-}
-
-IrRef glsl_expand_reduce(const GlslCall *call)
-{
-    return IR_EMIT(call->b, OP_WAVE_REDUCE, call->result, call->args[0], ir_literal(call->detail));
-}
-
-IrRef glsl_expand_exclusive_scan(const GlslCall *call)
-{
-    return IR_EMIT(call->b, OP_WAVE_PREFIX, call->result, call->args[0], ir_literal(call->detail),
-                   IR_NONE);
-}
-
-IrRef glsl_expand_inclusive_scan(const GlslCall *call)
-{
-    static const uint8_t ops[] = {
-        [IR_COMBINE_ADD] = OP_ADD, [IR_COMBINE_MUL] = OP_MUL, [IR_COMBINE_MIN] = OP_MIN,
-        [IR_COMBINE_MAX] = OP_MAX, [IR_COMBINE_AND] = OP_AND, [IR_COMBINE_OR] = OP_OR,
-        [IR_COMBINE_XOR] = OP_XOR,
-    };
-    return ir_binary(call->b, ops[call->detail], glsl_expand_exclusive_scan(call), call->args[0]);
-}
-
-IrRef glsl_expand_subgroup_barrier(const GlslCall *call)
-{
-    bool has_shared = is_one_of(glsl_shader_of(call->e->gen), GROUPS);
-    return IR_EMIT(
-        call->b, OP_BARRIER, IR_VOID,
-        ir_literal(call->detail | IR_BARRIER_DEVICE | (has_shared ? IR_BARRIER_SHARED : 0)));
 }
 
 // Geometry, meshes and rays

@@ -10,6 +10,7 @@ typedef struct Access {
     const AstType *texture;
     IrRef slots[IR_SLOT_COUNT];
     uint32_t next; // The first argument that is not used yet.
+    IrRef output;  // Where a sparse read puts its texel.
 } Access;
 
 static Access begin_access(const GlslCall *call)
@@ -33,6 +34,43 @@ static IrRef take(const GlslCall *call, Access *access)
 static IrRef emit(const GlslCall *call, IrOp op, const Access *access)
 {
     return ir_emit(call->b, op, call->result, access->slots, IR_SLOT_COUNT);
+}
+
+static void take_output(const GlslCall *call, Access *access)
+{
+    access->output = call->detail & SPARSE ? take(call, access) : IR_NONE;
+}
+
+// Gives the texel, and of a sparse read the status too.
+static IrRef read(const GlslCall *call, IrOp op, const Access *access, IrRef *status)
+{
+    IrBuilder *b = call->b;
+    if (!access->output)
+        return emit(call, op, access);
+    IrRef texel = ir_emit_flagged(b, op, ir_pointee(ir_value_type(b, access->output)),
+                                  IR_FLAG_SPARSE, access->slots, IR_SLOT_COUNT);
+    *status = IR_EMIT(b, OP_RESIDENCY, IR_U32, texel);
+    return texel;
+}
+
+static IrRef give(const GlslCall *call, const Access *access, IrRef texel, IrRef status)
+{
+    if (!access->output)
+        return texel;
+    ir_store(call->b, access->output, texel);
+    return ir_convert(call->b, status, IR_I32);
+}
+
+static IrRef read_and_give(const GlslCall *call, IrOp op, const Access *access)
+{
+    IrRef status = IR_NONE;
+    IrRef texel = read(call, op, access, &status);
+    return give(call, access, texel, status);
+}
+
+IrRef glsl_expand_is_resident(const GlslCall *call)
+{
+    return ir_unary(call->b, OP_IS_RESIDENT, ir_convert(call->b, call->args[0], IR_U32));
 }
 
 // The IR has no rectangle textures, so they are plain ones with one level.
@@ -87,15 +125,30 @@ IrRef glsl_expand_sample(const GlslCall *call)
         slots[IR_SLOT_DDY] = take(call, &access);
     } else if (call->detail & AT_LEVEL) {
         slots[IR_SLOT_LEVEL] = take(call, &access);
-    } else if (glsl_shader_of(call->e->gen)->stage != STAGE_PIXEL) {
+    } else if (!glsl_takes_derivatives(glsl_shader_of(call->e->gen))) {
         slots[IR_SLOT_LEVEL] = ir_const_float(call->module, IR_F32, 0);
     }
     if (call->detail & OFFSET)
         slots[IR_SLOT_OFFSET] = take(call, &access);
+    if (call->detail & CLAMPED)
+        slots[IR_SLOT_MIN_LEVEL] = take(call, &access);
+    take_output(call, &access);
     slots[IR_SLOT_BIAS] = take(call, &access);
+    // Without derivatives the level is that of the base, and these two only change it.
+    if (slots[IR_SLOT_LEVEL] && slots[IR_SLOT_BIAS])
+        slots[IR_SLOT_LEVEL] = slots[IR_SLOT_BIAS];
+    if (slots[IR_SLOT_LEVEL] && slots[IR_SLOT_MIN_LEVEL])
+        slots[IR_SLOT_LEVEL] =
+            ir_binary(call->b, OP_MAX, slots[IR_SLOT_LEVEL], slots[IR_SLOT_MIN_LEVEL]);
+    if (slots[IR_SLOT_LEVEL])
+        slots[IR_SLOT_BIAS] = slots[IR_SLOT_MIN_LEVEL] = IR_NONE;
     normalize_rectangle(call, &access);
-    return emit(call, slots[IR_SLOT_LEVEL] || slots[IR_SLOT_DDX] ? OP_SAMPLE_LEVEL : OP_SAMPLE,
-                &access);
+    IrOp op = slots[IR_SLOT_LEVEL] || slots[IR_SLOT_DDX] ? OP_SAMPLE_LEVEL : OP_SAMPLE;
+    if (!(call->detail & AS_COLOUR))
+        return read_and_give(call, op, &access);
+    IrRef lit = ir_emit(call->b, op, IR_F32, slots, IR_SLOT_COUNT);
+    IrRef parts[] = {lit, lit, lit, ir_const_float(call->module, IR_F32, 1)};
+    return ir_concatenate(call->b, parts, COUNT_OF(parts));
 }
 
 IrRef glsl_expand_gather(const GlslCall *call)
@@ -105,7 +158,8 @@ IrRef glsl_expand_gather(const GlslCall *call)
     slots[IR_SLOT_COORDINATE] = take(call, &access);
     if (access.texture->count & TEXTURE_IS_SHADOW)
         slots[IR_SLOT_COMPARE] = take(call, &access);
-    IrRef offsets = call->detail ? take(call, &access) : IR_NONE;
+    IrRef offsets = call->detail & (OFFSET | FOUR_OFFSETS) ? take(call, &access) : IR_NONE;
+    take_output(call, &access);
     IrRef component = take(call, &access);
     uint32_t chosen = ir_is_constant(component) ? ir_const_as_index(call->module, component) : 0;
     if (component && (!ir_is_constant(component) || chosen >= TEXEL_WIDTH))
@@ -115,26 +169,32 @@ IrRef glsl_expand_gather(const GlslCall *call)
     normalize_rectangle(call, &access);
     if (!(call->detail & FOUR_OFFSETS)) {
         slots[IR_SLOT_OFFSET] = offsets;
-        return emit(call, OP_GATHER, &access);
+        return read_and_give(call, OP_GATHER, &access);
     }
     // Each offset names the texel that a plain gather gives last.
     IrLane lanes[TEXEL_WIDTH];
+    IrRef worst = IR_NONE;
     for (uint32_t i = 0; i < TEXEL_WIDTH; i++) {
         slots[IR_SLOT_OFFSET] = ir_extract(call->b, offsets, i);
-        lanes[i] = (IrLane){emit(call, OP_GATHER, &access), TEXEL_WIDTH - 1};
+        IrRef status = IR_NONE;
+        lanes[i] = (IrLane){read(call, OP_GATHER, &access, &status), TEXEL_WIDTH - 1};
+        worst = worst ? ir_select(call->b, ir_unary(call->b, OP_IS_RESIDENT, worst), status, worst)
+                      : status;
     }
-    return ir_vector(call->b, lanes, TEXEL_WIDTH);
+    return give(call, &access, ir_vector(call->b, lanes, TEXEL_WIDTH), worst);
 }
 
-static Access begin_texel_access(const GlslCall *call)
+static Access begin_texel_access(const GlslCall *call, bool is_at_level)
 {
+    if (is_at_level)
+        glsl_need_vulkan(call->e->gen, call->b->loc, "a level of an image");
     Access access = begin_access(call);
     access.slots[IR_SLOT_SAMPLER] = IR_NONE;
     access.slots[IR_SLOT_COORDINATE] = take(call, &access);
     if (access.texture->object.is_multisampled)
         access.slots[IR_SLOT_SAMPLE_INDEX] = take(call, &access);
     else
-        access.slots[IR_SLOT_LEVEL] = glsl_has_levels(access.texture)
+        access.slots[IR_SLOT_LEVEL] = is_at_level || glsl_has_levels(access.texture)
                                           ? take(call, &access)
                                           : only_level(call, access.texture);
     return access;
@@ -142,28 +202,32 @@ static Access begin_texel_access(const GlslCall *call)
 
 IrRef glsl_expand_fetch(const GlslCall *call)
 {
-    Access access = begin_texel_access(call);
-    access.slots[IR_SLOT_OFFSET] = take(call, &access);
-    return emit(call, OP_TEXEL_LOAD, &access);
+    Access access = begin_texel_access(call, call->detail & AT_LEVEL);
+    if (call->detail & OFFSET)
+        access.slots[IR_SLOT_OFFSET] = take(call, &access);
+    take_output(call, &access);
+    return read_and_give(call, OP_TEXEL_LOAD, &access);
 }
 
 IrRef glsl_expand_store_texel(const GlslCall *call)
 {
-    Access access = begin_texel_access(call);
-    access.slots[IR_SLOT_VALUE] = take(call, &access);
+    Access access = begin_texel_access(call, call->detail & AT_LEVEL);
+    access.slots[IR_SLOT_VALUE] =
+        ir_slice(call->b, take(call, &access), 0, access.texture->element->columns);
     return emit(call, OP_TEXEL_STORE, &access);
 }
 
 IrRef glsl_expand_image_atomic(const GlslCall *call)
 {
-    Access access = begin_texel_access(call);
-    if (access.texture->object.is_multisampled)
-        diag_error(call->module->env, call->b->loc, DIAG_UNSUPPORTED,
-                   "an atomic on a multisampled image is not supported");
-    IrRef pointer =
-        IR_EMIT(call->b, OP_TEXEL_POINTER, ir_pointer_type(IR_SPACE_TEXEL, call->result),
-                access.slots[IR_SLOT_TEXTURE], access.slots[IR_SLOT_COORDINATE]);
-    return glsl_emit_atomic(call, pointer);
+    Access access = begin_texel_access(call, false);
+    IrRef position[] = {access.slots[IR_SLOT_COORDINATE], access.slots[IR_SLOT_SAMPLE_INDEX]};
+    if (position[1])
+        glsl_need_vulkan(call->e->gen, call->b->loc, "an atomic on a multisampled image");
+    IrType texel = ir_scalar_of(irgen_type(call->e->gen, access.texture->element));
+    IrRef pointer = IR_EMIT(call->b, OP_TEXEL_POINTER, ir_pointer_type(IR_SPACE_TEXEL, texel),
+                            access.slots[IR_SLOT_TEXTURE],
+                            ir_concatenate(call->b, position, position[1] ? 2 : 1));
+    return glsl_emit_atomic(call, pointer, access.next);
 }
 
 IrRef glsl_expand_load_subpass(const GlslCall *call)

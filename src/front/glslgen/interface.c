@@ -32,6 +32,12 @@ static void need(const Generator *gen, TargetTrait trait, SourceLoc loc, const c
                    gen->env->options->target.name, what);
 }
 
+bool glsl_need_vulkan(const Generator *gen, SourceLoc loc, const char *what)
+{
+    need(gen, TARGET_HAS_TYPED_BLOCKS, loc, what);
+    return can(gen, TARGET_HAS_TYPED_BLOCKS);
+}
+
 static uint32_t interpolation_of(uint64_t words)
 {
     if (words & WORD(FLAT))
@@ -277,6 +283,34 @@ static void drop_depth_bound(Generator *gen, const IrEntryPoint *entry)
     }
 }
 
+// Other targets form quads by the size of the group alone.
+static void describe_quads(const Generator *gen, const Qualifiers *input, IrEntryPoint *entry)
+{
+    const uint32_t *size = entry->group_size;
+    entry->quads = input->values[SLOT_QUADS];
+    bool is_even = size[0] % 2 == 0 && size[1] % 2 == 0;
+    bool is_specialized = entry->group_size_constants[0] || entry->group_size_constants[1] ||
+                          entry->group_size_constants[2];
+    bool fits = entry->quads == QUADS_SQUARE ? is_even : size[0] * size[1] * size[2] % 4 == 0;
+    if (!fits && !is_specialized)
+        diag_error(gen->env, input->loc, DIAG_ENTRY_POINT, "'%s' needs a local size %s",
+                   glsl_layout_text(input, SLOT_QUADS),
+                   entry->quads == QUADS_SQUARE ? "that is even in x and y" : "of a multiple of 4");
+    if (entry->quads == QUADS_LINEAR && size[1] * size[2] != 1)
+        glsl_need_vulkan(gen, input->loc, "linear quads in a group of several rows");
+    if (strstr(glsl_layout_text(input, SLOT_QUADS), "NV"))
+        VEC_PUSH(gen->env->arena, &entry->extensions,
+                 atom_from_text(gen->env, "SPV_NV_compute_shader_derivatives"));
+}
+
+static void describe_meaning(const GlslShader *shader, IrMeaning *meaning)
+{
+    meaning->has_formal_memory_model |= shader->has_formal_memory_model;
+    meaning->is_coherent_across_queues = shader->is_coherent_across_queues;
+    meaning->asks_for_helpers = shader->demotes;
+    meaning->promises |= shader->demotes ? IR_PROMISE_HELPERS : 0;
+}
+
 // 0 for what has a location, 1 for what needs one, 2 for built-ins.
 static uint32_t rank_of(const Variable *variable)
 {
@@ -289,6 +323,7 @@ static void declare_interface(Generator *gen)
     IrEntryPoint *entry = gen->stage->entry;
     const Qualifiers *input = &shader->stage_input;
     gen->module->source_label = shader->label;
+    describe_meaning(shader, &gen->module->meaning);
     glsl_complete_resources(gen);
     describe_primitives(gen, shader, entry);
     refuse_feedback(gen, &shader->stage_output);
@@ -301,6 +336,8 @@ static void declare_interface(Generator *gen)
             entry->group_size_constants[i] =
                 gen->uniforms[shader->group_size_constants[i]->ast.index].objects.global;
     }
+    if (has_layout(input, SLOT_QUADS))
+        describe_quads(gen, input, entry);
     Declarer d = {.gen = gen, .entry = entry};
     for (uint32_t rank = 0; rank <= 2; rank++) {
         for (uint32_t i = 0; i < shader->interface.count; i++) {
@@ -344,7 +381,10 @@ static void interface_place(Emitter *e, const AstVariable *source, Place *place)
     if (from == FROM_READ)
         *place = place_of_value(read_system_value(e, variable), source->type);
     else if (from == FROM_LANES)
-        *place = place_of_value(glsl_lane_mask(e->b, variable->builtin->value), source->type);
+        *place =
+            place_of_value(glsl_fit_ballot(e->b, glsl_lane_mask(e->b, variable->builtin->value),
+                                           irgen_type(e->gen, source->type)),
+                           source->type);
     else if (from == FROM_ADJUSTED)
         *place = place_of_value(adjusted_value(e, variable), source->type);
     else if (variable->global || variable->varying.global)

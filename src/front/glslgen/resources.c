@@ -6,7 +6,9 @@
 static uint64_t memory_words(const Variable *resource)
 {
     if (!resource->is_block)
-        return resource->qualifiers->words;
+        return ast_type_innermost(resource->ast.type)->object.is_writable
+                   ? resource->qualifiers->words
+                   : 0;
     if (!has_word(resource, WORD(BUFFER)))
         return 0;
     const AstStruct *block = ast_type_innermost(resource->ast.type)->element->record;

@@ -281,9 +281,10 @@ static IrRef atomic_destination(Emitter *e, const AstExpr *argument)
     const Place *whole = place.kind == PLACE_COMPONENTS ? place.whole : &place;
     if (whole->kind == PLACE_TEXEL && whole->type->leaf_count == 1)
         return builtin_texel_pointer(e->b, whole->ref, whole->index);
-    IrRef pointer = place_pointer(e, &place);
+    IrRef pointer = place_atomic_pointer(e, &place);
     if (pointer != IR_NONE &&
-        (is_shared_between_threads(space_of(e, pointer)) || is_in_this(argument)))
+        (space_of(e, pointer) == IR_SPACE_TEXEL ||
+         is_shared_between_threads(space_of(e, pointer)) || is_in_this(argument)))
         return pointer;
     if (e->b->is_reachable)
         diag_error(e->gen->env, argument->loc, DIAG_TYPE,

@@ -84,6 +84,7 @@ IrModule *irgen_create_module(Env *env, const Profile *profile)
         *meaning = meaning_of_dxc(env->options, is_checked);
     meaning->promises |= promises_of_flags(env->options, language);
     meaning->keeps_given_offsets |= target_has(env->options, TARGET_IS_VULKAN);
+    meaning->has_formal_memory_model = env->options->vulkan.memory_model;
     meaning->has_16_bit_types = language->native_16bit_types;
     meaning->is_row_major_by_default = language->row_major;
     meaning->has_row_major_raw_buffers =

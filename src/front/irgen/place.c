@@ -379,3 +379,14 @@ IrRef place_pointer(Emitter *e, const Place *place)
     }
     return place->kind == PLACE_ADDRESS ? address_pointer(e, place) : IR_NONE;
 }
+
+IrRef place_atomic_pointer(Emitter *e, const Place *place)
+{
+    bool is_component = place->kind == PLACE_COMPONENTS && place->type->columns == 1 &&
+                        place->whole->kind == PLACE_ADDRESS;
+    Place part = is_component ? component_address(e, place, 0) : *place;
+    if (part.kind != PLACE_ADDRESS || part.index)
+        return place_pointer(e, place);
+    return IR_EMIT(e->b, OP_ADDRESS_POINTER, ir_pointer_type(IR_SPACE_TEXEL, part.layout->type),
+                   part.ref);
+}

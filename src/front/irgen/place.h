@@ -68,5 +68,7 @@ void place_store(Emitter *e, const Place *place, IrRef value);
 
 // A pointer to exactly this place, or IR_NONE if there can be none. Texels have none.
 IrRef place_pointer(Emitter *e, const Place *place);
+// The same, but it also reaches a device address, as only an atomic can.
+IrRef place_atomic_pointer(Emitter *e, const Place *place);
 
 #endif

@@ -1,4 +1,6 @@
 // GLSL's directives, #version and #extension, and the macros that follow from them.
+#include "front/pp/glsl.h"
+
 #include <string.h>
 
 #include "front/pp/internal.h"
@@ -8,13 +10,14 @@ enum {
     ES = 2,
     BOTH = DESKTOP | ES,
     VULKAN_GLSL_VERSION = 100,
+    FIRST_WITH_PROFILES = 150,
 };
 
 static const struct {
     char name[52];
     uint8_t profiles;
 } extensions[] = {
-#define EXTENSION(name, profiles, features) {"GL_" #name, profiles},
+#define EXTENSION(name, profiles, ...) {"GL_" #name, profiles},
 #include "front/pp/glsl_extensions.def"
 #undef EXTENSION
 };
@@ -24,14 +27,21 @@ static const struct {
     uint16_t number;
     bool is_es;
 } versions[] = {
-    {"330", 330, false}, {"400", 400, false}, {"410", 410, false}, {"420", 420, false},
-    {"430", 430, false}, {"440", 440, false}, {"450", 450, false}, {"460", 460, false},
-    {"300", 300, true},  {"310", 310, true},  {"320", 320, true},
+    {"110", 110, false}, {"120", 120, false}, {"130", 130, false}, {"140", 140, false},
+    {"150", 150, false}, {"330", 330, false}, {"400", 400, false}, {"410", 410, false},
+    {"420", 420, false}, {"430", 430, false}, {"440", 440, false}, {"450", 450, false},
+    {"460", 460, false}, {"100", 100, true},  {"300", 300, true},  {"310", 310, true},
+    {"320", 320, true},
 };
+
+const char *pp_glsl_extension_name(uint32_t row, bool is_es)
+{
+    return extensions[row].profiles & (is_es ? ES : DESKTOP) ? extensions[row].name : NULL;
+}
 
 static bool is_in_profile(const Preprocessor *pp, uint32_t extension)
 {
-    return extensions[extension].profiles & (pp->is_glsl_es ? ES : DESKTOP);
+    return pp_glsl_extension_name(extension, pp->is_glsl_es) != NULL;
 }
 
 static void pass_on(Preprocessor *pp, const char *line, SourceLoc loc, TokenVec *out)
@@ -43,16 +53,19 @@ static void pass_on(Preprocessor *pp, const char *line, SourceLoc loc, TokenVec 
 static void define_macros(Preprocessor *pp)
 {
     pp_define_number(pp, "__VERSION__", pp->glsl_version);
-    pp_define_number(pp, pp->is_glsl_es ? "GL_ES" : "GL_core_profile", 1);
+    if (pp->is_glsl_es || pp->glsl_version >= FIRST_WITH_PROFILES)
+        pp_define_number(pp, pp->is_glsl_es ? "GL_ES" : "GL_core_profile", 1);
     if (pp->is_glsl_es) {
         pp_define_number(pp, "GL_es_profile", 1);
         pp_define_number(pp, "GL_FRAGMENT_PRECISION_HIGH", 1);
     }
     if (target_has(pp->env->options, TARGET_IS_VULKAN))
         pp_define_number(pp, "VULKAN", VULKAN_GLSL_VERSION);
+    Token one = pp_make_number(pp, 1, 0);
+    Macro macro = {.body = arena_copy(pp->arena, &one, sizeof one), .body_count = 1};
     for (uint32_t i = 0; i < COUNT_OF(extensions); i++) {
         if (is_in_profile(pp, i))
-            pp_define_number(pp, extensions[i].name, 1);
+            pp_add_macro(pp, atom_from_text(pp->env, extensions[i].name), &macro);
     }
 }
 
@@ -64,7 +77,8 @@ void pp_obey_version(Preprocessor *pp, SourceLoc loc, TokenVec *out)
     TokenVec *line = pp_read_line(pp);
     const char *number = line->count > 0 ? token_text(env, line->items[0]) : "";
     const char *profile = line->count > 1 ? token_text(env, line->items[1]) : "core";
-    pp->is_glsl_es = strcmp(profile, "es") == 0;
+    bool is_first_es = strcmp(number, "100") == 0; // It is written without a profile.
+    pp->is_glsl_es = is_first_es || strcmp(profile, "es") == 0;
     if (line->count > 2 ||
         (!pp->is_glsl_es && strcmp(profile, "core") != 0 && strcmp(profile, "compatibility") != 0))
         diag_fatal(env, loc, DIAG_DIRECTIVE,
@@ -75,11 +89,11 @@ void pp_obey_version(Preprocessor *pp, SourceLoc loc, TokenVec *out)
         if (strcmp(number, versions[i].text) == 0 && versions[i].is_es == pp->is_glsl_es)
             pp->glsl_version = versions[i].number;
     }
-    const char *suffix = pp->is_glsl_es ? " es" : "";
+    const char *suffix = pp->is_glsl_es && !is_first_es ? " es" : "";
     if (!pp->glsl_version)
         diag_fatal(env, loc, DIAG_UNSUPPORTED,
-                   "GLSL version '%s%s' is not supported; the versions are 330 to 460, and 300 es "
-                   "to 320 es",
+                   "GLSL version '%s%s' is not supported; the versions are 110 to 460, 100, and "
+                   "300 es to 320 es",
                    number, suffix);
     define_macros(pp);
     pass_on(pp, arena_format(pp->arena, "#version %s%s", number, suffix), loc, out);
@@ -118,6 +132,21 @@ void pp_obey_extension(Preprocessor *pp, SourceLoc loc, TokenVec *out)
         diag_error(env, loc, DIAG_UNSUPPORTED, "the extension '%s' is not supported", name);
     else
         diag_warning(env, loc, DIAG_UNSUPPORTED, "the extension '%s' is not supported", name);
+}
+
+bool pp_obey_glsl_pragma(Preprocessor *pp, Token name, TokenVec *out)
+{
+    static const char ignored[][25] = {"optimize", "debug", "use_storage_buffer",
+                                       "use_variable_pointers"};
+    if (pp_is_word(pp, name, "use_vulkan_memory_model")) {
+        pass_on(pp, "#pragma use_vulkan_memory_model", name.loc, out);
+        return true;
+    }
+    for (uint32_t i = 0; i < COUNT_OF(ignored); i++) {
+        if (pp_is_word(pp, name, ignored[i]))
+            return true;
+    }
+    return false;
 }
 
 void pp_check_glsl_macro_name(Preprocessor *pp, Token name)

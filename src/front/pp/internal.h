@@ -261,6 +261,7 @@ IntegerLiteral pp_parse_integer(const Preprocessor *pp, Token token);
 
 // glsl.c
 void pp_obey_version(Preprocessor *pp, SourceLoc loc, TokenVec *out);
+bool pp_obey_glsl_pragma(Preprocessor *pp, Token name, TokenVec *out); // False if it is none.
 void pp_obey_extension(Preprocessor *pp, SourceLoc loc, TokenVec *out);
 // Reports a name that GLSL source may not define or undefine.
 void pp_check_glsl_macro_name(Preprocessor *pp, Token name);

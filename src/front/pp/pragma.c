@@ -219,6 +219,8 @@ static void obey_compiler_pragma(Pragma *pragma, TokenVec *out)
         obey_def(pragma);
     } else if (pp->glsl_version && accept_word(pragma, "STDGL")) {
         obey_standard_glsl(pragma, out);
+    } else if (pp->glsl_version && pp_obey_glsl_pragma(pp, name, out)) {
+        return;
     } else if (accept_word(pragma, "message")) {
         obey_message(pragma);
     } else if (!pp->rules->has_clang_pragmas) {
