@@ -1,4 +1,4 @@
-# The `refract` command, and the same under the names `fxc` and `dxc`.
+# The `refract` command, and the same under the names `fxc`, `dxc` and those of glslang.
 include(CheckCSourceCompiles)
 include(${PROJECT_SOURCE_DIR}/cmake/RefractShaders.cmake)
 
@@ -44,6 +44,14 @@ endif()
 foreach(alias fxc dxc)
     add_custom_command(TARGET refract POST_BUILD COMMAND ${CMAKE_COMMAND} -E ${make_alias}
         $<TARGET_FILE_DIR:refract>/${alias}${CMAKE_EXECUTABLE_SUFFIX})
+endforeach()
+# These stand apart, so that they hide the real glslang only from those who ask for that.
+set(glslang_names $<TARGET_FILE_DIR:refract>/glslang)
+list(TRANSFORM make_alias REPLACE "^\\$<TARGET_FILE_NAME:refract>$" "../$<TARGET_FILE_NAME:refract>")
+foreach(alias glslang glslangValidator)
+    add_custom_command(TARGET refract POST_BUILD
+        COMMAND ${CMAKE_COMMAND} -E make_directory ${glslang_names}
+        COMMAND ${CMAKE_COMMAND} -E ${make_alias} ${glslang_names}/${alias}${CMAKE_EXECUTABLE_SUFFIX})
 endforeach()
 
 if(PROJECT_IS_TOP_LEVEL)

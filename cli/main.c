@@ -5,6 +5,7 @@
 
 #include "batch.h"
 #include "cpu_command.h"
+#include "input.h"
 #include "interrupt.h"
 #include "memory.h"
 #include "output.h"
@@ -49,6 +50,20 @@ static bool compile(refract_context *context, const refract_options *options)
     return status == REFRACT_OK && is_written;
 }
 
+static bool compile_input(refract_context *context, refract_options *options)
+{
+    char *source = input_read_all(&options->source_size);
+    if (!source) {
+        output_print_error("refract: error: cannot read standard input\n");
+        return false;
+    }
+    options->source = source;
+    options->source_name = "stdin";
+    bool is_well = compile(context, options);
+    free(source);
+    return is_well;
+}
+
 static bool run(refract_context *context, const char **arguments, int argc, char **argv)
 {
     refract_options options = {.struct_size = sizeof options, .arguments = arguments};
@@ -56,6 +71,12 @@ static bool run(refract_context *context, const char **arguments, int argc, char
         arguments[options.argument_count++] = "--fxc";
     else if (argc && is_named(argv[0], "dxc"))
         arguments[options.argument_count++] = "--dxc";
+    else if (argc && (is_named(argv[0], "glslang") || is_named(argv[0], "glslangValidator")))
+        arguments[options.argument_count++] = "--glslang";
+    // It says how all that follows is read, so it goes before the defaults.
+    int first = 1;
+    if (argc > 1 && !options.argument_count && strcmp(argv[1], "--glslang") == 0)
+        arguments[options.argument_count++] = argv[first++];
     bool has_terminal = output_has_terminal();
     if (has_terminal && !getenv("NO_COLOR"))
         arguments[options.argument_count++] = "-fcolor-diagnostics";
@@ -63,9 +84,12 @@ static bool run(refract_context *context, const char **arguments, int argc, char
         return batch_command(context, &options, argv + 2, has_terminal);
 
     arguments[options.argument_count++] = "--default-listing";
-    for (int i = 1; i < argc; i++)
+    bool reads_input = false;
+    for (int i = first; i < argc; i++) {
         arguments[options.argument_count++] = argv[i];
-    return compile(context, &options);
+        reads_input |= strcmp(argv[i], "--stdin") == 0;
+    }
+    return reads_input ? compile_input(context, &options) : compile(context, &options);
 }
 
 int main(int argc, char **argv)

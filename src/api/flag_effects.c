@@ -119,6 +119,9 @@ static void check_spirv_choices(const Check *check)
               "-fspv-use-unknown-image-format");
     refuse_if(check, vulkan->maximal_reconvergence && is_khronos_source,
               "-fspv-enable-maximal-reconvergence");
+    refuse_if(check, vulkan->memory_model && is_khronos_source, "-fspv-use-vulkan-memory-model");
+    refuse_if(check, vulkan->combines_textures, "--auto-sampled-textures");
+    refuse_if(check, check->request->has_header_of_words, "--words");
 }
 
 // Direct3D's bytecode always flushes denormals, and the CPU never does.

@@ -218,6 +218,29 @@ static void set_target_environment(const FlagUse *use)
     set_vulkan_version(&versioned);
 }
 
+static void set_spirv_version(const FlagUse *use)
+{
+    ((VulkanOptions *)use->field)->spirv_version =
+        SPIRV_VERSION(1, read_choice(use, "1.0, 1.1, 1.2, 1.3, 1.4, 1.5, 1.6"));
+}
+
+static void set_vulkan_output(const FlagUse *use)
+{
+    set_spirv(use);
+    use->request->names_output_by_stage = true;
+}
+
+static void set_words(const FlagUse *use)
+{
+    set_output(use);
+    use->request->has_header_of_words = true;
+}
+
+static void refuse_late(const FlagUse *use)
+{
+    diag_error(use->env, LOC_NONE, DIAG_ARGUMENT, "--glslang must be the first argument");
+}
+
 static void set_spirv_debug(const FlagUse *use)
 {
     Options *options = use->field;

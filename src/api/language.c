@@ -40,12 +40,25 @@ static bool has_ending(const char *path, const char *ending)
     return text_equal_ignoring_case(ending_of(path), ending);
 }
 
-// Both shader.vert and shader.vert.glsl name their stage.
+// shader.vert, shader.vert.glsl and shader.vert.hlsl name their stage.
 static const StageSpelling *stage_of_path(Env *env, const char *path)
 {
-    if (has_ending(path, "glsl"))
+    if (has_ending(path, "glsl") || has_ending(path, "hlsl"))
         path = arena_copy_text(env->arena, path, strlen(path) - strlen(".glsl"));
     return find_stage(ending_of(path));
+}
+
+const char *request_stage_ending(Env *env, const char *name, const char *path)
+{
+    const StageSpelling *stage = name ? find_stage(name) : path ? stage_of_path(env, path) : NULL;
+    return stage ? stage->ending : NULL;
+}
+
+const char *request_stage_profile(Env *env, const char *ending, const char *model)
+{
+    Stage stage = find_stage(ending)->stage;
+    return arena_format(env->arena, "%s_%s",
+                        stage_prefix(stage > STAGE_MESH ? STAGE_LIBRARY : stage), model);
 }
 
 static bool has_assembly_ending(const char *path)
@@ -57,9 +70,11 @@ static Language find_language(Env *env, const Request *request)
 {
     const char *name = request->language_name;
     if (!name) {
+        if (has_ending(request->input, "hlsl") && request->names_output_by_stage)
+            return LANGUAGE_HLSL;
         // HLSL is found in files of any ending, and only HLSL needs a profile.
         bool is_glsl = has_ending(request->input, "glsl") ||
-                       (!request->profile_name && stage_of_path(env, request->input));
+                       (!request->profile_name && find_stage(ending_of(request->input)));
         if (is_glsl || request->stage_name)
             return LANGUAGE_GLSL;
         if (!request->profile_name && !request->dumps_binary && has_assembly_ending(request->input))
@@ -110,6 +125,11 @@ void request_choose_language(Env *env, Request *request)
     language->kind = request->is_mix ? LANGUAGE_SDSL : find_language(env, request);
     if (language->kind == LANGUAGE_ASSEMBLY)
         settle_assembly(env, request);
+    bool goes_by_stage = request->stage_name || request->names_output_by_stage;
+    if (language->kind == LANGUAGE_HLSL && !request->profile_name && goes_by_stage &&
+        choose_stage(env, request))
+        request->profile_name =
+            request_stage_profile(env, choose_stage(env, request)->ending, "6_6");
     if (language->kind != LANGUAGE_GLSL)
         return;
     if (language->row_major)
@@ -130,7 +150,6 @@ void request_choose_language(Env *env, Request *request)
         return;
     language->glsl_stage = (Stage)stage->stage;
     bool is_modern = strcmp(request->target_name, "spirv") == 0 || stage->stage > STAGE_COMPUTE;
-    const char *prefix = stage_prefix(stage->stage > STAGE_MESH ? STAGE_LIBRARY : stage->stage);
     // From 5.1 on, a set is a register space.
     bool has_sets =
         strcmp(request->target_name, "wgsl") == 0 || strcmp(request->target_name, "msl") == 0;
@@ -138,5 +157,5 @@ void request_choose_language(Env *env, Request *request)
     options->direct3d.takes_least_model = !request->profile_name;
     if (!request->profile_name)
         request->profile_name =
-            arena_format(env->arena, "%s_%s", prefix, is_modern ? "6_6" : older);
+            request_stage_profile(env, stage->ending, is_modern ? "6_6" : older);
 }

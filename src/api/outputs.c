@@ -7,6 +7,7 @@
 enum {
     FXC_BYTES_PER_LINE = 6,
     DXC_BYTES_PER_LINE = 12,
+    WORDS_PER_LINE = 8,
 };
 
 static void append_variable_name(Buffer *out, const Request *request)
@@ -55,11 +56,31 @@ static void append_like_dxc(Buffer *out, Bytes object)
     }
 }
 
+// Without a name, the words are for an initializer that includes the file.
+static Bytes write_words(Env *env, const char *name, Bytes object)
+{
+    Buffer out = {.arena = env->arena};
+    if (name)
+        buffer_format(&out, "#pragma once\nconst uint32_t %s[] = {\n", name);
+    for (size_t i = 0; i < object.size / WORD_SIZE; i++) {
+        const uint8_t *word = object.data + i * WORD_SIZE;
+        buffer_format(&out, "%s0x%02x%02x%02x%02x",
+                      i == 0               ? "\t"
+                      : i % WORDS_PER_LINE ? ","
+                                           : ",\n\t",
+                      word[3], word[2], word[1], word[0]);
+    }
+    buffer_append_text(&out, name ? "\n};\n" : "\n");
+    return buffer_bytes(&out);
+}
+
 // There is no include guard, because builds join such headers into one.
 Bytes compile_write_header(Env *env, const Request *request, Bytes object, Bytes listing)
 {
     const Options *options = &request->options;
     const TargetInfo *info = options->target.info;
+    if (request->has_header_of_words)
+        return write_words(env, request->variable_name, object);
     if (info && info->write_header)
         return info->write_header(env, object);
     bool is_like_fxc =

@@ -368,6 +368,14 @@ static void choose_outputs(Env *env, Request *request)
             arena_format(env->arena, "%s.spv", slash ? slash + 1 : request->input);
     }
 
+    const char *stage = request->names_output_by_stage
+                            ? request_stage_ending(env, request->stage_name, request->input)
+                            : NULL;
+    if (stage && !first_output_path(request) && !request_only_preprocesses(request)) {
+        request->wants[REFRACT_OUTPUT_OBJECT] = true;
+        paths[REFRACT_OUTPUT_OBJECT] = arena_format(env->arena, "%s.spv", stage);
+    }
+
     const char *first = first_output_path(request);
     if (first && strcmp(first, STANDARD_OUTPUT_PATH) == 0)
         first = NULL;
@@ -412,6 +420,8 @@ void request_parse(Env *env, Request *request, const refract_options *given, Req
     VEC_RESERVE(env->arena, &arguments, given->argument_count);
     for (size_t i = 0; i < given->argument_count; i++)
         add_argument(env, request, &arguments, given->arguments ? given->arguments[i] : NULL);
+    if (arguments.count && strcmp(arguments.items[0], "--glslang") == 0)
+        arguments = request_translate_glslang(env, request, &arguments);
     read_arguments(env, request, &arguments);
     if (diag_error_count(env) || request->shows_help || request->shows_version)
         return;

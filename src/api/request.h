@@ -64,7 +64,9 @@ typedef struct Request {
     bool only_dependencies; // -M
     bool has_phony_targets; // -MP
     bool only_syntax;
-    bool names_no_output; // -c: the object goes to INPUT.spv unless an output is named.
+    bool names_no_output;       // -c: the object goes to INPUT.spv unless an output is named.
+    bool names_output_by_stage; // -V: likewise, to STAGE.spv.
+    bool has_header_of_words;
     bool dumps_binary;
     bool skips_validation; // -Vd
     bool shows_help;
@@ -78,6 +80,13 @@ void request_parse(Env *env, Request *request, const refract_options *given, Req
 
 // Settles the language. For GLSL it also makes a profile of the stage, and defaults to SPIR-V.
 void request_choose_language(Env *env, Request *request);
+
+// A stage as GLSL's file endings spell it, by its name or else by a path. NULL if there is none.
+const char *request_stage_ending(Env *env, const char *name, const char *path);
+const char *request_stage_profile(Env *env, const char *ending, const char *model);
+
+// glslang_arguments.c. It also sets the input.
+TextVec request_translate_glslang(Env *env, Request *request, const TextVec *given);
 
 // dxc_defaults.c
 void request_take_dxc_defaults(Env *env, Request *request);

@@ -116,6 +116,7 @@ typedef struct VulkanOptions {
     bool legacy_buffer_matrix_order;
     bool maximal_reconvergence;
     bool memory_model;
+    bool combines_textures; // Each is a combined image sampler, whichever sampler the code names.
     bool unknown_image_format;
     bool embed_source;            // -fspv-debug=source and its relatives
     const char *entry_point_name; // -fspv-entrypoint-name

@@ -9,8 +9,8 @@ bool spirv_is_combined(const SpirvEmitter *e, IrRef texture_global)
     if (type->kind != IR_RESOURCE_TEXTURE)
         return type->kind == IR_RESOURCE_COMBINED_TEXTURE;
     return target_is_joined_companion(e->env, global) ||
-           (global->binding.is_combined && type->dimension <= IR_DIMENSION_CUBE &&
-            !(type->flags & IR_RESOURCE_WRITABLE));
+           ((global->binding.is_combined || e->options->combines_textures) &&
+            type->dimension <= IR_DIMENSION_CUBE && !(type->flags & IR_RESOURCE_WRITABLE));
 }
 
 // The global whose name and binding a variable takes.
@@ -29,6 +29,8 @@ bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture, IrRef sample
 {
     const IrRef *first = ir_inst(e->fn, texture)->args;
     const IrRef *second = ir_inst(e->fn, sampler)->args;
+    if (e->options->combines_textures)
+        return true;
     Slot first_slot = slot_of(e, first[0]);
     Slot second_slot = slot_of(e, second[0]);
     return spirv_is_combined(e, first[0]) && first[1] == second[1] &&
@@ -289,7 +291,8 @@ static bool *find_combined_samplers(SpirvEmitter *e)
     for (uint32_t i = 0; i < count; i++) {
         const IrGlobal *global = e->module->globals.items[i];
         const IrResourceType *type = layout_resource_of(e->module, global);
-        if (type && type->kind == IR_RESOURCE_SAMPLER && global->binding.is_combined)
+        if (type && type->kind == IR_RESOURCE_SAMPLER &&
+            (global->binding.is_combined || e->options->combines_textures))
             is_combined[i] = true;
         if (type && target_is_joined_companion(e->env, global))
             is_combined[ir_ref_index(global->binding.sampler)] = true;

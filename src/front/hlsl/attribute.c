@@ -244,7 +244,7 @@ static void check_repetition(Parser *p, Map *seen, const char *name, SourceLoc l
 const AstAttribute *hlsl_parse_attributes(Parser *p, const AstAttribute *list)
 {
     if (!at(p, TOKEN_LEFT_BRACKET))
-        return list;
+        return next_kind(p) == TOKEN_LEFT_PAREN ? hlsl_parse_layout(p, list) : list;
     AstAttribute *first = (AstAttribute *)list;
     AstAttribute **link = &first;
     while (*link)

@@ -524,6 +524,8 @@ AstStmt *hlsl_prepare_inner_labels(Parser *p, const InnerLabels *inner, SourceLo
 bool hlsl_is_attribute(const Parser *p, const char *name);
 // Adds those at the cursor to the end of `list`.
 const AstAttribute *hlsl_parse_attributes(Parser *p, const AstAttribute *list);
+// From layout_qualifiers.c, at a token with `(` after it.
+const AstAttribute *hlsl_parse_layout(Parser *p, const AstAttribute *list);
 // Returns those that belong in `place`, a letter of attributes.def.
 const AstAttribute *hlsl_place_attributes(Parser *p, const AstAttribute *list, char place);
 const AstAttribute *hlsl_place_function_attributes(Parser *p, const AstAttribute *list);
