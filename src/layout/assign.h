@@ -12,7 +12,6 @@ typedef struct Resource {
     struct Resource *sampler; // Of a texture: the first that it is sampled with.
     bool *used_members;
     bool *used_elements;
-    bool uses_first_element;
     uint32_t first_use;           // Counts from 1.
     uint32_t skipped_registers;   // Of those before it in its struct.
     const IrInst *varying_handle; // The first whose index is not constant.

@@ -138,6 +138,7 @@ static void lay_out_array(LayoutCache *cache, Layout *layout, const Layout *elem
     layout->matrix_stride = element->matrix_stride;
     layout->row_major = element->row_major;
     layout->last_precision = element->last_precision;
+    layout->ends_register = element->ends_register;
 }
 
 // The first offset from `end` on where a member may stand.
@@ -182,16 +183,23 @@ typedef struct StructPacker {
 
 static bool follows_fxc_in_cbuffer(const StructPacker *packer)
 {
-    return packer->rule == LAYOUT_D3D_CBUFFER && packer->cache->module->meaning.places_as_fxc;
+    return (packer->rule == LAYOUT_D3D_CBUFFER || packer->rule == LAYOUT_D3D_PINNED) &&
+           packer->cache->module->meaning.places_as_fxc;
+}
+
+static bool is_fxc_model_5_1(const IrModule *module)
+{
+    return module->meaning.places_as_fxc && module->profile.model == MODEL(5, 1) &&
+           target_has(module->env->options, TARGET_IS_CONTAINER);
 }
 
 // fxc keeps the precisions of a constant buffer in registers of their own.
 static bool starts_register(const StructPacker *packer, const IrMember *member, const Layout *part)
 {
-    const IrModule *module = packer->cache->module;
+    bool changes_precision =
+        precision_of(packer->cache->module, member, part) != packer->layout->last_precision;
     return follows_fxc_in_cbuffer(packer) &&
-           (member->starts_register ||
-            precision_of(module, member, part) != packer->layout->last_precision);
+           (member->starts_register || (changes_precision && packer->rule == LAYOUT_D3D_CBUFFER));
 }
 
 // There DXC asks whether a matrix is one vector as if it had the default orientation. It aligns
@@ -240,7 +248,6 @@ static uint32_t offset_for_doubles(uint32_t offset, const Layout *member)
 
 static void place_member(StructPacker *packer, const IrMember *member, LayoutMember *placed)
 {
-    const Options *options = packer->cache->module->env->options;
     bool keeps_offset = member->placement == IR_PLACED_BY_VK_OFFSET &&
                         packer->cache->module->meaning.keeps_given_offsets;
     if (!is_pinned(member) && !keeps_offset) {
@@ -257,16 +264,17 @@ static void place_member(StructPacker *packer, const IrMember *member, LayoutMem
     uint32_t end =
         checked_size(packer->cache, (uint64_t)placed->offset + placed->layout->size, member->loc);
     bool is_as_fxc = follows_fxc_in_cbuffer(packer);
-    if (end >= packer->layout->size && (placed->layout->size > 0 || !is_as_fxc)) {
-        packer->layout->size = end;
+    if (placed->layout->size > 0 || !is_as_fxc) {
+        packer->layout->size = max_u32(packer->layout->size, end);
         packer->layout->last_precision =
             precision_of(packer->cache->module, member, placed->layout);
     }
     // In model 5.1 fxc goes on from the last member with a register, and not from the highest.
-    bool goes_back = is_as_fxc && target_has(options, TARGET_IS_CONTAINER) &&
-                     packer->cache->module->profile.model == MODEL(5, 1);
+    bool goes_back = is_as_fxc && is_fxc_model_5_1(packer->cache->module);
     packer->end = is_pinned(member) && !goes_back ? max_u32(packer->end, end) : end;
-    if (member->ends_register && is_as_fxc)
+    packer->layout->ends_register =
+        is_as_fxc && (placed->layout->size == 0 || placed->layout->ends_register);
+    if (is_as_fxc && (member->ends_register || placed->layout->ends_register))
         packer->end = round_up_u32(packer->end, LAYOUT_REGISTER_SIZE);
 }
 
@@ -275,11 +283,23 @@ static bool goes_first(const IrMember *member)
     return is_pinned(member) || member->placement == IR_PLACED_EARLY;
 }
 
+// In model 5.1 one member with a register makes fxc mix the precisions of them all.
+static LayoutRule rule_for_members(const IrModule *module, const IrCompoundType *type,
+                                   LayoutRule rule)
+{
+    for (uint32_t i = 0; rule == LAYOUT_D3D_CBUFFER && i < type->count; i++) {
+        if (is_pinned(&type->members[i]) && is_fxc_model_5_1(module))
+            return LAYOUT_D3D_PINNED;
+    }
+    return rule;
+}
+
 // Members with packoffset or a register go first, and the others follow the last of them.
 static void lay_out_struct(LayoutCache *cache, Layout *layout, const IrCompoundType *type,
                            LayoutRule rule, bool is_block)
 {
     LayoutMember *members = ARENA_ARRAY(cache->module->env->arena, LayoutMember, type->count);
+    rule = rule_for_members(cache->module, type, rule);
     StructPacker packer = {.cache = cache, .rule = rule, .layout = layout, .is_block = is_block};
     uint32_t alignment = 1;
     for (uint32_t i = 0; i < type->count; i++) {

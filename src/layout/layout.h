@@ -7,8 +7,7 @@
 
 typedef enum LayoutRule {
     LAYOUT_D3D_CBUFFER,
-    LAYOUT_D3D_PINNED, // The same within a member that the source places: no precision is set
-                       // apart.
+    LAYOUT_D3D_PINNED, // The same where the source places a member: no precision is set apart.
     LAYOUT_D3D_STRUCTURED,
     LAYOUT_D3D9_REGISTERS, // Every scalar, vector, row or column has a register to itself.
     LAYOUT_STD140,
@@ -49,6 +48,7 @@ struct Layout {
     uint32_t matrix_stride;
     bool row_major;
     uint8_t last_precision; // Of a struct or an array of them: that of the member that ends it.
+    bool ends_register;     // For fxc: its last member is empty, and has begun the next register.
 };
 
 // Shares the trees of equal types. Start with `LayoutCache cache = {.module = module}`.

@@ -7,7 +7,7 @@ static void use_whole(Assignment *assignment, Resource *resource)
     Binding *binding = resource->binding;
     binding->is_used = true;
     binding->used_count = max_u32(binding->count, 1);
-    resource->uses_first_element = true;
+    binding->uses_first_element = true;
     if (!resource->first_use)
         resource->first_use = ++assignment->use_count;
     for (uint32_t i = 0;

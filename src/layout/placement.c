@@ -46,11 +46,19 @@ static bool must_not_overlap(const Assignment *assignment, const Resource *buffe
             member->placement == IR_PLACED_BY_REGISTER);
 }
 
+// fxc sees no overlap between doubles, full precision and each minimum precision. Code that reads
+// by offset can follow it.
+static uint32_t overlap_class(const Assignment *assignment, IrType scalar)
+{
+    bool is_special = ir_is_minimum_precision(scalar) || ir_bit_size(scalar) == 64;
+    return is_special && has_fxc_registers(assignment) ? scalar : 0;
+}
+
 // Takes the bytes of a value without its padding. Returns false if one of them was taken before.
 static bool take_bytes(const Assignment *assignment, SlotSet *taken, LayoutMember value)
 {
     if (ir_is_scalar(value.layout->type)) {
-        Slot first = {.number = value.offset};
+        Slot first = {value.offset, overlap_class(assignment, value.layout->type)};
         bool is_free = slot_set_is_free(taken, first, value.layout->size);
         slot_set_take(assignment->env->scratch, taken, first, value.layout->size);
         return is_free;
@@ -93,7 +101,10 @@ static void check_overlaps(const Assignment *assignment, const Resource *buffer,
         uint32_t earlier = order->items[i - 1].index;
         if (!are_in_conflict(assignment, placed[earlier], placed[later]))
             earlier = longest;
-        if (are_in_conflict(assignment, placed[earlier], placed[later])) {
+        bool differ_in_precision =
+            has_fxc_registers(assignment) &&
+            members[earlier].is_below_16_bits != members[later].is_below_16_bits;
+        if (!differ_in_precision && are_in_conflict(assignment, placed[earlier], placed[later])) {
             const char *other = atom_text(env, members[earlier].name);
             diag_error(env, members[later].loc, DIAG_PACKOFFSET, "'%s' overlaps '%s' in '%s'",
                        atom_text(env, members[later].name), other,

@@ -45,7 +45,8 @@ typedef struct Binding {
     // Under fxc's rules: the elements up to the last that is used, which are the registers taken.
     uint32_t used_count;
     const bool *used_elements; // Of an array with a bound: its first LAYOUT_TRACKED_ELEMENTS.
-    uint32_t range_id;         // The N of TN, UN, SN or CBN in model 5.1.
+    bool uses_first_element;
+    uint32_t range_id;      // The N of TN, UN, SN or CBN in model 5.1.
     uint32_t dxil_position; // In this order DXIL lists those of a class, and they take registers.
 
     bool has_counter;  // It is an append or consume buffer, or the code uses its counter.

@@ -365,9 +365,9 @@ static Rank rank_of(const Allocator *allocator, const Group *group)
     if (allocator->model > MODEL(5, 1) || allocator->register_class == 'b' ||
         group->member_count > 1)
         return RANK_OTHER;
-    return is_tbuffer                   ? RANK_LATE_TBUFFER
-           : leader->uses_first_element ? RANK_OTHER
-                                        : RANK_LATE_ARRAY;
+    return is_tbuffer                            ? RANK_LATE_TBUFFER
+           : leader->binding->uses_first_element ? RANK_OTHER
+                                                 : RANK_LATE_ARRAY;
 }
 
 // Lower keys choose first. Equal ones go in order of declaration, or companions of first use.

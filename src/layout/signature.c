@@ -355,7 +355,9 @@ static void pack(const IrModule *module, const IrEntryPoint *entry, Signatures *
                            : UINT32_MAX;
     for (uint32_t i = 0; i < globals->count; i++) {
         const IrGlobal *global = ir_global(module, globals->items[i]);
-        if (global->varying.is_per_patch == (signature == &signatures->patch_constants))
+        // Even a struct that begins with a system value of the domain starts a patch's register.
+        if (signature == &signatures->patch_constants ? !global->varying.is_arrayed
+                                                      : !global->varying.is_per_patch)
             packer.has_opened_struct |= global->varying.opens_struct;
         if (global->varying.is_per_patch == (signature == &signatures->patch_constants) &&
             (streams >> global->varying.stream & 1) && varying_is_in_signature(entry, global)) {

@@ -16,7 +16,7 @@ static void use_elements(const IrModule *module, Resource *resource, const IrIns
     } else if (ir_is_constant(index) && binding->count > 0 && !resource->stray_handle) {
         resource->stray_handle = handle;
     }
-    resource->uses_first_element |= !ir_is_constant(index) || ir_const_bits(module, index, 0) == 0;
+    binding->uses_first_element |= !ir_is_constant(index) || ir_const_bits(module, index, 0) == 0;
     binding->used_count = max_u32(binding->used_count, end);
     for (uint32_t i = first; resource->used_elements && i < min_u32(end, LAYOUT_TRACKED_ELEMENTS);
          i++)

@@ -293,12 +293,25 @@ static void report_stray_parts(const IrFunction *fn)
     }
 }
 
-static void report_strays(const IrFunction *fn)
+// A hull shader must name its own control point, even if there is no other.
+static bool has_needless_index(const IrFunction *fn, const IrInst *inst)
+{
+    if (inst->op != OP_ACCESS || ir_is_constant(inst->args[1]))
+        return false;
+    IrSpace space = ir_space_of(inst->type);
+    return space != IR_SPACE_RESOURCE && space != IR_SPACE_OUTPUT &&
+           ir_part_count(fn->module, ir_pointee(ir_type_of(fn, inst->args[0]))) == 1;
+}
+
+// Where no index may stray, one into a single element is zero.
+static void settle_strays(IrFunction *fn)
 {
     for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
-        const IrInst *inst = ir_inst(fn, ref);
+        IrInst *inst = &fn->code.insts.items[ref];
         if (is_stray_access(fn, inst) || (inst->op == OP_UNWRITTEN && is_stray(inst)))
             report_stray_index(fn, inst->loc);
+        else if (has_needless_index(fn, inst))
+            ir_editable_args(inst)[1] = ir_const_u32(fn->module, 0);
     }
 }
 
@@ -338,7 +351,7 @@ void opt_mistakes(IrFunction *fn, bool leaves_outputs_unwritten)
     if (ir_has_op(fn, OP_REFUSE))
         settle_refusals(fn);
     if (fn->module->meaning.stray_indices == IR_STRAY_INDICES_REFUSED)
-        report_strays(fn);
+        settle_strays(fn);
     if (fn->module->meaning.is_checked_as_dxil)
         report_stray_parts(fn);
     if (leaves_outputs_unwritten && ir_has_op(fn, OP_UNWRITTEN))

@@ -82,6 +82,34 @@ class SignatureTest(InterfaceCase):
             "SV_InsideTessFactor0=3.x",
         )
 
+    def test_a_struct_of_system_values_starts_a_patch_register(self) -> None:
+        source = """struct L { float2 at : SV_DomainLocation; }; [domain("isoline")]
+            float4 main(float t[2] : SV_TessFactor, L l, float x : X) : SV_Position { return 0; }"""
+        self.assertIn("X0=2.x", self.places("patch", "ds_5_0", source))
+
+    def test_a_geometry_shader_may_pass_an_instance_late_before_5_0(self) -> None:
+        source = """struct O { uint a : SV_PrimitiveID; uint b : SV_InstanceID; };
+            [maxvertexcount(1)]
+            void main(point float v[1] : A, inout PointStream<O> s) { s.Append((O)1); }"""
+        self.assertIn("SV_InstanceID0=0.y", self.places("output", "gs_4_1", source))
+
+    def test_a_primitive_may_be_an_array_in_one_function_of_a_hull_shader(self) -> None:
+        source = f"""struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
+            P patch(uint id : SV_PrimitiveID) {{ return (P)id; }}
+            {TRIANGLE} float main(uint ids[3] : SV_PrimitiveID) : A {{ return ids[0]; }}"""
+        self.assertEqual(self.places("input", "hs_5_0", source), "")
+
+    def test_an_indexed_array_of_structs_is_read_in_part(self) -> None:
+        source = """uint i; struct S { float2 x; };
+            float main(S a[2] : A) : SV_Target { return a[i].x.y; }"""
+        self.assertEqual(set(self.all_of("input use", "ps_5_0", source).values()), {"0100"})
+
+    def test_a_geometry_shader_declares_only_what_it_indexes(self) -> None:
+        source = """uint i; struct V { float3 a[4] : A; }; struct O { float b : B; };
+            [maxvertexcount(1)]
+            void main(line V v[2], inout PointStream<O> s) { s.Append((O)v[1].a[i].y); }"""
+        self.assertIn("400005f 201022 2 0", self.all_of("declaration 95", "gs_5_0", source))
+
     def test_clip_planes_become_distances(self) -> None:
         source = """float4 a, b, c, d, e;
             [clipplanes(a, b, c, d, e)] float4 main(float4 p : P) : SV_Position { return p; }"""
@@ -172,8 +200,8 @@ class RegisterTest(InterfaceCase):
 
 
 class ReflectionTest(InterfaceCase):
-    def offsets(self, declarations: str, value: str) -> str:
-        variables = self.all_of("variable", "ps_5_0", self.pixel(declarations, value))
+    def offsets(self, declarations: str, value: str, profile: str = "ps_5_0") -> str:
+        variables = self.all_of("variable", profile, self.pixel(declarations, value))
         return " ".join(
             f"{name.split('/')[1]}={place[1]}"
             for name, place in variables.items()
@@ -184,6 +212,29 @@ class ReflectionTest(InterfaceCase):
         members = "float a; min16float b; min16int c; min10float d; float e;"
         self.assertEqual(self.offsets(members, "a"), "a=0 b=16 c=20 d=32 e=48")
         self.assertEqual(self.offsets("min16float a : register(c1); float b;", "b"), "a=16 b=32")
+
+    def test_the_precision_after_registers_is_that_of_the_last(self) -> None:
+        members = "min16float b : register(c5); float c : register(c1); float a;"
+        self.assertEqual(self.offsets(members, "a"), "b=80 c=16 a=84")
+
+    def test_in_5_1_a_register_mixes_all_precisions(self) -> None:
+        members = "struct S { float x; min16float y; }; float b : register(c1); S s; float a;"
+        self.assertEqual(self.offsets(members, "a"), "b=16 s=32 a=64")
+        self.assertEqual(self.offsets(members, "a", "ps_5_1"), "b=16 s=32 a=40")
+
+    def test_members_of_different_precisions_may_overlap(self) -> None:
+        block = "cbuffer C { float4 a : packoffset(c0); double b : packoffset(c0); };"
+        self.assertEqual(self.offsets(block, "a"), "a=0 b=0")
+
+    def test_an_empty_last_member_ends_a_register(self) -> None:
+        for last in ("Texture2D t[1];", "E e;"):
+            members = f"struct E {{}}; struct H {{ float f; {last} }}; H h[2]; float a;"
+            self.assertEqual(self.offsets(members, "a"), "h=0 a=32")
+
+    def test_an_index_into_one_element_is_not_read(self) -> None:
+        for table in ("float4 a[1];", "row_major float1x4 a;"):
+            source = self.pixel(f"{table} cbuffer C {{ uint i; }};", "a[i]")
+            self.assertEqual(self.facts("ps_5_0", source)["buffer order: all"], ["$Globals"])
 
     def test_packoffset_moves_doubles_to_where_they_fit(self) -> None:
         block = "cbuffer C { double a : packoffset(c1.y); double2 b : packoffset(c2.z); };"
@@ -257,6 +308,16 @@ class FeatureTest(InterfaceCase):
     def test_minimum_precision_counts_where_it_is_read(self) -> None:
         self.assertEqual(self.features("ps_4_0", self.pixel("min16float a; float b;", "a")), "0x10")
         self.assertIsNone(self.features("ps_4_0", self.pixel("min16float a; float b;", "b")))
+
+    def test_minimum_precision_does_not_count_where_it_is_only_stored(self) -> None:
+        source = "RWBuffer<min16float> u; void main(float x : X) {{ u[0] = {}; }}"
+        self.assertIsNone(self.features("ps_5_0", source.format("x")))
+        self.assertEqual(self.features("ps_5_0", source.format("0")), "0x10")
+
+    def test_in_5_1_a_range_without_a_bound_counts_by_its_first_element(self) -> None:
+        source = "RWBuffer<float> u[]; float main() : SV_Target7 {{ return u[{}][0]; }}"
+        self.assertIsNone(self.features("ps_5_1", source.format(1)))
+        self.assertEqual(self.features("ps_5_1", source.format(0)), "0x8")
 
     def test_msad4_is_an_extension(self) -> None:
         source = self.pixel("uint4 u;", "msad4(u.x, u.yz, u)")

@@ -33,8 +33,8 @@ static uint32_t features_of_resources(const ProgramLayout *layout, Stage stage, 
         if (stage != STAGE_PIXEL && stage != STAGE_COMPUTE)
             features |= FEATURE_UAVS_AT_EVERY_STAGE;
         // In model 5.1 a range counts as one slot, wherever it lies, if its first element is used.
-        bool counts = !binding->used_elements || binding->used_elements[0];
-        slots = model < MODEL(5, 1) ? binding->slot.number + binding->used_count : slots + counts;
+        slots = model < MODEL(5, 1) ? binding->slot.number + binding->used_count
+                                    : slots + binding->uses_first_element;
         if (slots > FEATURE_LEVEL_11_0_UAVS)
             features |= FEATURE_64_UAVS;
         if (type->flags & IR_RESOURCE_RASTERIZER_ORDERED)

@@ -5,17 +5,19 @@
 #include "back/dxbc/shader.h"
 #include "ir/pass.h"
 
-// It counts even where such a value is only read, and computed with in full precision.
+// It counts even where such a value is only read, and computed with in full precision. A value that
+// is only converted on its way to memory does not count, unless it is a constant texel of floats.
 static bool has_minimum_precision(const IrFunction *fn)
 {
     for (IrRef ref = 1; ref < ir_inst_count(fn); ref++) {
         const IrInst *inst = ir_inst(fn, ref);
-        bool is_store = inst->op == OP_STORE || inst->op == OP_TEXEL_STORE;
-        for (uint32_t i = 0; is_store && i < inst->count; i++) {
-            if (ir_is_minimum_precision(ir_type_of(fn, inst->args[i])))
-                return true;
-        }
-        if (ir_is_minimum_precision(inst->type))
+        IrType type = inst->type;
+        if (inst->op == OP_CONVERT || inst->op == OP_VECTOR || inst->op == OP_EXTRACT)
+            continue;
+        if (inst->op == OP_TEXEL_STORE && ir_is_constant(inst->args[IR_SLOT_VALUE]) &&
+            ir_is_float(ir_type_of(fn, inst->args[IR_SLOT_VALUE])))
+            type = ir_type_of(fn, inst->args[IR_SLOT_VALUE]);
+        if (ir_is_minimum_precision(type))
             return true;
     }
     return false;

@@ -121,7 +121,8 @@ void dxbc_check_varyings(const DxbcShader *shader)
     if (stage == STAGE_PIXEL)
         check_pixel_inputs(shader);
     check_order_in_registers(shader, &signatures->inputs);
-    check_order_in_registers(shader, &signatures->outputs);
+    if (stage != STAGE_GEOMETRY || shader->model >= MODEL(5, 0))
+        check_order_in_registers(shader, &signatures->outputs);
     if (stage != STAGE_HULL || shader->entry->output_vertices > 0)
         check_outputs_are_written(shader, &signatures->outputs);
     if (stage == STAGE_HULL)

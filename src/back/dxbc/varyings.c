@@ -216,13 +216,14 @@ static void declare_system_files(const DxbcPhase *phase, DxbcAccess access, Buff
     }
 }
 
-// A geometry shader declares its inputs whole, whatever it reads of them.
+// A geometry shader declares its inputs whole, whatever it reads of them, but for indexed arrays.
 void dxbc_keep_all_inputs(DxbcShader *shader, DxbcPhase *phase)
 {
     const Signature *inputs = &shader->signatures->inputs;
     for (uint32_t i = 0; i < inputs->elements.count; i++) {
         const SignatureElement *element = &inputs->elements.items[i];
-        if (element->register_index != SIGNATURE_NO_REGISTER)
+        if (element->register_index != SIGNATURE_NO_REGISTER &&
+            !map_get(&phase->indexed_globals, element->global))
             map_put(shader->arena, &phase->element_masks, dxbc_element_key(element),
                     signature_joined_masks(inputs, element).taken);
     }

@@ -97,6 +97,9 @@ static void check_name(const DxilShader *shader, const DxilElement *element)
         refuse(shader, element, "is longer than the 64 characters that DXIL allows");
     if (text_equal_ignoring_case(element->name, ir_system_value_semantic(IR_SV_VERTEX_ID)))
         refuse(shader, element, "can only be the input of a vertex shader in DXIL");
+    if (shader->module->profile.stage == STAGE_MESH &&
+        text_equal_ignoring_case(element->name, ir_system_value_semantic(IR_SV_INSTANCE_ID)))
+        refuse(shader, element, "cannot be the output of a mesh shader in DXIL");
 }
 
 // These count even if they are not read, although no signature lists them.

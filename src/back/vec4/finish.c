@@ -12,6 +12,7 @@ void vec4_finish(Vec4Code *code, const Vec4Rules *rules)
 {
     code->rules = *rules;
     vec4_remove_dead_lanes(code);
+    sweep_if(code, rules->optimizes && vec4_remove_unread_columns(code));
     sweep_if(code, vec4_combine(code));
     sweep_if(code, vec4_combine_moves(code));
     sweep_if(code, rules->optimizes && vec4_form_dots(code));

@@ -8,6 +8,8 @@
 
 // This also brings positions and the counts of uses up to date, which most of the others need.
 void vec4_remove_dead_lanes(Vec4Code *code);
+// Drops the stores to a component of an array that is read in none of its rows.
+bool vec4_remove_unread_columns(Vec4Code *code);
 bool vec4_combine(Vec4Code *code);
 bool vec4_combine_moves(Vec4Code *code);
 bool vec4_form_dots(Vec4Code *code);

@@ -77,3 +77,46 @@ void vec4_remove_dead_lanes(Vec4Code *code)
             vec4_remove(code, inst);
     }
 }
+
+static uint32_t storage_of(const Vec4Code *code, Vec4Lane lane)
+{
+    const Vec4Place *place = vec4_place_of(code, lane);
+    return place ? place->storage : 0;
+}
+
+// For each storage, the components that are read in any of its rows.
+static uint8_t *find_read_components(const Vec4Code *code)
+{
+    uint8_t *masks = ARENA_ARRAY(code->arena, uint8_t, code->storage_count);
+    for (const Vec4Inst *inst = code->first; inst; inst = inst->next) {
+        for (uint32_t i = 0; i < inst->source_count; i++) {
+            for (uint32_t k = 0; k < inst->sources[i].count; k++) {
+                Vec4Lane lane = inst->sources[i].lanes[k];
+                masks[storage_of(code, lane)] |= 1u << vec4_lane(code, lane)->component;
+            }
+        }
+    }
+    return masks;
+}
+
+bool vec4_remove_unread_columns(Vec4Code *code)
+{
+    if (code->storage_count <= VEC4_OUTPUT_STORAGE + 1)
+        return false;
+    const uint8_t *masks = find_read_components(code);
+    bool has_changed = false;
+    for (Vec4Inst *inst = code->last; inst; inst = inst->previous) {
+        uint32_t storage = inst->kind == VEC4_MOVE ? storage_of(code, inst->results[0]) : 0;
+        if (storage <= VEC4_OUTPUT_STORAGE)
+            continue;
+        uint32_t needed = 0;
+        for (uint32_t i = 0; i < inst->result_count; i++)
+            needed |= (masks[storage] >> vec4_lane(code, inst->results[i])->component & 1u) << i;
+        has_changed |= needed != (1u << inst->result_count) - 1;
+        if (needed)
+            vec4_keep_lanes(inst, needed);
+        else
+            vec4_remove(code, inst);
+    }
+    return has_changed;
+}

@@ -105,6 +105,10 @@ static IrRef share_or_add(Generator *gen, const IrGlobal *global)
         return add_varying(gen, global);
 
     IrGlobal *earlier = ir_global(gen->module, list->items[position]);
+    // An array may stand for a value that has a register of its own.
+    if (irgen_makes_signatures(gen) && !varying_is_in_signature(gen->stage->entry, global) &&
+        index_count(gen, earlier) != index_count(gen, global))
+        return add_varying(gen, global);
     if (global->space == IR_SPACE_INPUT && may_share(gen, position) &&
         can_share(gen, earlier, global)) {
         if (earlier->type != global->type &&

@@ -12,6 +12,11 @@ from .resources import HOLDER
 ROWS_OF_DOUBLES = ((1, 39), (2, 39))
 COLUMNS_OF_THREE_DOUBLES = (3, 39, 3)
 TEXTURE_BUFFER = 1
+# The facts that tell what is read of an input, and those that tell whether a buffer is ordered.
+INPUT_USES = ("input use", "patch use", "declaration 95", "declaration 98")
+ORDERING = ("declaration 158", "features", "parts")
+NESTED_INDEX = re.compile(r"\]\[chosen\]|v_\w+\[chosen\](\[|\.v_)|v_\w+\[\d\][.\w]+\[chosen\]")
+ORDERED_COUNTER = re.compile(r"OrderedStructuredBuffer<[^;]*> (r_\w+)(?s:.*)\1\.\w+Counter")
 
 
 def is_row(name: str) -> bool:
@@ -48,6 +53,44 @@ def excuses_fact(name: str, facts: Facts) -> bool:
     if kind == "variable flags" and isinstance(buffer, tuple) and buffer[-1] == TEXTURE_BUFFER:
         return is_row("used-in-tbuffer")
     return False
+
+
+def components_read(facts: Facts) -> set[int]:
+    masks = [str(mask) for name, mask in facts.items() if re.match("(input|patch) use", name)]
+    return {place for mask in masks for place, bit in enumerate(mask) if bit == "1"}
+
+
+def indexes_nested_input(source: str) -> bool:
+    """Whether an index that is not constant goes into a matrix, or into more than a plain array."""
+    names = re.findall(r"(v_\w+)\[chosen\]", source)
+    is_matrix = any(re.search(rf"\dx\d {name}\b", source) for name in names)
+    return is_matrix or bool(NESTED_INDEX.search(source))
+
+
+def is_late(binding: str, source: str) -> bool:
+    """Whether it is a texture buffer, or an array whose first element is not used."""
+    name, _, kind = binding.rpartition("::")[2].partition("#")
+    return kind == str(TEXTURE_BUFFER) or (f"{name}[" in source and f"{name}[0]" not in source)
+
+
+def swaps_late_bindings(source: str, theirs: Facts, ours: Facts) -> bool:
+    moved = [
+        name.partition(": ")[2]
+        for name in theirs | ours
+        if name.startswith("binding: ") and theirs.get(name) != ours.get(name)
+    ]
+    return len(moved) > 1 and all(is_late(binding, source) for binding in moved)
+
+
+def fxc_row(job: Job, fact: str, theirs: Facts, ours: Facts) -> str:
+    kind = fact.partition(": ")[0]
+    if kind in ("binding", "binding order", "buffer order") and job.arguments[1].endswith("5_1"):
+        return "late-registers-at-5-1" if swaps_late_bindings(job.source, theirs, ours) else ""
+    if kind in INPUT_USES and indexes_nested_input(job.source):
+        return "indexed-input" if components_read(theirs) == components_read(ours) else ""
+    if kind in ORDERING and ORDERED_COUNTER.search(job.source):
+        return "ordered-counter"
+    return ""
 
 
 def shares_struct(facts: Facts) -> bool:
@@ -108,7 +151,7 @@ def dxc_row(job: Job, fact: str, theirs: Facts, ours: Facts) -> str:
         return "resource-among-members" if is_renamed else ""
     if kind == "dependencies" and re.search(r"\dx\d v_\w+\[", job.source):
         return "dxil-faults"
-    if kind in ("input use", "dependencies") and "EvaluateAttribute" in job.source:
+    if kind in ("input use", "dependencies", "pipeline element") and "EvaluateAttribute" in job.source:
         return "evaluated-input" if has_every_bit(ours.get(fact), theirs.get(fact)) else ""
     return ""
 
@@ -121,7 +164,9 @@ def is_excused(
         return False
     if reference == "fxc":
         profile = job.arguments[1]
-        return excuses_shader(job.source, profile, errors[0]) or excuses_fact(fact, facts[0])
+        if excuses_shader(job.source, profile, errors[0]) or excuses_fact(fact, facts[0]):
+            return True
+        return is_row(fxc_row(job, fact, *facts))
     if fact == "verdict" and errors[0]:
         return differences.excusing("dxc", errors[0]) is not None
     if fact == "verdict":
