@@ -23,9 +23,10 @@ static bool is_lossless(IrType to, IrType from)
         return true;
     if (ir_is_bool(to) || ir_is_minimum_precision(to) || ir_is_float(to) != ir_is_float(from))
         return false;
-    bool is_wider = ir_bit_size(to) > ir_bit_size(from) ||
-                    (ir_is_minimum_precision(from) && ir_bit_size(to) == ir_bit_size(from));
-    return is_wider && (ir_is_signed(to) || !ir_is_signed(from));
+    // A minimum precision may have all its bits.
+    if (ir_is_minimum_precision(from) && ir_bit_size(to) == ir_bit_size(from))
+        return ir_is_signed(to) == ir_is_signed(from);
+    return ir_bit_size(to) > ir_bit_size(from) && (ir_is_signed(to) || !ir_is_signed(from));
 }
 
 static IrRef fold_convert(IrBuilder *b, const IrInst *inst)

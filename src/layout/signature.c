@@ -137,8 +137,9 @@ static uint32_t kind_of(const IrGlobal *global, const SignatureElement *element)
 static Origin origin_of(const Packer *packer, const IrGlobal *global,
                         const SignatureElement *element)
 {
+    const char *semantic = atom_text(packer->module->env, global->varying.semantic);
     if (signature_is_generated(packer->entry, element))
-        return ORIGIN_GENERATED;
+        return text_equal_ignoring_case(semantic, "VFACE") ? ORIGIN_SYSTEM : ORIGIN_GENERATED;
     switch (element->system_value) {
     case IR_SV_TESS_FACTOR:
     case IR_SV_INSIDE_TESS_FACTOR:
@@ -149,8 +150,7 @@ static Origin origin_of(const Packer *packer, const IrGlobal *global,
         return ORIGIN_SYSTEM;
     default:
         // Later stages only pass SV_InstanceID on, but it is packed as a value of the system.
-        return text_equal_ignoring_case(atom_text(packer->module->env, global->varying.semantic),
-                                        ir_system_value_semantic(IR_SV_INSTANCE_ID))
+        return text_equal_ignoring_case(semantic, ir_system_value_semantic(IR_SV_INSTANCE_ID))
                    ? ORIGIN_SYSTEM
                    : ORIGIN_USER;
     }

@@ -84,9 +84,14 @@ static void check_generated_inputs(const Checker *c)
     const SignatureElement *first = NULL;
     for (uint32_t i = 0; i < c->signature->elements.count; i++) {
         const SignatureElement *element = &c->signature->elements.items[i];
-        if (signature_is_generated(c->entry, element)) {
-            first = first ? first : element;
-        } else if (first && position_of(element) > position_of(first)) {
+        if (signature_is_generated(c->entry, element) &&
+            (!first || position_of(element) < position_of(first)))
+            first = element;
+    }
+    for (uint32_t i = 0; first && i < c->signature->elements.count; i++) {
+        const SignatureElement *element = &c->signature->elements.items[i];
+        if (!signature_is_generated(c->entry, element) &&
+            position_of(element) > position_of(first)) {
             refuse(c, element,
                    arena_format(c->module->env->arena, "must be declared before '%s'",
                                 atom_text(c->module->env, first->semantic)));

@@ -110,6 +110,23 @@ class SignatureTest(InterfaceCase):
             void main(line V v[2], inout PointStream<O> s) { s.Append((O)v[1].a[i].y); }"""
         self.assertIn("400005f 201022 2 0", self.all_of("declaration 95", "gs_5_0", source))
 
+    def test_vface_joins_the_integers_before_it(self) -> None:
+        source = "void main(uint a : A, float f : VFACE, uint s : SV_SampleIndex) {}"
+        self.assertEqual(
+            self.places("input", "ps_5_0 -Gec", source),
+            "A0=0.x SV_IsFrontFace0=0.y SV_SampleIndex0=1.x",
+        )
+
+    def test_vface_may_not_join_a_register_before_the_last(self) -> None:
+        self.write("a.hlsl", "void main(uint a : A, float4 b : B, float f : VFACE) {}")
+        self.assertIn("before 'VFACE'", self.errors("-T", "ps_5_0", "-Gec", "a.hlsl"))
+
+    def test_a_patch_function_may_declare_a_position_under_gec(self) -> None:
+        source = f"""struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
+            P patch(float4 unread : POSITION) {{ return (P)1; }}
+            {TRIANGLE} float main() : A {{ return 1; }}"""
+        self.assertEqual(self.places("input", "hs_5_0 -Gec", source), "")
+
     def test_clip_planes_become_distances(self) -> None:
         source = """float4 a, b, c, d, e;
             [clipplanes(a, b, c, d, e)] float4 main(float4 p : P) : SV_Position { return p; }"""

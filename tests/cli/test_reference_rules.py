@@ -22,6 +22,36 @@ class ValueTest(RuleCase):
             d[0] = m._22; d[1] = v.y;"""
         self.assertEqual(self.values(DXC, [-100, 33], body), [-1, 3])
 
+    def test_the_bits_of_a_float_are_unsigned_with_fxc(self) -> None:
+        body = "d[1] = firstbithigh(d[0]); d[0] = countbits(d[0]);"
+        self.assertEqual(self.values(FXC, [-2, 9], body), [0, 0])
+        self.assertEqual(self.values(DXC, [-2, 9], body), [31, 0])
+
+    def test_a_minimum_precision_may_change_its_sign(self) -> None:
+        self.assertEqual(self.values(FXC, [4], "min16uint a = d[0]; d[0] = (int)-a;"), [-4])
+
+    def test_mad_rounds_its_constants_with_fxc(self) -> None:
+        body = "d[0] = mad(-2.0, 33, 16777217.0) - 16777100;"
+        self.assertEqual(self.values(FXC, [0], body), [50])
+
+    def test_a_comma_keeps_a_literal_whole_with_dxc(self) -> None:
+        self.assertEqual(self.values(DXC, [0], "d[0] = (d[0], 3000000000) / 1000000;"), [3000])
+
+    def test_a_constant_remainder_is_exact_with_dxc(self) -> None:
+        body = "d[0] = 2.0f % (1.0f / 0.0f); d[1] = 1e10f % 7.0f;"
+        self.assertEqual(self.values(DXC, [0, 0], body), [2, 4])
+
+    def test_the_shape_of_bools_widens_halves_with_dxc(self) -> None:
+        overloads = "int kind(float3 x) { return 1; } int kind(half3 x) { return 2; }"
+        body = "bool3 b = d[0]; half3 h = d[1]; d[0] = kind(b * h); d[1] = kind(h * b);"
+        self.assertEqual(self.values(DXC, [0, 0], body, overloads), [1, 2])
+
+    def test_only_an_evident_zero_is_refused_as_a_divisor(self) -> None:
+        body = "bool c = d[0]; d[0] = 7u / (c ? false : c) > 7;"
+        self.assertEqual(self.values(FXC, [1], body), [1])
+        self.write("a.hlsl", "uint main(uint a : A) : SV_Target { return a / (2 - 2); }")
+        self.assertIn("division by zero", self.errors("-T", "ps_5_0", "a.hlsl"))
+
     def test_crossed_limits_fold_as_they_run(self) -> None:
         body = """d[0] = clamp(d[0], 8, 2); d[1] = clamp(0, 8, 2); d[2] = clamp(0u, 8u, 2u);
             d[3] = clamp(0.0, 2.5, 1.0); d[4] = clamp(3.0, 2.5, 1.0);"""

@@ -208,7 +208,7 @@ static Vec4Lane varying_lane(DxbcSelector *selector, const DxbcAddress *address,
     place.storage = file->access == DXBC_ACCESS_WRITE ? VEC4_OUTPUT_STORAGE : 0;
     place.precision = dxbc_varying_precision(shader, address->global);
     if (!element || element->register_index == SIGNATURE_NO_REGISTER) {
-        if (part.lane || part.offset)
+        if (part.offset)
             dxbc_refuse(selector, DIAG_SEMANTIC, "a second element of this system value");
         return vec4_place(selector->code, &place) + component;
     }

@@ -106,7 +106,10 @@ static const AstType *ruling_shape(const AstType *a, const AstType *b)
 const AstType *ast_common_shape(AstUnit *unit, const AstType *a, const AstType *b, AstScalar scalar)
 {
     const AstType *shape = ruling_shape(a, b);
-    return shape ? ast_type_with_scalar(unit, shape, scalar) : NULL;
+    if (!shape)
+        return NULL;
+    const AstType *type = ast_type_with_scalar(unit, shape, scalar);
+    return shape->scalar == scalar ? type : ast_derived_type(unit, type);
 }
 
 const AstType *ast_common_type(AstUnit *unit, const AstType *a, const AstType *b)

@@ -3,6 +3,7 @@
 #include "front/builtins/signature.h"
 
 #include "front/builtins/literal_size.h"
+#include "ir/ir.h"
 
 typedef struct Shape {
     AstTypeKind kind;
@@ -137,12 +138,17 @@ static void bind_scalar(Binder *binder, AstScalar common)
         common = AST_INT;
     if (allowed == SCALARS_NUMBERS && common == AST_BOOL)
         common = rules->literals_outrank_bools ? AST_LITERAL_FLOAT : AST_FLOAT;
+    // fxc reads a float as unsigned, unless the intrinsic has an overload with a sign.
+    if (allowed == SCALARS_INTEGERS && ast_scalar_is_float(common) &&
+        !rules->has_model_6_intrinsics && binder->row->op != OP_HIGHEST_BIT)
+        common = AST_UINT;
     binder->scalar = allowed_scalar(allowed, common);
     if (!(binder->row->rules & RULE_FOLDS) || !ast_scalar_is_literal(common) ||
         binder->scalar != ast_scalar_concrete(common))
         return;
     bool keeps_32_bits = common == AST_LITERAL_INT &&
                          (!rules->sizes_literal_arguments || allowed == SCALARS_INTEGERS);
+    keeps_32_bits |= rules->folds_in_double && binder->row->op == OP_MAD;
     if (keeps_32_bits || has_open_argument(binder->call))
         binder->acts_as_literal = true;
     else

@@ -326,8 +326,9 @@ AstExpr *hlsl_comma(Parser *p, SourceLoc loc, AstExpr *left, AstExpr *right)
     if (is_poison(left) || is_poison(right))
         return hlsl_poison(p, loc);
     AstExpr *expr = new_pair(p, EXPR_COMMA, loc, right->type, hlsl_close(p, left), right);
+    // With DXC a constant keeps all its 64 bits.
     if (ast_type_is_numeric(right->type) && ast_scalar_is_literal(right->type->scalar))
-        expr->flags = EXPR_IS_OPEN;
+        expr->flags = p->rules->has_32_bit_literals ? EXPR_IS_OPEN : right->flags & EXPR_IS_OPEN;
     return expr;
 }
 

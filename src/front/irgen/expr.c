@@ -45,16 +45,15 @@ static bool overflows_division(Emitter *e, IrRef dividend, IrRef divisor)
            ir_const_equals(module, dividend, INT32_MIN) && ir_const_equals(module, divisor, -1);
 }
 
-// fxc refuses a division by a constant zero, but in minimum precision only if the result is used,
-// which is not known here. DXC makes zero of it, and of one that overflows.
-static IrRef integer_division(Emitter *e, IrOp op, AstScalar scalar, IrRef left, IrRef right)
+// fxc refuses a division by a constant zero. DXC makes zero of it, and of one that overflows.
+static IrRef integer_division(Emitter *e, IrOp op, const AstExpr *divisor, IrRef left, IrRef right)
 {
     IrModule *module = e->gen->module;
     if (e->b->is_reachable && has_zero_component(e, right)) {
         if (e->is_evaluating)
             e->has_failed = true;
         else if (e->gen->rules->refuses_zero_divisors)
-            (ast_scalar_is_minimum(scalar) ? diag_warning : diag_error)(
+            (irgen_refuses_divisor(e->gen, divisor) ? diag_error : diag_warning)(
                 e->gen->env, e->b->loc, DIAG_DIVISION_BY_ZERO, "integer division by zero");
     }
     if (!e->gen->rules->refuses_zero_divisors &&
@@ -86,7 +85,9 @@ static IrRef apply_operator(Emitter *e, const AstExpr *expr, IrRef left, IrRef r
         e->asserted.right = right;
     }
     if ((op == OP_DIV || op == OP_REM) && ir_is_integer(type))
-        return integer_division(e, op, expr->right->type->scalar, left, right);
+        return integer_division(e, op, expr->right, left, right);
+    if (op == OP_REM && !e->gen->rules->folds_in_double)
+        return irgen_exact_remainder(e, left, right);
     if ((op == OP_EQ || op == OP_NE) && e->gen->module->profile.model < MODEL(4, 0) &&
         (compares_flag_with_one(e, left, right) || compares_flag_with_one(e, right, left)))
         return ir_binary(e->b, op, as_number(e, left), as_number(e, right));
@@ -147,7 +148,7 @@ static IrRef binary_value(Emitter *e, const AstExpr *expr, IrRef left)
     if (is_unrounded && !irgen_is_unrounded(e, right, type))
         left = irgen_round(e, left, type);
     else if (is_unrounded && expr->op == AST_OP_REMAINDER)
-        return irgen_unrounded_remainder(e, left, right);
+        return irgen_exact_remainder(e, left, right);
     return apply_operator(e, expr, left, right);
 }
 

@@ -97,6 +97,19 @@ static void refuse(Emitter *e, DiagId id, const char *message, IrRef value)
             ir_literal(atom_from_text(e->gen->env, message)), value);
 }
 
+// For a divisor that has folded to zero. fxc is sure to see that only in a variable or a constant
+// expression. It may wrap a negative float around, and in minimum precision minds only a result
+// that is used.
+bool irgen_refuses_divisor(Generator *gen, const AstExpr *divisor)
+{
+    if (ast_scalar_is_minimum(divisor->type->scalar))
+        return false;
+    while (divisor->kind == EXPR_CONVERT)
+        divisor = divisor->operand;
+    return !ast_scalar_is_float(divisor->type->scalar) &&
+           (divisor->kind == EXPR_VARIABLE || irgen_evaluate(gen, divisor) != IR_NONE);
+}
+
 // fxc minds a missing return only on a path that the arguments of some call leave open.
 void irgen_check_missing_return(Emitter *e)
 {

@@ -236,6 +236,7 @@ void irgen_check_sampler(Emitter *e, const AstExpr *argument);
 void irgen_check_variable(Emitter *e, const AstVariable *variable);
 void irgen_check_output_cast(Emitter *e, const AstExpr *place);
 // Indexing a vector of one component leaves no instruction for the optimiser to judge.
+bool irgen_refuses_divisor(Generator *gen, const AstExpr *divisor);
 void irgen_check_sole_component(Emitter *e, IrRef index);
 // Whether every part of this output must be written on some path.
 bool irgen_checks_output(const Generator *gen, const AstVariable *parameter);

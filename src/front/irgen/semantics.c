@@ -51,7 +51,7 @@ typedef struct NamedValue {
 
 // Below model 4, and under -Gec.
 static const NamedValue direct3d9_semantics[] = {
-    {"POSITION", IR_SV_POSITION, BETWEEN_STAGES | AT(PIXEL_IN)},
+    {"POSITION", IR_SV_POSITION, BETWEEN_STAGES | BESIDE_PATCH | AT(PIXEL_IN)},
     {"COLOR", IR_SV_TARGET, AT(PIXEL_OUT)},
     {"DEPTH", IR_SV_DEPTH, AT(PIXEL_OUT)},
     {"VPOS", IR_SV_POSITION, AT(PIXEL_IN)},
@@ -161,6 +161,8 @@ static const NamedValue *find_direct3d9_semantic(Generator *gen, Port port, cons
                                          atom_text(gen->env, global->varying.semantic), port);
     if (!named || (named->value != IR_SV_TARGET && global->varying.semantic_index != 0 &&
                    !(named->name[0] == 'V' && irgen_makes_signatures(gen))))
+        return NULL;
+    if ((BESIDE_PATCH >> port & 1) && !irgen_makes_signatures(gen))
         return NULL;
     return named->value != IR_SV_POINT_SIZE || irgen_is_direct3d9(gen) ? named : NULL;
 }

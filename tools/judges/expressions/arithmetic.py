@@ -190,6 +190,9 @@ class Arithmetic:
             return half_toward_zero(numbers[0])
         if name == "frac" and self.noise and abs(numbers[0]) * ROUNDING_ERROR[width] >= 1:
             return bits_of(0.5, width)  # Rounding has left no fraction that means anything.
+        if name == "fmad" and self.noise:  # Whether it is fused is left to the hardware.
+            product = self.real("fmul", width, operands[:2], width)
+            return self.real("fadd", width, [product, operands[2]], width)
         if name == "frem":
             ratio = self.real("trunc", width, [self.real("fdiv", width, operands, width)], width)
             multiple = self.real("fmul", width, [ratio, operands[1]], width)

@@ -26,6 +26,7 @@ DISTURBED_RUNS = 6
 SPREAD_FACTOR = 4
 NO_ERRORS = [0.0] * 4
 
+ALL_SPELLED = Rewrite.SPELLED_UPDATES | Rewrite.SPELLED_MATRIX_UPDATES | Rewrite.SPELLED_CLAMPS
 # Where the reference gives another value for a rewritten case or under other flags, it disagrees
 # with itself. Refract may then agree with either value. Each is a row of the table of differences.
 SECOND_OPINIONS = (
@@ -37,6 +38,10 @@ SECOND_OPINIONS = (
     ("mixed-matrix-update", Rewrite.SPELLED_MATRIX_UPDATES, ()),
     ("optimised-result", Rewrite.RUN_TIME | Rewrite.OPAQUE, ("-Od",)),
     ("optimised-result", Rewrite.RUN_TIME | Rewrite.OPAQUE, ("-Od", "-Gis")),
+    # One expression may show several of these.
+    ("mixed-matrix-update", ALL_SPELLED | Rewrite.RUN_TIME, ()),
+    ("minimum-precision", ALL_SPELLED | Rewrite.RUN_TIME | Rewrite.FULL_PRECISION, ()),
+    ("mixed-matrix-update", ALL_SPELLED | Rewrite.RUN_TIME | Rewrite.OPAQUE, ("-Od", "-Gis")),
 )
 
 Number = float | None

@@ -96,7 +96,7 @@ class Generator:
         return term
 
     def converted(self, term: str, scalar: str) -> str:
-        if Rewrite.OPAQUE in self.rewrite and scalar in ("int", "uint"):
+        if Rewrite.OPAQUE in self.rewrite and scalar.removeprefix("min16") in ("int", "uint"):
             return f"({term} ^ ({scalar}){cases.input_text(0)})"
         return term
 
@@ -282,6 +282,9 @@ class Generator:
         def call(name: str, count: int, shape: str, whole: bool) -> str:
             return f"{name}({', '.join(self.term(depth, shape, whole) for _ in range(count))})"
 
+        def reinterpreted(name: str, whole: bool) -> str:
+            return f"{name}({self.typed(self.term(depth, shape, whole))})"
+
         def bits_of(scalar: str) -> str:
             return f"({scalar}{shape}){self.term(depth, shape, whole=False)}"
 
@@ -289,7 +292,7 @@ class Generator:
         forms: list[Callable[[], str]] = [
             lambda: f"sign({self.typed(self.term(depth, shape, False))})",
             lambda: call(self.pick(TESTS), 1, shape, False),
-            lambda: call(self.pick(("asint", "asuint")), 1, shape, self.chance(0.8)),
+            lambda: reinterpreted(self.pick(("asint", "asuint")), self.chance(0.8)),
             lambda: f"asint({bits_of('uint')})",
         ]
         if not shape:
