@@ -23,6 +23,9 @@ static IrRef signed_division(IrBuilder *b, IrOp op, IrRef x, IrRef y)
 
 IrRef ir_expand_remainder(IrBuilder *b, const IrInst *inst)
 {
+    if (ir_is_float(inst->type) && (ir_const_equals(b->module, inst->args[1], INFINITY) ||
+                                    ir_const_equals(b->module, inst->args[1], -INFINITY)))
+        return inst->args[0];
     IrRef quotient = ir_binary(b, OP_DIV, inst->args[0], inst->args[1]);
     if (ir_is_float(inst->type))
         quotient = ir_unary(b, OP_TRUNC, quotient);

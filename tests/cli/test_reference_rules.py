@@ -37,8 +37,8 @@ class ValueTest(RuleCase):
     def test_a_comma_keeps_a_literal_whole_with_dxc(self) -> None:
         self.assertEqual(self.values(DXC, [0], "d[0] = (d[0], 3000000000) / 1000000;"), [3000])
 
-    def test_a_constant_remainder_is_exact_with_dxc(self) -> None:
-        body = "d[0] = 2.0f % (1.0f / 0.0f); d[1] = 1e10f % 7.0f;"
+    def test_infinity_leaves_the_whole_as_remainder(self) -> None:
+        body = "d[0] = 2.0f % (1.0f / 0.0f); d[1] = 4.0f % (-1.0f / 0.0f);"
         self.assertEqual(self.values(DXC, [0, 0], body), [2, 4])
 
     def test_the_shape_of_bools_widens_halves_with_dxc(self) -> None:

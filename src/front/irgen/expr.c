@@ -86,8 +86,6 @@ static IrRef apply_operator(Emitter *e, const AstExpr *expr, IrRef left, IrRef r
     }
     if ((op == OP_DIV || op == OP_REM) && ir_is_integer(type))
         return integer_division(e, op, expr->right, left, right);
-    if (op == OP_REM && !e->gen->rules->folds_in_double)
-        return irgen_exact_remainder(e, left, right);
     if ((op == OP_EQ || op == OP_NE) && e->gen->module->profile.model < MODEL(4, 0) &&
         (compares_flag_with_one(e, left, right) || compares_flag_with_one(e, right, left)))
         return ir_binary(e->b, op, as_number(e, left), as_number(e, right));
@@ -148,7 +146,7 @@ static IrRef binary_value(Emitter *e, const AstExpr *expr, IrRef left)
     if (is_unrounded && !irgen_is_unrounded(e, right, type))
         left = irgen_round(e, left, type);
     else if (is_unrounded && expr->op == AST_OP_REMAINDER)
-        return irgen_exact_remainder(e, left, right);
+        return irgen_unrounded_remainder(e, left, right);
     return apply_operator(e, expr, left, right);
 }
 

@@ -41,13 +41,12 @@ IrType irgen_push_unrounded_operands(Emitter *e, const AstExpr *list)
     return irgen_type(e->gen, list->type);
 }
 
-IrRef irgen_exact_remainder(Emitter *e, IrRef dividend, IrRef divisor)
+IrRef irgen_unrounded_remainder(Emitter *e, IrRef dividend, IrRef divisor)
 {
     IrModule *module = e->gen->module;
     IrLane dividends[IR_MAX_WIDTH];
     IrLane divisors[IR_MAX_WIDTH];
     IrLane remainders[IR_MAX_WIDTH];
-    IrType type = ir_value_type(e->b, dividend);
     uint32_t count = irgen_lanes(e, dividend, dividends);
     irgen_lanes(e, divisor, divisors);
     for (uint32_t i = 0; i < count; i++) {
@@ -58,9 +57,9 @@ IrRef irgen_exact_remainder(Emitter *e, IrRef dividend, IrRef divisor)
         double remainder = fmod(x, y);
         // Hosts disagree on the sign of a new NaN.
         remainders[i] = (IrLane){
-            ir_const_float(module, ir_scalar_of(type), isnan(remainder) ? NAN : remainder), 0};
+            ir_const_float(module, IR_F64, isnan(remainder) ? NAN : remainder), 0};
     }
-    return irgen_from_lanes(e, type, remainders);
+    return irgen_from_lanes(e, ir_value_type(e->b, dividend), remainders);
 }
 
 IrRef irgen_unrounded_builtin(Emitter *e, const AstExpr *call)
@@ -77,7 +76,7 @@ IrRef irgen_unrounded_builtin(Emitter *e, const AstExpr *call)
     if (e->has_failed || e->lacks_constant)
         value = irgen_undefined(e, call->type);
     else if (builtin_id_row(call->list.builtin)->op == OP_REM && ir_scalar_of(type) == IR_F64)
-        value = irgen_exact_remainder(e, arguments[0], arguments[1]);
+        value = irgen_unrounded_remainder(e, arguments[0], arguments[1]);
     else
         value = builtin_emit(e->b, call->list.builtin, type, arguments, call->list.count);
     operands->count = first;

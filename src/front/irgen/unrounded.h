@@ -39,8 +39,8 @@ IrRef irgen_unrounded_builtin(Emitter *e, const AstExpr *call);
 // among them are all unrounded, or none is.
 IrType irgen_push_unrounded_operands(Emitter *e, const AstExpr *list);
 
-// Of floats. For constants it does not round the quotient on the way, as OP_REM does.
-IrRef irgen_exact_remainder(Emitter *e, IrRef dividend, IrRef divisor);
+// Of two unrounded values. Unlike OP_REM, it does not round the quotient on the way.
+IrRef irgen_unrounded_remainder(Emitter *e, IrRef dividend, IrRef divisor);
 
 // For any EXPR_CONVERT, given the value of its operand.
 IrRef irgen_unrounded_conversion(Emitter *e, const AstExpr *expr, IrRef operand);
