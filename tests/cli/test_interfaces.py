@@ -127,6 +127,15 @@ class SignatureTest(InterfaceCase):
             {TRIANGLE} float main() : A {{ return 1; }}"""
         self.assertEqual(self.places("input", "hs_5_0 -Gec", source), "")
 
+    def test_a_hull_shader_without_a_result_passes_its_points_on(self) -> None:
+        source = f"""struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
+            struct V {{ float2 a : A; }}; P patch(OutputPatch<V, 3> o) {{ return (P)o[1].a.y; }}
+            {TRIANGLE} void main(InputPatch<V, 3> i) {{}}"""
+        self.assertEqual(self.all_of("input use", "hs_5_0", source), {"A0@0": "1100"})
+        self.assertEqual(self.places("output", "hs_5_0", source), "A0=0.xy")
+        self.write("a.hlsl", source.replace("InputPatch<V, 3>", "InputPatch<V, 2>"))
+        self.assertIn("patch of 3 control points", self.errors("-T", "hs_5_0", "a.hlsl"))
+
     def test_clip_planes_become_distances(self) -> None:
         source = """float4 a, b, c, d, e;
             [clipplanes(a, b, c, d, e)] float4 main(float4 p : P) : SV_Position { return p; }"""

@@ -52,6 +52,20 @@ class ValueTest(RuleCase):
         self.write("a.hlsl", "uint main(uint a : A) : SV_Target { return a / (2 - 2); }")
         self.assertIn("division by zero", self.errors("-T", "ps_5_0", "a.hlsl"))
 
+    def test_an_overload_whose_output_cannot_be_assigned_is_passed_over(self) -> None:
+        overloads = "int f(inout float x) { return 1; } int f(int x) { return 2; }"
+        body = "float x = d[0]; d[0] = f(x); d[1] = f(x + 1);"
+        for profile in (FXC, DXC):
+            self.assertEqual(self.values(profile, [0, 0], body, overloads), [1, 2])
+
+    def test_a_scalar_and_one_component_give_an_index_with_fxc(self) -> None:
+        body = "uint1 one = d[0]; uint two = d[1]; d[one * 0] = 7; d[two - one] = 8;"
+        self.assertEqual(self.values(FXC, [1, 2], body), [7, 8])
+
+    def test_a_scalar_is_spread_and_converted_for_an_output_with_fxc(self) -> None:
+        before = "void fill(out float4 f) { f = float4(1.4, 2.6, 3.9, 4.3); }"
+        self.assertEqual(self.values(FXC, [0], "float p; fill((int4)p); d[0] = p;", before), [4])
+
     def test_crossed_limits_fold_as_they_run(self) -> None:
         body = """d[0] = clamp(d[0], 8, 2); d[1] = clamp(0, 8, 2); d[2] = clamp(0u, 8u, 2u);
             d[3] = clamp(0.0, 2.5, 1.0); d[4] = clamp(3.0, 2.5, 1.0);"""

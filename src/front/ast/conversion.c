@@ -232,10 +232,19 @@ bool ast_type_derives_from(const AstType *type, const AstType *base)
     return false;
 }
 
+static bool is_patch(const AstType *object)
+{
+    return object->object.kind == AST_OBJECT_INPUT_PATCH ||
+           object->object.kind == AST_OBJECT_OUTPUT_PATCH;
+}
+
 static bool objects_convert(const AstUnit *unit, const AstType *from, const AstType *to)
 {
     if (from->object.kind == AST_OBJECT_UNRESOLVED)
         return true;
+    if (is_patch(from) && is_patch(to))
+        return unit->rules->containers_are_values && from->element == to->element &&
+               from->count == to->count;
     // unorm and snorm belong to the resource, so a name for it need not repeat them. With fxc, so
     // does the number of samples.
     if (from->object.kind == AST_OBJECT_TEXTURE && ast_same_object(from->object, to->object))

@@ -28,9 +28,12 @@ static const AstType *parse_annotation_type(Parser *p)
     SourceLoc loc = p->at->loc;
     if (p->context.in_block)
         diag_error(p->env, loc, DIAG_SYNTAX, "a local variable cannot have annotations");
+    uint32_t ignored = AST_CONST | AST_PRECISE | QUALIFIERS_INTERPOLATION;
+    while (at(p, TOKEN_IDENTIFIER) && (hlsl_name(p, p->at->atom)->qualifier & ignored))
+        p->at++;
     if (at(p, TOKEN_IDENTIFIER) &&
         (hlsl_name(p, p->at->atom)->qualifier & ~(uint32_t)QUALIFIERS_OF_TYPE))
-        diag_error(p->env, loc, DIAG_MODIFIER, "an annotation cannot have modifiers");
+        diag_error(p->env, loc, DIAG_MODIFIER, "an annotation cannot have this modifier");
     if (keyword_of(p, p->at) == KEYWORD_STRUCT)
         diag_error(p->env, loc, DIAG_SYNTAX, "an annotation cannot declare a type");
     return hlsl_parse_type(p);

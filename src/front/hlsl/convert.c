@@ -350,7 +350,14 @@ void hlsl_allow_casts(Parser *p, AstExpr *place)
 
 void hlsl_allow_output_cast(Parser *p, AstExpr *argument)
 {
-    if (!p->rules->assigns_through_conversions || !can_write_through(p, argument))
+    if (!p->rules->assigns_through_conversions || argument->kind != EXPR_CONVERT)
+        return;
+    if (argument->type->kind == AST_TYPE_VECTOR &&
+        argument->operand->type->kind == AST_TYPE_SCALAR &&
+        (argument->operand->flags & EXPR_IS_ASSIGNABLE))
+        argument->operand =
+            repeated_place(p, argument->loc, argument->operand, argument->type->columns);
+    if (!can_write_through(p, argument))
         return;
     argument->flags = argument->operand->flags;
     hlsl_keep_outermost_cast(p, argument);

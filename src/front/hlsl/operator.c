@@ -137,6 +137,16 @@ static void report_operands(Parser *p, SourceLoc loc, AstOperator op, const AstT
                ast_operator_text(op), type_text(p, left), type_text(p, right), hint);
 }
 
+// Between single components fxc keeps the shape on the left, unless it compares or meets a literal.
+static bool gives_scalar(const Parser *p, AstOperator op, const AstType *left, const AstType *right)
+{
+    if (left->leaf_count > 1 || right->leaf_count > 1 || !p->rules->needs_scalar_indices)
+        return false;
+    return left->kind == AST_TYPE_SCALAR ||
+           (right->kind == AST_TYPE_SCALAR &&
+            (is_comparison(op) || ast_scalar_is_literal(right->scalar)));
+}
+
 // The type in which the operator computes, or NULL after an error.
 static const AstType *operation_type(Parser *p, SourceLoc loc, AstOperator op, AstExpr *left,
                                      AstExpr *right)
@@ -154,7 +164,9 @@ static const AstType *operation_type(Parser *p, SourceLoc loc, AstOperator op, A
             ast_scalar_is_float(left->type->scalar) || ast_scalar_is_float(right->type->scalar);
         if (!has_float || !is_bitwise(op)) {
             AstScalar scalar = operation_scalar(p, op, left, right);
-            type = ast_common_shape(p->unit, left->type, right->type, scalar);
+            type = gives_scalar(p, op, left->type, right->type)
+                       ? scalar_type(p, scalar)
+                       : ast_common_shape(p->unit, left->type, right->type, scalar);
         }
     }
     if (!type) {

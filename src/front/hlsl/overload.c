@@ -166,6 +166,15 @@ static bool takes_count(const AstFunction *function, uint32_t count)
     return count == most || (count < most && explicit_parameter(function, count)->initializer);
 }
 
+#define WORSE_THAN_ANY_CONVERSION ((AstCost)1 << 63)
+
+// fxc's casts become assignable only once the function is chosen.
+static bool cannot_be_output(const Parser *p, const AstExpr *argument)
+{
+    return !(argument->flags & EXPR_IS_ASSIGNABLE) && !argument->type->has_objects &&
+           !(argument->kind == EXPR_CONVERT && p->rules->assigns_through_conversions);
+}
+
 static AstCost cost_of_argument(Parser *p, const AstFunction *function, const Call *call,
                                 uint32_t i)
 {
@@ -175,7 +184,12 @@ static AstCost cost_of_argument(Parser *p, const AstFunction *function, const Ca
         if (!root || !(root->qualifiers & AST_GROUPSHARED))
             return AST_NO_CONVERSION - 1; // The last choice, for which the call is then refused.
     }
-    return hlsl_argument_cost(p, call->arguments[i]->type, parameter->type, parameter->direction);
+    const AstExpr *argument = call->arguments[i];
+    AstCost cost = hlsl_argument_cost(p, argument->type, parameter->type, parameter->direction);
+    if (parameter->direction != AST_DIRECTION_IN && cost != AST_NO_CONVERSION &&
+        cannot_be_output(p, argument))
+        cost |= WORSE_THAN_ANY_CONVERSION;
+    return cost;
 }
 
 static AstCost call_cost(Parser *p, const AstFunction *function, const Call *call)

@@ -76,7 +76,8 @@ static bool may_be_coherent(const Parser *p, const Specifiers *specifiers, Decla
         return is_view || declared == DECLARED_FIELD || declared >= DECLARED_TYPEDEF;
     if (declared != DECLARED_GLOBAL || (specifiers->qualifiers & (AST_STATIC | AST_GROUPSHARED)))
         return true;
-    if (type->kind == AST_TYPE_STRUCT)
+    if (type->kind == AST_TYPE_STRUCT || ast_type_is_object(type, AST_OBJECT_INPUT_PATCH) ||
+        ast_type_is_object(type, AST_OBJECT_OUTPUT_PATCH))
         return true;
     return is_view && type->object.kind != AST_OBJECT_APPEND_BUFFER &&
            type->object.kind != AST_OBJECT_CONSUME_BUFFER;

@@ -70,7 +70,8 @@ static bool never_changes(const Generator *gen, const AstVariable *variable)
     if (variable->storage == AST_STORAGE_STATIC && gen->is_unit_complete)
         return true;
     return (variable->qualifiers & AST_CONST) && variable->initializer &&
-           (variable->storage == AST_STORAGE_LOCAL || variable->storage == AST_STORAGE_STATIC);
+           (variable->storage == AST_STORAGE_LOCAL || variable->storage == AST_STORAGE_STATIC ||
+            (variable->storage == AST_STORAGE_GROUPSHARED && gen->rules->has_deep_const));
 }
 
 IrRef irgen_unrounded_constant(Emitter *e, const AstVariable *variable)

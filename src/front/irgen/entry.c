@@ -120,8 +120,14 @@ static void write_outputs(Emitter *e, const Signature *signature, IrRef result)
         IrRef number = first_element(e, ir_load(e->b, signature->control_point));
         vertex = irgen_convert_numeric(e, number, IR_U32);
     }
+    const AstType *type = function->result;
+    if (signature->passed_on) {
+        type = signature->passed_on->type->element;
+        result = varying_load(e, &signature->parameters[signature->passed_on->index].input, type,
+                              vertex);
+    }
     if (result != IR_NONE)
-        varying_store(e, &signature->result, function->result, vertex, result);
+        varying_store(e, &signature->result, type, vertex, result);
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const AstVariable *parameter = function->parameters[i];
         const EntryParameter *target = &signature->parameters[i];

@@ -140,7 +140,8 @@ static void declare_primitive(const Declarer *d, const AstVariable *parameter,
 static const Varying *control_point_outputs(const Signature *hull, const AstType *type)
 {
     const AstFunction *function = hull->function;
-    if (function->result->plain == type->plain)
+    const AstType *result = hull->passed_on ? hull->passed_on->type->element : function->result;
+    if (result->plain == type->plain)
         return &hull->result;
     for (uint32_t i = 0; i < function->parameter_count; i++) {
         const AstVariable *parameter = function->parameters[i];
@@ -336,6 +337,25 @@ static void declare_function(Declarer *d, const AstFunction *function)
         declare_parameter(d, function->parameters[i], &signature->parameters[i]);
 }
 
+// With fxc a hull shader that returns nothing passes its control points on.
+static void declare_pass_through(const Declarer *d, const AstFunction *function)
+{
+    Signature *signature = d->signature;
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        if (function->parameters[i]->type == signature->input_patch)
+            signature->passed_on = function->parameters[i];
+    }
+    if (!signature->passed_on || signature->input_patch->count != d->entry->output_vertices) {
+        diag_error(d->gen->env, function->loc, DIAG_ENTRY_POINT,
+                   "a hull shader that returns nothing needs an input patch of %u control points",
+                   d->entry->output_vertices);
+        return;
+    }
+    AstVariable point = *signature->passed_on;
+    point.type = point.type->element;
+    declare_varyings(d, &point, d->ports.output, &signature->result);
+}
+
 static uint32_t count_factors(const Generator *gen, const IrRefVec *varyings, IrSystemValue value)
 {
     uint32_t count = 0;
@@ -373,6 +393,10 @@ void irgen_declare_signature(Generator *gen, const AstFunction *function, Signat
     };
     uint32_t errors_before = diag_error_count(gen->env);
     declare_function(&d, function);
+    if (entry->stage == STAGE_HULL && function->result->kind == AST_TYPE_VOID &&
+        entry->output_vertices > 0 && gen->rules->has_direct3d_signatures &&
+        diag_error_count(gen->env) == errors_before)
+        declare_pass_through(&d, function);
     if (entry->stage == STAGE_HULL)
         signature->control_point =
             varying_declare_implicit(gen, IR_SPACE_INPUT, IR_SV_CONTROL_POINT_ID, 0, IR_U32);

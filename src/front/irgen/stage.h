@@ -134,6 +134,7 @@ typedef struct Signature {
     EntryParameter *parameters;
     Varying result;
     const AstType *input_patch;
+    const AstVariable *passed_on; // The patch whose points are the result, if nothing is returned.
     IrRef control_point; // The input that says which element of the outputs a hull shader writes.
 } Signature;
 
