@@ -123,6 +123,16 @@ typedef enum refract_severity {
     REFRACT_ERROR,
 } refract_severity;
 
+// The `source` of a span that lies in no file.
+#define REFRACT_NO_SOURCE ((size_t)-1)
+
+// Bytes of a file as UTF-8 without a byte order mark, whatever #line has said.
+typedef struct refract_span {
+    size_t source; // For refract_result_source.
+    size_t start;
+    size_t end;
+} refract_span;
+
 typedef struct refract_diagnostic {
     refract_severity severity;
     const char *id; // Stable, and the name that -Wno-ID takes.
@@ -132,6 +142,8 @@ typedef struct refract_diagnostic {
     unsigned column;         // From 1, in bytes.
     const char *source_line; // Without its line end.
     unsigned fxc_code;       // The number after the X in fxc's messages.
+    refract_span span;       // What to underline.
+    refract_span include;    // In the main file, the name in the #include that leads there.
 } refract_diagnostic;
 
 // One finished job of a batch.

@@ -164,6 +164,8 @@ static void make_memory_failure(refract_result *result)
                 .id = diag_name(DIAG_OUT_OF_MEMORY),
                 .message = OUT_OF_MEMORY_TEXT,
                 .fxc_code = diag_fxc_code(DIAG_OUT_OF_MEMORY),
+                .span.source = REFRACT_NO_SOURCE,
+                .include.source = REFRACT_NO_SOURCE,
             },
     };
 }

@@ -7,6 +7,7 @@
 #include "api/sharing.h"
 #include "back/container/container.h"
 #include "base/task.h"
+#include "front/pp/span.h"
 #include "front/sdsl/sdsl.h"
 #include "ir/effect.h"
 #include "lower/target.h"
@@ -88,6 +89,8 @@ void mix_list_parameters(refract_result *result);
 
 // mix/check.c: checks the classes in files, if the request names no mix. Returns false if it does.
 bool mix_check_files(Env *env, Compile *compile);
+// A mix of that class alone, or NULL if it needs generic arguments that cannot be made up.
+Recipe *mix_recipe_for_check(Env *env, const Document *document, const ClassOutline *outline);
 
 // mix/json.c: the reflection with the classes.
 Bytes mix_write_reflection(Env *env, const refract_result *result);
@@ -132,5 +135,6 @@ void compile_settle_outputs(Env *env, void *user);
 
 // messages.c: fills the result's diagnostics and messages.
 void compile_collect_messages(Env *env, const Request *request, refract_result *result);
+refract_span compile_public_span(const Env *env, SourceSpan span);
 
 #endif

@@ -3,7 +3,6 @@
 #include <string.h>
 
 #include "api/compile.h"
-#include "front/pp/span.h"
 #include "reflect/json_writer.h"
 
 enum {
@@ -185,6 +184,28 @@ static void write_json(Collector *collector)
         buffer_append_char(out, '\n');
 }
 
+static size_t offset_of(const SourcePlace *place)
+{
+    return (size_t)(place->line_text - place->file->text) + place->column - 1;
+}
+
+refract_span compile_public_span(const Env *env, SourceSpan span)
+{
+    uint32_t index = span.start.file_index;
+    // The macros of -D stand in a text of their own.
+    if (index >= source_file_count(env) || source_file(env, index) != span.start.file)
+        return (refract_span){REFRACT_NO_SOURCE, 0, 0};
+    return (refract_span){index, offset_of(&span.start), offset_of(&span.end)};
+}
+
+static refract_span outermost_include(Env *env, SourcePlace place)
+{
+    SourceLoc loc = LOC_NONE;
+    for (; place.included_from; place = source_place(env, loc))
+        loc = place.included_from;
+    return compile_public_span(env, pp_span(env, (SourceRange){loc, loc}));
+}
+
 static void add_diagnostic(Collector *collector, const Diagnostic *recorded)
 {
     static const refract_severity public_severities[] = {
@@ -193,6 +214,7 @@ static void add_diagnostic(Collector *collector, const Diagnostic *recorded)
         [SEVERITY_ERROR] = REFRACT_ERROR,
     };
     SourcePlace place = source_place(collector->env, recorded->loc);
+    SourceSpan span = span_of(collector->env, recorded->range, recorded->loc);
     refract_diagnostic diagnostic = {
         .severity = public_severities[recorded->severity],
         .id = diag_name(recorded->id),
@@ -200,6 +222,8 @@ static void add_diagnostic(Collector *collector, const Diagnostic *recorded)
         .line = place.line,
         .column = place.column,
         .fxc_code = diag_fxc_code(recorded->id),
+        .span = compile_public_span(collector->env, span),
+        .include = outermost_include(collector->env, place),
     };
     if (place.file) {
         diagnostic.file = keep(collector, place.file_name, strlen(place.file_name));
@@ -212,8 +236,7 @@ static void add_diagnostic(Collector *collector, const Diagnostic *recorded)
     else if (collector->request->message_format == MESSAGES_LIKE_CLANG)
         write_like_clang(collector, &diagnostic, &place);
     else
-        VEC_PUSH(collector->env->arena, &collector->spans,
-                 span_of(collector->env, recorded->range, recorded->loc));
+        VEC_PUSH(collector->env->arena, &collector->spans, span);
 }
 
 // Outermost first, and of a long chain only the innermost.

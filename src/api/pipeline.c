@@ -250,7 +250,8 @@ static Bytes compile_source(Env *env, Compile *compile)
     }
     if (request->wants[REFRACT_OUTPUT_DEPENDENCIES])
         compile->outputs[REFRACT_OUTPUT_DEPENDENCIES] = compile_write_dependencies(env, request);
-    if (!compile_end_stage(env, "preprocess", &begin))
+    // A query goes on to the parser whatever the errors.
+    if (!compile_end_stage(env, "preprocess", &begin) && !env->notes)
         return (Bytes){0};
     return request_only_preprocesses(request) ? (Bytes){0}
                                               : compile_or_reuse(env, compile, pp, tokens);

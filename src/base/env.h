@@ -30,6 +30,8 @@ struct Env {
     PhaseTime *phases;
     const ReservedConstant *reserved_constants;
 
+    struct SourceNotes *notes; // Only a source query has them. See front/ast/notes.h.
+
     bool forbids_files;
     int (*is_cancelled)(void *user); // May be NULL.
     void *cancel_user;

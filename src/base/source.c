@@ -125,6 +125,12 @@ bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion)
     return true;
 }
 
+const SourceExpansion *source_expansion_at(const Env *env, uint32_t index)
+{
+    const SourceSet *set = env->sources;
+    return index < set->expansions.count ? &set->expansions.items[index].first : NULL;
+}
+
 // Moves `loc` out of any macro expansions. Returns NULL if it is in no file.
 static Reading *find_reading(const Env *env, SourceLoc *loc)
 {

@@ -53,6 +53,9 @@ bool source_is_in_expansion(SourceLoc loc);
 // Returns false if `loc` is not inside a macro expansion.
 bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion);
 
+// The expansions in turn, each for the start of its macro's body. NULL after the last.
+const SourceExpansion *source_expansion_at(const Env *env, uint32_t index);
+
 // The distinct files that the compile has read, in order. The main file is the first.
 uint32_t source_file_count(const Env *env);
 const SourceFile *source_file(const Env *env, uint32_t index);

@@ -37,21 +37,29 @@ static void open_next_file(Env *env, Compile *compile)
                                         library_macros(env, NULL, &env->language->defines));
 }
 
-static void check_class(Env *env, FolderCheck *check, const ClassOutline *outline)
+Recipe *mix_recipe_for_check(Env *env, const Document *document, const ClassOutline *outline)
 {
     ClassReference reference = {.name = outline->name->atom,
-                                .loc = check->document->base + outline->name->loc};
+                                .loc = document->base + outline->name->loc};
     for (uint32_t i = 0; i < outline->parameters.count; i++) {
         const char *argument = stand_in(env, &outline->parameters.items[i], i);
-        if (!argument) {
-            VEC_PUSH(env->arena, &check->skipped, atom_text(env, reference.name));
-            return;
-        }
+        if (!argument)
+            return NULL;
         VEC_PUSH(env->arena, &reference.arguments, argument);
     }
-    check->class_count++;
     Recipe *recipe = ARENA_NEW(env->arena, Recipe);
     VEC_PUSH(env->arena, &recipe->classes, reference);
+    return recipe;
+}
+
+static void check_class(Env *env, FolderCheck *check, const ClassOutline *outline)
+{
+    const Recipe *recipe = mix_recipe_for_check(env, check->document, outline);
+    if (!recipe) {
+        VEC_PUSH(env->arena, &check->skipped, atom_text(env, outline->name->atom));
+        return;
+    }
+    check->class_count++;
     sdsl_check(env, check->sources, recipe, &(EffectParameters){0});
 }
 

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "front/ast/notes.h"
+
 const AstDecorations ast_no_decorations = {0};
 
 AstUnit *ast_unit_new(Env *env)
@@ -14,6 +16,10 @@ AstUnit *ast_unit_new(Env *env)
     unit->rules = rules_of(env->language);
     unit->types.void_type = ast_type_new(unit, AST_TYPE_VOID);
     unit->types.error_type = ast_type_new(unit, AST_TYPE_ERROR);
+    if (env->notes) {
+        unit->records_references = env->notes->records_references;
+        VEC_PUSH(env->arena, &env->notes->units, unit);
+    }
     return unit;
 }
 

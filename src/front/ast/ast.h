@@ -38,6 +38,7 @@ struct AstUnit {
 
     bool records_references; // For the caller to set before the parse.
     VEC(AstReference) references;
+    VEC(AstRedeclaration) redeclarations;
 
     // What was chosen last. Each choice replaces the one before.
     Profile profile;

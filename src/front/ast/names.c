@@ -27,6 +27,19 @@ void ast_refer_to_function(AstUnit *unit, SourceLoc use, const AstFunction *func
     add_reference(unit, (AstReference){use, function->loc, NULL, function});
 }
 
+void ast_note_redeclaration(AstUnit *unit, const AstFunction *earlier, const AstFunction *later)
+{
+    const AstFunction *both[] = {earlier, later};
+    for (size_t i = 0; unit->records_references && i < COUNT_OF(both); i++) {
+        uint32_t count = both[i]->parameter_count;
+        AstRedeclaration kept = {earlier, both[i]->loc, NULL, count};
+        if (count)
+            kept.parameters =
+                arena_copy(unit->arena, both[i]->parameters, count * sizeof(AstVariable *));
+        VEC_PUSH(unit->arena, &unit->redeclarations, kept);
+    }
+}
+
 const AstDefinition *ast_find_definition(const AstUnit *unit, SourceLoc loc)
 {
     for (uint32_t i = 0; i < unit->definitions.count; i++) {

@@ -34,11 +34,22 @@ typedef struct AstReference {
     const AstFunction *function; // The overload that is called, or the first if the call is wrong.
 } AstReference;
 
+// One of several declarations of a function, of which the function itself keeps only one.
+typedef struct AstRedeclaration {
+    const AstFunction *function;
+    SourceLoc loc;
+    AstVariable **parameters;
+    uint32_t parameter_count;
+} AstRedeclaration;
+
 void ast_add_definition(AstUnit *unit, AstDefinition definition);
 // These do nothing unless the unit records references.
 void ast_refer_to_definition(AstUnit *unit, SourceLoc use, SourceLoc declaration);
 void ast_refer_to_variable(AstUnit *unit, SourceLoc use, const AstVariable *variable);
 void ast_refer_to_function(AstUnit *unit, SourceLoc use, const AstFunction *function);
+
+// Keeps both declarations of a function, before the later one takes the place of the earlier.
+void ast_note_redeclaration(AstUnit *unit, const AstFunction *earlier, const AstFunction *later);
 
 // Each gives the first whose name is the token at `loc`, or NULL.
 const AstDefinition *ast_find_definition(const AstUnit *unit, SourceLoc loc);

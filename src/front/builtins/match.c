@@ -136,11 +136,16 @@ static bool is_template(const BuiltinRow *row)
     return found;
 }
 
+static bool is_of_other_dialect(const AstUnit *unit, const BuiltinRow *row)
+{
+    return row->rules & (unit->rules->has_model_6_intrinsics ? RULE_FXC_ONLY : RULE_DXC_ONLY);
+}
+
 static Progress try_row(AstUnit *unit, const BuiltinCall *call, uint32_t number,
                         BuiltinMatch *match)
 {
     const BuiltinRow *row = builtin_row(number);
-    if (row->rules & (unit->rules->has_model_6_intrinsics ? RULE_FXC_ONLY : RULE_DXC_ONLY))
+    if (is_of_other_dialect(unit, row))
         return PROGRESS_WRONG_DIALECT;
     if (call->object && !(row->objects & object_class(call->object->type)))
         return PROGRESS_WRONG_OBJECT;
@@ -152,6 +157,14 @@ static Progress try_row(AstUnit *unit, const BuiltinCall *call, uint32_t number,
         return PROGRESS_WRONG_COUNT;
     return builtin_bind_signature(unit, call, row, patterns, match) ? PROGRESS_MATCHED
                                                                     : PROGRESS_WRONG_TYPES;
+}
+
+uint32_t builtin_usable_id(const AstUnit *unit, const AstExpr *object, uint32_t number)
+{
+    const BuiltinRow *row = builtin_row(number);
+    if (is_of_other_dialect(unit, row) || (object && !(row->objects & object_class(object->type))))
+        return BUILTIN_NONE;
+    return make_id(&(BuiltinCall){.object = object}, number);
 }
 
 static void report_wrong_types(AstUnit *unit, const BuiltinCall *call, const BuiltinRow *row)

@@ -214,6 +214,9 @@ static inline const BuiltinRow *builtin_id_row(uint32_t id)
     return builtin_row(id & BUILTIN_ID_ROW_MASK);
 }
 
+// The id that a call of this row would get, or BUILTIN_NONE if the dialect or the object lacks it.
+uint32_t builtin_usable_id(const AstUnit *unit, const AstExpr *object, uint32_t number);
+
 // Lists the parameters that the object has, and gives their number.
 uint32_t builtin_id_parameters(uint32_t id, BuiltinPattern parameters[BUILTIN_MAX_PARAMETERS]);
 

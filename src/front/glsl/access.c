@@ -1,6 +1,7 @@
 // Names, members, swizzles and indices, and which of them may be written.
 #include <string.h>
 
+#include "front/ast/notes.h"
 #include "front/glsl/parser.h"
 #include "front/irgen/constant.h"
 
@@ -117,8 +118,10 @@ static AstExpr *swizzle(Parser *p, AstExpr *base, Token name)
 
 AstExpr *glsl_member(Parser *p, AstExpr *base, Token name)
 {
-    if (p->is_lost)
+    if (p->is_lost) {
+        notes_watch_syntax_error(p->env, p, base);
         return glsl_poison(p, name.loc);
+    }
     const AstType *referent = glsl_referent(&p->shader, base->type);
     if (referent)
         base = contents_of(p, glsl_convert(p, base, base->type), referent);

@@ -119,6 +119,12 @@ const char *glsl_builtin_function_name(uint32_t index)
     return index < COUNT_OF(functions) ? name_of(&functions[index]) : NULL;
 }
 
+const char *glsl_usable_signature(const Parser *p, uint32_t index)
+{
+    const Function *row = &functions[index];
+    return has_feature(p, row->feature) && in_stages(p, row->stages) ? row->signature : NULL;
+}
+
 bool glsl_names_builtin_function(Parser *p, Atom name)
 {
     return look_up(p, name)->first_function != 0;

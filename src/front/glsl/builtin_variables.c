@@ -38,6 +38,12 @@ const char *glsl_builtin_variable_name(uint32_t index)
     return index < COUNT_OF(variables) ? variables[index].name : NULL;
 }
 
+const BuiltinVariable *glsl_usable_variable(const Parser *p, uint32_t index)
+{
+    const BuiltinVariable *row = &variables[index];
+    return has_feature(p, row->feature) && in_stages(p, row->read_by | row->written_by) ? row : NULL;
+}
+
 static const Qualifiers *qualifiers_with(Parser *p, uint64_t words)
 {
     return arena_copy(p->arena, &(Qualifiers){.words = words}, sizeof(Qualifiers));

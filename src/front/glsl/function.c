@@ -103,6 +103,7 @@ static AstFunction *declare_function(Parser *p, const AstFunction *model, bool i
     Overload *overload = symbol->overloads ? glsl_find_overload(p, model) : NULL;
     if (overload) {
         check_redeclaration(p, overload->function, model);
+        ast_note_redeclaration(p->unit, overload->function, model);
     } else {
         AstFunction *function = arena_copy(p->arena, model, sizeof(*model));
         function->index = p->unit->functions.count;

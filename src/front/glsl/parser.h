@@ -434,5 +434,8 @@ void glsl_refuse_call(Parser *p, const Call *call);
 // From builtin_calls.c and builtin_variables.c: the names in turn, then NULL.
 const char *glsl_builtin_function_name(uint32_t index);
 const char *glsl_builtin_variable_name(uint32_t index);
+// For an editor: the same rows, if this shader can use them. Otherwise NULL.
+const char *glsl_usable_signature(const Parser *p, uint32_t index);
+const BuiltinVariable *glsl_usable_variable(const Parser *p, uint32_t index);
 
 #endif

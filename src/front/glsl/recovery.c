@@ -5,12 +5,14 @@
 #include <string.h>
 
 #include "base/source.h"
+#include "front/ast/notes.h"
 #include "front/glsl/parser.h"
 
 void glsl_give_up(Parser *p)
 {
     if (p->is_lost)
         return;
+    notes_watch_syntax_error(p->env, p, NULL);
     p->is_lost = true;
     p->lost_at = p->position;
     p->position = p->end;

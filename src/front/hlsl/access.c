@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+#include "front/ast/notes.h"
+
 static bool is_writable(const Parser *p, const AstVariable *variable)
 {
     if (variable->qualifiers & AST_CONST)
@@ -290,8 +292,11 @@ AstExpr *hlsl_parse_member(Parser *p, AstExpr *base)
     base = parse_base_prefix(p, base);
     Atom name = accept_keyword(p, KEYWORD_OPERATOR) ? hlsl_parse_operator_name(p)
                                                     : hlsl_expect_identifier(p);
-    if (is_poison(base) || name == ATOM_NONE)
+    if (is_poison(base) || name == ATOM_NONE) {
+        if (name == ATOM_NONE)
+            notes_watch_syntax_error(p->env, p, base);
         return skip_call(p, hlsl_poison(p, loc));
+    }
     if (base->type->kind == AST_TYPE_STRUCT)
         return parse_struct_member(p, loc, base, name);
     if (base->type->kind == AST_TYPE_OBJECT)

@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "front/ast/notes.h"
+
 // A pragma may stand anywhere, so the parser is given tokens without them, and their positions.
 static TokenList lift_pragmas(Parser *p, TokenList tokens)
 {
@@ -54,6 +56,7 @@ uint32_t hlsl_pragma_majorness(const Parser *p)
 void hlsl_abandon(Parser *p)
 {
     if (!p->error_at) {
+        notes_watch_syntax_error(p->env, p, NULL);
         p->error_at = p->at;
         p->error_mute = diag_mute(p->env);
     }

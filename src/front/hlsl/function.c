@@ -282,6 +282,7 @@ static void merge_default_arguments(Parser *p, Function *earlier, const Function
 // Returns the function that the name stands for from now on, or NULL to ignore this declaration.
 static Function *redeclare(Parser *p, Function *earlier, Function *function)
 {
+    ast_note_redeclaration(p->unit, &earlier->ast, &function->ast);
     // fxc ignores a prototype that follows the definition.
     if (!p->rules->has_cpp_default_arguments && earlier->body && !function->body)
         return earlier;

@@ -328,7 +328,12 @@ void pp_obey_directive(Preprocessor *pp, TokenVec *out)
         is_active = continue_conditional(pp, directive, loc, true);
     else
         obey_plain_directive(pp, directive, loc, out);
-    if (!is_active)
+    if (!is_active) {
+        SourceLoc first = pp_cursor_loc(open);
         skip_false_groups(pp);
+        if (pp->env->notes)
+            VEC_PUSH(pp->arena, &pp->env->notes->false_groups,
+                     (SourceRange){first, pp_cursor_loc(open)});
+    }
     lexer_skip_line(&open->lexer);
 }

@@ -128,6 +128,7 @@ void pp_include(Preprocessor *pp)
     SourceLoc loc = pp_cursor_loc(open);
     IncludeName name;
     bool is_valid = read_name(pp, &open->lexer, &name);
+    SourceLoc end = pp_cursor_loc(open);
     lexer_skip_line(&open->lexer);
     if (!is_valid) {
         report_bad_name(pp, loc);
@@ -135,10 +136,17 @@ void pp_include(Preprocessor *pp)
     }
 
     const SourceFile *file = find_file(pp, name);
+    SourceNotes *notes = pp->env->notes;
+    // A query makes what it can of the rest.
+    if (!file && notes)
+        return;
     if (!file)
         diag_fatal(pp->env, loc, DIAG_FILE, "cannot find the include file '%s'", name.text);
     Atom guard = map_get(&pp->guards, pp_file_identity(pp, file));
-    if (guard != GUARD_ONCE && !pp_is_defined(pp, guard, loc))
+    bool is_read = guard != GUARD_ONCE && !pp_is_defined(pp, guard, loc);
+    if (notes)
+        VEC_PUSH(pp->arena, &notes->includes, (IncludeNote){loc, end, file, is_read});
+    if (is_read)
         pp_enter_file(pp, file, loc);
 }
 

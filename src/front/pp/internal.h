@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/env.h"
+#include "front/ast/notes.h"
 #include "front/pp/lexer.h"
 #include "front/pp/pp.h"
 

@@ -17,6 +17,8 @@ Preprocessor *pp_create(Env *env, TextVec definitions)
     VEC_PUSH(pp->arena, &pp->macros, NULL);
     VEC_PUSH(pp->arena, &pp->frames, (Frame){.is_floor = true});
     pp_predefine(pp, definitions);
+    if (env->notes)
+        VEC_PUSH(env->arena, &env->notes->preprocessors, pp);
     return pp;
 }
 
