@@ -13,6 +13,7 @@ endfunction()
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c)
 add_executable(refract ${command_sources})
+include(${PROJECT_SOURCE_DIR}/lsp/Server.cmake)
 if(optimizes_across_files AND REFRACT_COMMAND_IS_WHOLE_PROGRAM)
     target_include_directories(refract PRIVATE ${PROJECT_SOURCE_DIR}/include)
     target_link_libraries(refract PRIVATE refract_objects Threads::Threads m)

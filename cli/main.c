@@ -7,6 +7,7 @@
 #include "cpu_command.h"
 #include "input.h"
 #include "interrupt.h"
+#include "lsp.h"
 #include "memory.h"
 #include "output.h"
 #include "refract.h"
@@ -95,6 +96,8 @@ static bool run(refract_context *context, const char **arguments, int argc, char
 int main(int argc, char **argv)
 {
     cpu_command_hand_over(argc, argv);
+    if (argc > 1 && strcmp(argv[1], "lsp") == 0)
+        return lsp_main(argv + 2);
     interrupt_start();
     Memory memory;
     refract_context_options context_options = memory_start(&memory);

@@ -1,8 +1,9 @@
 // Source queries: what an editor asks about a shader, answered by the compiler's own front end.
 //
 // A query is a compile that stops early, so it takes the same options and keeps no state. It gives
-// an answer for text with errors too. Lists are arrays of pointers, so later releases may add fields
-// to the end of any struct. Text is never NULL, and enumerations may gain values at their end.
+// an answer for text with errors too. Lists are arrays of pointers, so later releases may add
+// fields to the end of any struct. Text is never NULL, and enumerations may gain values at their
+// end.
 #ifndef REFRACT_QUERY_H
 #define REFRACT_QUERY_H
 

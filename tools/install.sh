@@ -114,6 +114,7 @@ for job; do
         want_program cmake cmake
         want_program ninja ninja-build
         want_packages libc6-dev spirv-headers libpng-dev libassimp-dev directx-headers-dev
+        want_packages libjsmn-dev
         ;;
     windows)
         want_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32

@@ -118,7 +118,8 @@ static char read_punctuator(Reader *r)
         r->depth++;
         bool follows_word = is_identifier_start(r->last) || r->last == '>';
         if (innermost(r))
-            *innermost(r) = (Bracket){c, 0, follows_word ? r->word_start : r->word_end, r->word_end};
+            *innermost(r) =
+                (Bracket){c, 0, follows_word ? r->word_start : r->word_end, r->word_end};
     } else if (c == ',' && innermost(r)) {
         innermost(r)->commas++;
     } else if (c == '?') {

@@ -14,12 +14,12 @@ enum {
     NUMBER_SIZE = 32,
 };
 
-void query_add_parameter(Signature *signature, const char *text)
+void query_add_parameter(Description *description, const char *text)
 {
-    if (signature->parameters.count)
-        buffer_append_text(&signature->text, ", ");
-    buffer_append_text(&signature->text, text);
-    VEC_PUSH(signature->text.arena, &signature->parameters, text);
+    if (description->parameters.count)
+        buffer_append_text(&description->text, ", ");
+    buffer_append_text(&description->text, text);
+    VEC_PUSH(description->text.arena, &description->parameters, text);
 }
 
 // Values
@@ -44,7 +44,8 @@ static bool append_scalar(Buffer *out, AstUnit *unit, const AstExpr *expr)
     else if (ast_scalar_class(scalar) == AST_CLASS_SIGNED)
         buffer_format(out, "%" PRId64, integer);
     else
-        buffer_append_decimal(out, (uint64_t)integer & UINT64_MAX >> (64 - ast_scalars[scalar].bits));
+        buffer_append_decimal(out,
+                              (uint64_t)integer & UINT64_MAX >> (64 - ast_scalars[scalar].bits));
     return true;
 }
 
@@ -91,7 +92,7 @@ static void append_variable(Query *q, Buffer *out, AstUnit *unit, const AstVaria
                       place->register_class, place->number, place->space);
 }
 
-static void describe_function(Query *q, const Entity *entity, Signature *out)
+static void describe_function(Query *q, const Entity *entity, Description *out)
 {
     const AstFunction *function = entity->function;
     AstUnit *unit = entity->unit;
@@ -159,9 +160,10 @@ static void quote(Env *env, Buffer *out, const SourceFile *file, size_t offset, 
 }
 
 // Cuts the first parentheses after the name at their commas.
-static void find_parameters(Signature *signature, const char *name)
+static void find_parameters(Description *description, const char *name)
 {
-    const char *at = strstr(buffer_text(&signature->text), arena_format(signature->text.arena, "%s(", name));
+    const char *at =
+        strstr(buffer_text(&description->text), arena_format(description->text.arena, "%s(", name));
     if (!at)
         return;
     at += strlen(name) + 1;
@@ -170,8 +172,8 @@ static void find_parameters(Signature *signature, const char *name)
         bool is_last = *at == ')' && !depth;
         if ((is_last || (*at == ',' && !depth)) && at > start) {
             start += *start == ' ';
-            VEC_PUSH(signature->text.arena, &signature->parameters,
-                     arena_copy_text(signature->text.arena, start, (size_t)(at - start)));
+            VEC_PUSH(description->text.arena, &description->parameters,
+                     arena_copy_text(description->text.arena, start, (size_t)(at - start)));
             start = at + 1;
         }
         if (is_last)
@@ -180,7 +182,7 @@ static void find_parameters(Signature *signature, const char *name)
     }
 }
 
-static void describe_macro(Query *q, const Entity *entity, Signature *out)
+static void describe_macro(Query *q, const Entity *entity, Description *out)
 {
     buffer_append_text(&out->text, "#define ");
     if (entity->place.file) {
@@ -199,10 +201,10 @@ static void describe_macro(Query *q, const Entity *entity, Signature *out)
     }
 }
 
-static void describe_from_text(Query *q, const Entity *entity, Signature *out)
+static void describe_from_text(Query *q, const Entity *entity, Description *out)
 {
-    bool is_listed = entity->kind == REFRACT_ENTITY_PARAMETER ||
-                     (entity->flags & REFRACT_ENTITY_GUESSED);
+    bool is_listed =
+        entity->kind == REFRACT_ENTITY_PARAMETER || (entity->flags & REFRACT_ENTITY_GUESSED);
     quote(q->env, &out->text, entity->place.file, entity->published->extent.start,
           is_listed ? ";{},)" : ";{}");
     if (entity->kind == REFRACT_ENTITY_FUNCTION || entity->kind == REFRACT_ENTITY_METHOD)
@@ -212,7 +214,7 @@ static void describe_from_text(Query *q, const Entity *entity, Signature *out)
         append_fields(q, &out->text, entity);
 }
 
-static void write_declaration(Query *q, const Entity *entity, Signature *out)
+static void write_declaration(Query *q, const Entity *entity, Description *out)
 {
     bool has_place = entity->published->place.source != REFRACT_NO_SOURCE;
     if (entity->shown)
@@ -314,16 +316,16 @@ static const char *comment_of(Query *q, const Entity *entity)
 refract_entity *query_describe(Query *q, Entity *entity)
 {
     refract_entity *published = query_publish(q, entity);
-    Signature signature = {.text = {.arena = q->env->arena}};
-    write_declaration(q, entity, &signature);
-    published->declaration = query_keep_text(q, buffer_text(&signature.text));
-    const char **parameters = ARENA_ARRAY(q->kept, const char *, signature.parameters.count);
-    for (uint32_t i = 0; i < signature.parameters.count; i++)
-        parameters[i] = query_keep_text(q, signature.parameters.items[i]);
+    Description description = {.text = {.arena = q->env->arena}};
+    write_declaration(q, entity, &description);
+    published->declaration = query_keep_text(q, buffer_text(&description.text));
+    const char **parameters = ARENA_ARRAY(q->kept, const char *, description.parameters.count);
+    for (uint32_t i = 0; i < description.parameters.count; i++)
+        parameters[i] = query_keep_text(q, description.parameters.items[i]);
     published->parameters = parameters;
-    published->parameter_count = signature.parameters.count;
+    published->parameter_count = description.parameters.count;
     published->comment =
-        query_keep_text(q, signature.comment ? signature.comment : comment_of(q, entity));
+        query_keep_text(q, description.comment ? description.comment : comment_of(q, entity));
 
     const AstVariable *variable = entity->variable;
     if (entity->kind == REFRACT_ENTITY_ENUMERATOR)

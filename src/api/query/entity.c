@@ -4,13 +4,13 @@
 #include "api/query/query.h"
 #include "front/pp/internal.h"
 
-Place query_place(Env *env, SourceLoc loc)
+Site query_place(Env *env, SourceLoc loc)
 {
     for (SourceExpansion expansion; source_expansion(env, loc, &expansion);)
         loc = expansion.spelling;
     SourcePlace place = source_place(env, loc);
     refract_span span = compile_public_span(env, (SourceSpan){place, place});
-    return (Place){place.file, (uint32_t)span.source, source_offset(env, loc)};
+    return (Site){place.file, (uint32_t)span.source, source_offset(env, loc)};
 }
 
 static refract_entity_kind kind_of(const AstVariable *variable)

@@ -9,16 +9,16 @@ enum {
     MAX_PARAMETER_BYTES = 200 // From the start of a template's parameter to its name.
 };
 
-Place index_place(const Index *index, SourceLoc loc)
+Site index_place(const Index *index, SourceLoc loc)
 {
-    Place place = query_place(index->env, loc);
+    Site place = query_place(index->env, loc);
     if (place.source >= source_file_count(index->env))
-        return (Place){0};
+        return (Site){0};
     place.source = index->first_sources[place.source];
     return place;
 }
 
-static bool is_spelled_at(Place place, const char *name)
+static bool is_spelled_at(Site place, const char *name)
 {
     const char *text = place.file->text + place.offset;
     size_t length = strlen(name);
@@ -77,7 +77,7 @@ Entity *index_builtin(Index *index, Atom name, refract_entity_kind kind)
 }
 
 // Whatever one token stands for can only be renamed together.
-static Resolution *resolve(Index *index, Place place, Entity *entity, bool is_declaration)
+static Resolution *resolve(Index *index, Site place, Entity *entity, bool is_declaration)
 {
     Resolution *first = map_get_pointer(&index->resolutions, place_key(place));
     if (first && !(entity->flags & REFRACT_ENTITY_BUILT_IN))
@@ -99,7 +99,7 @@ static Resolution *resolve(Index *index, Place place, Entity *entity, bool is_de
 
 static void refer(Index *index, SourceLoc use, Entity *entity, bool is_declaration)
 {
-    Place place = entity ? index_place(index, use) : (Place){0};
+    Site place = entity ? index_place(index, use) : (Site){0};
     if (place.file && is_spelled_at(place, entity->name))
         resolve(index, place, entity, is_declaration);
     else if (place.file && source_is_in_expansion(use))
@@ -165,7 +165,7 @@ Entity *index_declare(Index *index, Entity model, Atom name)
 
 static void add_builtin_word(Index *index, SourceLoc loc, refract_entity_kind kind)
 {
-    Place place = index_place(index, loc);
+    Site place = index_place(index, loc);
     Atom name = place.file ? word_at(index->env, place.file, place.offset) : ATOM_NONE;
     if (index_wants(index, name))
         resolve(index, place, index_builtin(index, name, kind), false);
@@ -188,7 +188,7 @@ static void add_semantic(Index *index, const AstDecorations *decorations)
     const AstSemantic *semantic = decorations ? &decorations->semantic : NULL;
     if (!semantic || !index_wants(index, semantic->spelling))
         return;
-    Place place = index_place(index, semantic->loc);
+    Site place = index_place(index, semantic->loc);
     if (place.file && is_spelled_at(place, atom_text(index->env, semantic->spelling)))
         add_builtin_word(index, semantic->loc, REFRACT_ENTITY_SEMANTIC);
 }
@@ -255,8 +255,8 @@ static refract_entity_kind kind_of_definition(const Index *index, const AstDefin
         [AST_DEFINES_TEMPLATE] = REFRACT_ENTITY_STRUCT,
         [AST_DEFINES_BUFFER] = REFRACT_ENTITY_BUFFER,
     };
-    Place place = definition->kind == AST_DEFINES_TEMPLATE ? index_place(index, definition->loc)
-                                                           : (Place){0};
+    Site place =
+        definition->kind == AST_DEFINES_TEMPLATE ? index_place(index, definition->loc) : (Site){0};
     const char *after = place.file ? place.file->text + place.offset : "";
     while (is_identifier_part(*after) || is_blank(*after))
         after++;
@@ -334,8 +334,8 @@ static void add_declarations(Index *index, AstUnit *unit)
 // A definition is known by its place alone. That of a template's parameter is where it starts.
 static Entity *find_definition(Index *index, const AstReference *reference)
 {
-    Place use = index_place(index, reference->use);
-    Place place = index_place(index, reference->declaration);
+    Site use = index_place(index, reference->use);
+    Site place = index_place(index, reference->declaration);
     Atom name = use.file && place.file ? word_at(index->env, use.file, use.offset) : ATOM_NONE;
     if (!index_wants(index, name))
         return NULL;
@@ -397,12 +397,13 @@ static void add_macros(Index *index, const Preprocessor *pp)
 static void add_include(Index *index, const IncludeNote *include)
 {
     Env *env = index->env;
-    Place place = index_place(index, include->start);
+    Site place = index_place(index, include->start);
     const char *text = place.file ? place.file->text + place.offset : "";
     if (index->only_name || (*text != '"' && *text != '<'))
         return;
     Entity model = {REFRACT_ENTITY_FILE, .name = include->file->name, .shown = include->file->name};
-    model.place = (Place){include->file, index->first_sources[source_add_file(env, include->file)], 0};
+    model.place =
+        (Site){include->file, index->first_sources[source_add_file(env, include->file)], 0};
     if (!map_get_pointer(&index->resolutions, place_key(place)))
         resolve(index, place, index_add_entity(index, model), false)->length =
             include->end - include->start;

@@ -21,7 +21,7 @@ typedef struct Namesakes {
     Entity *member;
     Entity *macro;
     Entity *latest; // The declaration that the scan has passed last.
-    Place latest_place;
+    Site latest_place;
 } Namesakes;
 
 typedef struct Mention {
@@ -49,7 +49,7 @@ typedef struct Index {
 // index.c
 
 void index_build(Index *index);
-Place index_place(const Index *index, SourceLoc loc);
+Site index_place(const Index *index, SourceLoc loc);
 Namesakes *index_namesakes(Index *index, Atom name);
 // The one entity of that name and place, or NULL if it has no place or its name is not asked for.
 Entity *index_declare(Index *index, Entity model, Atom name);
@@ -68,7 +68,7 @@ static inline bool index_wants(const Index *index, Atom name)
     return name && (!index->only_name || name == index->only_name);
 }
 
-static inline uint64_t place_key(Place place)
+static inline uint64_t place_key(Site place)
 {
     return map_pair_key(place.source, place.offset);
 }

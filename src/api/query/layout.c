@@ -88,7 +88,8 @@ const char *query_layout_text(Query *q, const Entity *entity)
             (block && strcmp(resource->name, block) == 0))
             append_binding(&out, resource);
     }
-    MemberSearch search = {is_field ? atom_text(q->env, entity->owner->name) : NULL, entity->name, 0};
+    MemberSearch search = {is_field ? atom_text(q->env, entity->owner->name) : NULL, entity->name,
+                           0};
     for (size_t i = 0; i < reflection->resource_count && !out.size; i++)
         append_offset(&out, reflection->resources[i], &search);
     return buffer_text(&out);

@@ -55,7 +55,8 @@ void query_answer_with_names(Query *q)
     answer->inactive_count = index.inactive.count;
 }
 
-// With it the index need hold only one name. ATOM_NONE if the offset is in no word or in a directive.
+// With it the index need hold only one name. ATOM_NONE if the offset is in no word or in a
+// directive.
 static Atom word_in_question(Query *q)
 {
     for (uint32_t i = 0; i < source_file_count(q->env); i++) {

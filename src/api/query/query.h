@@ -15,11 +15,11 @@
 typedef struct Query Query;
 
 // Where a token is spelled. For one in a macro's body that is in the #define.
-typedef struct Place {
+typedef struct Site {
     const SourceFile *file; // NULL if nowhere.
     uint32_t source;        // REFRACT_NO_SOURCE, cut short, for the text of -D.
     uint32_t offset;
-} Place;
+} Site;
 
 // Anything that has a name. The pointers are those that apply, and are known.
 typedef struct Entity {
@@ -35,11 +35,11 @@ typedef struct Entity {
     const AstStruct *owner; // Of a field.
     struct Macro *macro;
     int64_t value;     // Of an enumerator. Of a builtin, its row.
-    bool is_quoted; // Its text says more than the tree, as that of a template does.
+    bool is_quoted;    // Its text says more than the tree, as that of a template does.
     const char *shown; // A declaration that needs no more work.
 
     // In an index.
-    Place place;
+    Site place;
     uint32_t first_offset; // Where its declaration starts, if it has no range.
     struct Entity *group;  // Leads to the one that stands for its group.
     uint32_t number;
@@ -47,11 +47,11 @@ typedef struct Entity {
 } Entity;
 
 // A declaration that is being written.
-typedef struct Signature {
+typedef struct Description {
     Buffer text;
     TextVec parameters;
     const char *comment;
-} Signature;
+} Description;
 
 typedef enum CursorContext {
     CURSOR_IN_CODE,
@@ -95,7 +95,7 @@ typedef struct QueryLanguage {
     bool (*classify)(Query *q, const char *word, WordUse use, refract_entity_kind *kind);
     // Equal for functions of one name that a call could choose between.
     uint32_t (*overload_scope)(const AstFunction *function);
-    void (*describe_builtin)(Query *q, const Entity *entity, Signature *out);
+    void (*describe_builtin)(Query *q, const Entity *entity, Description *out);
     SyntaxErrorWatcher *watch;
     // For a cursor at which the parser has not stopped.
     void (*offer_after_parse)(Query *q);
@@ -116,7 +116,7 @@ struct Query {
     const char *typed; // The word at the cursor, or the part of it before the cursor.
     Bytes marked_text;
     bool awaits_member;
-    const AstExpr *object; // Whose members are offered.
+    const AstExpr *object;                // Whose members are offered.
     VEC(Entity *) offers[2 * RANK_COUNT]; // First those that start as the typed word does.
 
     // SDSL. The library is the query's own, since a kept outline would leave no notes.
@@ -165,7 +165,7 @@ _Noreturn void query_stop_with_offers(Query *q);
 
 // entity.c
 
-Place query_place(Env *env, SourceLoc loc);
+Site query_place(Env *env, SourceLoc loc);
 Entity query_variable_entity(AstUnit *unit, const AstVariable *variable);
 Entity query_function_entity(AstUnit *unit, const AstFunction *function);
 Entity query_macro_entity(const char *name, struct Macro *macro);
@@ -177,7 +177,7 @@ refract_entity *query_publish(Query *q, Entity *entity);
 // The same, with its declaration, its comment and its value.
 refract_entity *query_describe(Query *q, Entity *entity);
 // Adds a parameter to a declaration that ends in `(` or in another parameter.
-void query_add_parameter(Signature *signature, const char *text);
+void query_add_parameter(Description *description, const char *text);
 
 // layout.c
 

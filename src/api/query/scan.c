@@ -70,9 +70,9 @@ static bool is_word(const Scanner *s, const Lexeme *at, const char *list)
            query_is_among(atom_text(s->env, at->atom), atom_length(s->env, at->atom), list);
 }
 
-static Place place_of(const Scanner *s, const Lexeme *at)
+static Site place_of(const Scanner *s, const Lexeme *at)
 {
-    return (Place){s->file, s->source, at->start};
+    return (Site){s->file, s->source, at->start};
 }
 
 static void mention(Scanner *s, uint32_t start, uint32_t end, Entity *entity, bool is_declaration)
@@ -85,7 +85,7 @@ static void mention(Scanner *s, uint32_t start, uint32_t end, Entity *entity, bo
 // The namesake that was declared last, if that was within the present top-level declaration.
 static Entity *find_nearby(const Scanner *s, const Namesakes *namesakes)
 {
-    const Place *place = &namesakes->latest_place;
+    const Site *place = &namesakes->latest_place;
     return place->file == s->file && place->offset >= s->nesting.start ? namesakes->latest : NULL;
 }
 
@@ -216,8 +216,8 @@ static Entity *find_by_position(Scanner *s, const Lexeme *at, bool follows_seman
 {
     if (follows_semantic_colon && !is_word(s, at, "register packoffset"))
         return index_builtin(s->index, at->atom, REFRACT_ENTITY_SEMANTIC);
-    if (s->nesting.qualifier_depth && (at[-1].kind == TOKEN_LEFT_PAREN ||
-                                       at[-1].kind == TOKEN_COMMA || at[-1].kind == TOKEN_DOT))
+    if (s->nesting.qualifier_depth &&
+        (at[-1].kind == TOKEN_LEFT_PAREN || at[-1].kind == TOKEN_COMMA || at[-1].kind == TOKEN_DOT))
         return index_builtin(s->index, at->atom, REFRACT_ENTITY_ATTRIBUTE);
     if (at[-1].kind == TOKEN_LEFT_BRACKET && at[-2].kind != TOKEN_IDENTIFIER)
         return find_builtin(s, at, WORD_IN_BRACKETS);
@@ -391,7 +391,7 @@ static void find_inactive(Index *index, uint32_t source)
     const SourceNotes *notes = &index->q->notes;
     int32_t *changes = NULL;
     for (uint32_t i = 0; i < notes->false_groups.count; i++) {
-        Place first = index_place(index, notes->false_groups.items[i].first);
+        Site first = index_place(index, notes->false_groups.items[i].first);
         if (!first.file || first.source != source)
             continue;
         uint32_t start = first.offset;

@@ -41,7 +41,8 @@ const char *glsl_builtin_variable_name(uint32_t index)
 const BuiltinVariable *glsl_usable_variable(const Parser *p, uint32_t index)
 {
     const BuiltinVariable *row = &variables[index];
-    return has_feature(p, row->feature) && in_stages(p, row->read_by | row->written_by) ? row : NULL;
+    return has_feature(p, row->feature) && in_stages(p, row->read_by | row->written_by) ? row
+                                                                                        : NULL;
 }
 
 static const Qualifiers *qualifiers_with(Parser *p, uint64_t words)

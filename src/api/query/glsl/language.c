@@ -11,7 +11,8 @@ static const char layouts[] =
     ;
 
 static const char usual_types[] =
-    "void bool int uint float double vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 bvec3 "
+    "void bool int uint float double vec2 vec3 vec4 ivec2 ivec3 ivec4 uvec2 uvec3 uvec4 bvec2 "
+    "bvec3 "
     "bvec4 mat2 mat3 mat4 mat3x4 mat4x3 sampler sampler2D sampler3D samplerCube sampler2DArray "
     "sampler2DShadow texture2D image2D image3D subpassInput";
 static const char attributes[] = "unroll dont_unroll loop flatten dont_flatten branch";
@@ -85,9 +86,11 @@ static uint32_t overload_scope(const AstFunction *function)
 static const char *spell_pattern(Query *q, const char *word, size_t length)
 {
     static const char letters[] = "TfiubdhcCsSlL";
-    static const char prefixes[][4] = {"", "", "i", "u", "b", "d", "f16", "i8", "u8", "i16", "u16", "i64", "u64"};
-    static const char scalars[][10] = {"T", "float", "int", "uint", "bool", "double", "float16_t", "int8_t",
-                                       "uint8_t", "int16_t", "uint16_t", "int64_t", "uint64_t"};
+    static const char prefixes[][4] = {"",   "",   "i",   "u",   "b",   "d",  "f16",
+                                       "i8", "u8", "i16", "u16", "i64", "u64"};
+    static const char scalars[][10] = {"T",        "float",     "int",     "uint",    "bool",
+                                       "double",   "float16_t", "int8_t",  "uint8_t", "int16_t",
+                                       "uint16_t", "int64_t",   "uint64_t"};
     const char *mark = *word == '>' ? "out " : *word == '&' ? "inout " : "";
     if (strchr(">&@#", *word)) {
         word++;
@@ -95,7 +98,9 @@ static const char *spell_pattern(Query *q, const char *word, size_t length)
     }
     const char *letter = strchr(letters, word[0]);
     if (!letter || length < 2)
-        return word[0] == 'A' ? "accelerationStructureEXT" : word[0] == 'Q' ? "rayQueryEXT" : "void";
+        return word[0] == 'A'   ? "accelerationStructureEXT"
+               : word[0] == 'Q' ? "rayQueryEXT"
+                                : "void";
     size_t row = (size_t)(letter - letters);
     Arena *arena = q->env->arena;
     if (word[1] == '1')
@@ -108,14 +113,14 @@ static const char *spell_pattern(Query *q, const char *word, size_t length)
 }
 
 // The functions on textures and images have no signatures in the table, but regular names.
-static void add_texture_parameters(const char *name, Signature *out)
+static void add_texture_parameters(const char *name, Description *out)
 {
     static const struct {
         char part[8];
         char parameter[12];
     } optional[] = {
-        {"Lod", "float lod"}, {"Fetch", "int lod"}, {"Grad", "vec dPdx"},
-        {"Grad", "vec dPdy"}, {"Offset", "ivec offset"}, {"Store", "gvec4 data"},
+        {"Lod", "float lod"},  {"Fetch", "int lod"},      {"Grad", "vec dPdx"},
+        {"Grad", "vec dPdy"},  {"Offset", "ivec offset"}, {"Store", "gvec4 data"},
         {"Swap", "T compare"}, {"Atomic", "T data"},
     };
     bool is_image = name[0] == 'i';
@@ -133,7 +138,7 @@ static void add_texture_parameters(const char *name, Signature *out)
     }
 }
 
-static void describe_builtin(Query *q, const Entity *entity, Signature *out)
+static void describe_builtin(Query *q, const Entity *entity, Description *out)
 {
     const char *word = glsl_usable_signature(parser_of(q->unit), (uint32_t)entity->value - 1);
     size_t length = strcspn(word, " ");
@@ -176,19 +181,21 @@ static void offer_builtins(Query *q, const Parser *p)
         if (!query_wants(q, name) || !glsl_usable_signature(p, i) ||
             (!query_lists_overloads(q) && strcmp(name, offered) == 0))
             continue;
-        query_offer(q, (Entity){REFRACT_ENTITY_FUNCTION, REFRACT_ENTITY_BUILT_IN, name, .value = i + 1},
-                    RANK_BUILT_IN);
+        query_offer(
+            q, (Entity){REFRACT_ENTITY_FUNCTION, REFRACT_ENTITY_BUILT_IN, name, .value = i + 1},
+            RANK_BUILT_IN);
         offered = name;
     }
     for (uint32_t i = 0; (name = glsl_builtin_variable_name(i)); i++) {
         const BuiltinVariable *row = query_wants(q, name) ? glsl_usable_variable(p, i) : NULL;
         if (!row)
             continue;
-        const char *shown = arena_format(p->arena, "%s %s %s%s",
-                                         in_stages(p, row->written_by) ? "out" : "in", row->type,
-                                         name, row->is_array ? "[]" : "");
-        query_offer(q, (Entity){REFRACT_ENTITY_VARIABLE, REFRACT_ENTITY_BUILT_IN, name, .shown = shown},
-                    RANK_BUILT_IN);
+        const char *shown =
+            arena_format(p->arena, "%s %s %s%s", in_stages(p, row->written_by) ? "out" : "in",
+                         row->type, name, row->is_array ? "[]" : "");
+        query_offer(
+            q, (Entity){REFRACT_ENTITY_VARIABLE, REFRACT_ENTITY_BUILT_IN, name, .shown = shown},
+            RANK_BUILT_IN);
     }
     query_offer_words(q, REFRACT_ENTITY_TYPE, usual_types);
     for (Keyword keyword = 0; keyword < KEYWORD_RESERVED; keyword++)
@@ -260,6 +267,6 @@ static void offer_after_parse(Query *q)
 
 QueryLanguage query_glsl_language(void)
 {
-    return (QueryLanguage){spell, append_qualifiers, classify, overload_scope,
-                           describe_builtin, watch, offer_after_parse};
+    return (QueryLanguage){spell, append_qualifiers, classify, overload_scope, describe_builtin,
+                           watch, offer_after_parse};
 }

@@ -83,9 +83,17 @@ static uint32_t coordinate_size(const Query *q, const BuiltinRow *row, BuiltinSh
 static const char *type_of(Query *q, const BuiltinRow *row, BuiltinPattern pattern)
 {
     static const char suffixes[][4] = {
-        [SHAPE_2] = "2",     [SHAPE_3] = "3",     [SHAPE_4] = "4",      [SHAPE_VECTOR_OF_1] = "1",
-        [SHAPE_3X4] = "3x4", [SHAPE_4X3] = "4x3", [SHAPE_COMMON] = "N", [SHAPE_TRANSPOSED] = "CxR",
-        [SHAPE_LEFT_FACTOR] = "RxN", [SHAPE_RIGHT_FACTOR] = "NxC", [SHAPE_PRODUCT] = "RxC",
+        [SHAPE_2] = "2",
+        [SHAPE_3] = "3",
+        [SHAPE_4] = "4",
+        [SHAPE_VECTOR_OF_1] = "1",
+        [SHAPE_3X4] = "3x4",
+        [SHAPE_4X3] = "4x3",
+        [SHAPE_COMMON] = "N",
+        [SHAPE_TRANSPOSED] = "CxR",
+        [SHAPE_LEFT_FACTOR] = "RxN",
+        [SHAPE_RIGHT_FACTOR] = "NxC",
+        [SHAPE_PRODUCT] = "RxC",
         [SHAPE_LOCATION] = "",
     };
     const char *element = element_name(q, pattern_element(pattern));
@@ -102,13 +110,20 @@ static const char *parameter_of(Query *q, const BuiltinRow *row, BuiltinPattern 
 {
     static const char directions[][7] = {"", "out ", "inout ", "inout "};
     static const char roles[ROLE_COUNT][14] = {
-        [ROLE_SAMPLED] = " texture",     [ROLE_SAMPLER] = " sampler",
-        [ROLE_COORDINATE] = " location", [ROLE_LEVEL] = " level",
-        [ROLE_BIAS] = " bias",           [ROLE_DDX] = " ddx",
-        [ROLE_DDY] = " ddy",             [ROLE_MIN_LEVEL] = " clamp",
-        [ROLE_COMPARE] = " compare",     [ROLE_OFFSET] = " offset",
-        [ROLE_SAMPLE_INDEX] = " sample", [ROLE_STATUS] = " status",
-        [ROLE_LEVEL_COUNT] = " levels",  [ROLE_SAMPLE_COUNT] = " samples",
+        [ROLE_SAMPLED] = " texture",
+        [ROLE_SAMPLER] = " sampler",
+        [ROLE_COORDINATE] = " location",
+        [ROLE_LEVEL] = " level",
+        [ROLE_BIAS] = " bias",
+        [ROLE_DDX] = " ddx",
+        [ROLE_DDY] = " ddy",
+        [ROLE_MIN_LEVEL] = " clamp",
+        [ROLE_COMPARE] = " compare",
+        [ROLE_OFFSET] = " offset",
+        [ROLE_SAMPLE_INDEX] = " sample",
+        [ROLE_STATUS] = " status",
+        [ROLE_LEVEL_COUNT] = " levels",
+        [ROLE_SAMPLE_COUNT] = " samples",
     };
     if (pattern & PATTERN_REPEATS)
         return "...";
@@ -146,7 +161,7 @@ static const char *explain(Query *q, const BuiltinRow *row, const char *signatur
     return buffer_text(&text);
 }
 
-void query_hlsl_describe_builtin(Query *q, const Entity *entity, Signature *out)
+void query_hlsl_describe_builtin(Query *q, const Entity *entity, Description *out)
 {
     const BuiltinRow *row = builtin_id_row((uint32_t)entity->value);
     buffer_format(&out->text, "%s %s(", type_of(q, row, row->result), row->name);

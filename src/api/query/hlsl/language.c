@@ -38,8 +38,9 @@ static const char *spell(AstUnit *unit, const AstType *type)
 
 static void append_qualifiers(Buffer *out, const AstVariable *variable)
 {
-    static const uint32_t shown[] = {AST_STATIC,  AST_GROUPSHARED,       AST_UNIFORM,        AST_CONST,
-                                     AST_PRECISE, AST_GLOBALLY_COHERENT, AST_NOINTERPOLATION};
+    static const uint32_t shown[] = {AST_STATIC,         AST_GROUPSHARED, AST_UNIFORM,
+                                     AST_CONST,          AST_PRECISE,     AST_GLOBALLY_COHERENT,
+                                     AST_NOINTERPOLATION};
     for (size_t i = 0; i < COUNT_OF(shown); i++) {
         if (variable->qualifiers & shown[i])
             buffer_format(out, "%s ", hlsl_qualifier_text(shown[i]));
@@ -96,8 +97,9 @@ static uint32_t overload_scope(const AstFunction *function)
     while (scope->kind == SCOPE_TEMPLATE)
         scope = scope->parent;
     const AstStruct *record = scope->kind == SCOPE_RECORD ? scope->type->record : NULL;
-    bool is_related = record && (scope->instance || record->is_interface || record->interfaces.count ||
-                                 (record->fields.count && record->fields.items[0]->is_base));
+    bool is_related =
+        record && (scope->instance || record->is_interface || record->interfaces.count ||
+                   (record->fields.count && record->fields.items[0]->is_base));
     return is_related ? UINT32_MAX : scope->id;
 }
 
@@ -156,7 +158,8 @@ static void offer_declared(Query *q, Parser *p, Scope *scope)
     for (Atom atom = 1; atom < p->name_capacity; atom++) {
         const Name *name = p->names[atom];
         if (!name || (!name->local && !name->global && !name->is_member) ||
-            !query_wants(q, text_of(p, atom)) || strstr(text_of(p, atom), "operator") == text_of(p, atom))
+            !query_wants(q, text_of(p, atom)) ||
+            strstr(text_of(p, atom), "operator") == text_of(p, atom))
             continue;
         const Symbol *symbol =
             scope ? hlsl_lookup_in(p, scope, atom, WANT_ANY) : hlsl_lookup(p, atom, WANT_ANY);
@@ -296,6 +299,7 @@ static void offer_after_parse(Query *q)
 
 QueryLanguage query_hlsl_language(void)
 {
-    return (QueryLanguage){spell, append_qualifiers, classify, overload_scope,
-                           query_hlsl_describe_builtin, watch, offer_after_parse};
+    return (QueryLanguage){
+        spell, append_qualifiers, classify, overload_scope, query_hlsl_describe_builtin,
+        watch, offer_after_parse};
 }

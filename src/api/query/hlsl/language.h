@@ -15,6 +15,6 @@ void query_hlsl_offer_symbol(Query *q, Parser *p, const Symbol *symbol, Rank ran
 
 // The intrinsics whose names start with `prefix`, without that. With an object, its methods.
 void query_hlsl_offer_builtins(Query *q, const char *prefix, const AstExpr *object);
-void query_hlsl_describe_builtin(Query *q, const Entity *entity, Signature *out);
+void query_hlsl_describe_builtin(Query *q, const Entity *entity, Description *out);
 
 #endif

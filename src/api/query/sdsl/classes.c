@@ -52,7 +52,8 @@ void query_run_sdsl(Query *q)
     const char *name = options->source_name + strlen(options->source_name);
     while (name > options->source_name && name[-1] != '/' && name[-1] != '\\')
         name--;
-    VEC_PUSH(env->arena, &q->sources->files, (GivenFile){name, {options->source, options->source_size}});
+    VEC_PUSH(env->arena, &q->sources->files,
+             (GivenFile){name, {options->source, options->source_size}});
     q->given.file = q->given.file ? name : NULL;
     Atom stem = atom_intern(env, name, strlen(name) - strlen(".sdsl"));
     const SourceFile *file = library_find(env, q->sources, stem, ".sdsl");
@@ -149,7 +150,8 @@ static void offer_members(Query *q, const Mixin *mixin, uint32_t kinds)
         for (uint32_t at = 0; at < ancestor->outline->members.count; at++) {
             const Member *member = ancestor->outline->members.items[at];
             uint32_t owner = map_get(&known, member->name->atom);
-            if (!(kinds >> member->kind & 1) || (owner && (owner != i + 1 || !query_lists_overloads(q))))
+            if (!(kinds >> member->kind & 1) ||
+                (owner && (owner != i + 1 || !query_lists_overloads(q))))
                 continue;
             map_put(q->env->arena, &known, member->name->atom, i + 1);
             query_offer(q, member_entity(q->env, ancestor->document, member), RANK_NEAR);
@@ -181,7 +183,8 @@ static void watch(Env *env, void *parser, const AstExpr *object)
     Query *q = query_of(env);
     Parser *p = parser;
     const Token *mark = NULL;
-    Mixin *mixin = !object && query_finds_mark(q, p->at, &mark) ? sdsl_current_mixin(mixer_of(p)) : NULL;
+    Mixin *mixin =
+        !object && query_finds_mark(q, p->at, &mark) ? sdsl_current_mixin(mixer_of(p)) : NULL;
     if (mixin && !q->cursor.follows_dot) {
         offer_members(q, mixin, 1 << MEMBER_SLOT);
         query_offer_words(q, REFRACT_ENTITY_KEYWORD, keywords);
