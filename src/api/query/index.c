@@ -97,13 +97,23 @@ static Resolution *resolve(Index *index, Site place, Entity *entity, bool is_dec
     return added;
 }
 
+// A name that is not spelled at its place comes from ##, unless the mixer has generated it.
+static bool may_be_pasted(const Index *index)
+{
+    return index->env->language->kind != LANGUAGE_SDSL;
+}
+
 static void refer(Index *index, SourceLoc use, Entity *entity, bool is_declaration)
 {
     Site place = entity ? index_place(index, use) : (Site){0};
-    if (place.file && is_spelled_at(place, entity->name))
-        resolve(index, place, entity, is_declaration);
-    else if (place.file && source_is_in_expansion(use))
+    if (!place.file)
+        return;
+    bool is_spelled = is_spelled_at(place, entity->name);
+    if (!is_spelled && may_be_pasted(index))
         entity->flags |= REFRACT_ENTITY_PASTED;
+    // The first part of a pasted name stands for the whole.
+    if (is_spelled || may_be_pasted(index))
+        resolve(index, place, entity, is_declaration && is_spelled);
 }
 
 static void join_namesakes(Index *index, Entity *entity, Atom name)
@@ -135,10 +145,10 @@ Entity *index_declare(Index *index, Entity model, Atom name)
         (env->language->kind == LANGUAGE_GLSL && strncmp(model.name, "gl_", strlen("gl_")) == 0))
         return NULL;
     bool is_pasted = !is_spelled_at(model.place, model.name);
-    if (is_pasted && !source_is_in_expansion(model.loc))
+    if (is_pasted && !may_be_pasted(index))
         return NULL;
+    SourceLoc loc = model.loc;
     if (is_pasted) {
-        model.flags |= REFRACT_ENTITY_PASTED;
         for (SourceExpansion expansion; source_expansion(env, model.loc, &expansion);)
             model.loc = expansion.use;
         model.place = index_place(index, model.loc);
@@ -157,7 +167,9 @@ Entity *index_declare(Index *index, Entity model, Atom name)
     }
     *number = index->entities.count + 1;
     Entity *entity = index_add_entity(index, model);
-    if (!is_pasted)
+    if (is_pasted)
+        refer(index, loc, entity, false);
+    else
         resolve(index, model.place, entity, true);
     join_namesakes(index, entity, name);
     return entity;
@@ -325,8 +337,10 @@ static void add_declarations(Index *index, AstUnit *unit)
     for (uint32_t i = 0; i < unit->redeclarations.count; i++) {
         const AstRedeclaration *each = &unit->redeclarations.items[i];
         refer(index, each->loc, declare_function(index, unit, each->function), true);
-        for (uint32_t at = 0; at < each->parameter_count; at++)
-            add_variable(index, unit, each->parameters[at]);
+        for (uint32_t at = 0; at < each->parameter_count; at++) {
+            if (each->parameters[at]->loc != each->loc)
+                add_variable(index, unit, each->parameters[at]);
+        }
     }
     add_techniques(index, unit);
 }

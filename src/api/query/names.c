@@ -73,14 +73,24 @@ static Atom word_in_question(Query *q)
     return ATOM_NONE;
 }
 
+static const Mention *find_mention(const Index *index, size_t offset)
+{
+    for (uint32_t i = 0; i < index->mentions.count; i++) {
+        refract_span span = index->mentions.items[i].span;
+        if (span.start <= offset && offset <= span.end)
+            return &index->mentions.items[i];
+    }
+    return NULL;
+}
+
 void query_answer_with_description(Query *q)
 {
     Index index = make_index(q, word_in_question(q));
-    const Mention *found = NULL;
-    for (uint32_t i = 0; i < index.mentions.count && !found; i++) {
-        refract_span span = index.mentions.items[i].span;
-        if (span.start <= q->given.offset && q->given.offset <= span.end)
-            found = &index.mentions.items[i];
+    const Mention *found = find_mention(&index, q->given.offset);
+    // The word may be a part of another name.
+    if (!found && index.only_name) {
+        index = make_index(q, ATOM_NONE);
+        found = find_mention(&index, q->given.offset);
     }
     if (!found)
         return;

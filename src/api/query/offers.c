@@ -66,7 +66,7 @@ void query_offer_fields(Query *q, const AstStruct *record)
 static void offer_swizzle(Query *q, const AstType *type, const char *name, uint32_t count)
 {
     const AstType *result = ast_type_scalar_or_vector(q->unit, type->scalar, count);
-    Entity entity = {REFRACT_ENTITY_SWIZZLE, REFRACT_ENTITY_BUILT_IN, name};
+    Entity entity = {REFRACT_ENTITY_SWIZZLE, REFRACT_ENTITY_BUILT_IN, .name = name};
     entity.shown = arena_format(q->env->arena, "%s %s", q->language.spell(q->unit, result), name);
     query_offer(q, entity, RANK_NEAR);
 }

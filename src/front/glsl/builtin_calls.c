@@ -122,7 +122,7 @@ const char *glsl_builtin_function_name(uint32_t index)
 const char *glsl_usable_signature(const Parser *p, uint32_t index)
 {
     const Function *row = &functions[index];
-    return has_feature(p, row->feature) && in_stages(p, row->stages) ? row->signature : NULL;
+    return has_feature(p, row->feature) && in_stages(p, row->stages) ? signature_of(row) : NULL;
 }
 
 bool glsl_names_builtin_function(Parser *p, Atom name)

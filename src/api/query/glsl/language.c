@@ -82,34 +82,35 @@ static uint32_t overload_scope(const AstFunction *function)
     return 0;
 }
 
-// One word of a signature in functions.def, in the notation of GLSL's specification.
-static const char *spell_pattern(Query *q, const char *word, size_t length)
+// One word of a signature in functions.def, much as GLSL's specification writes it.
+static const char *spell_pattern(Query *q, const char *word)
 {
-    static const char letters[] = "TfiubdhcCsSlL";
-    static const char prefixes[][4] = {"",   "",   "i",   "u",   "b",   "d",  "f16",
-                                       "i8", "u8", "i16", "u16", "i64", "u64"};
-    static const char scalars[][10] = {"T",        "float",     "int",     "uint",    "bool",
-                                       "double",   "float16_t", "int8_t",  "uint8_t", "int16_t",
-                                       "uint16_t", "int64_t",   "uint64_t"};
+    static const struct {
+        char letter;
+        char prefix[4];
+        char scalar[10];
+    } rows[] = {
+        {'T', "", "T"},           {'f', "", "float"},      {'i', "i", "int"},
+        {'u', "u", "uint"},       {'b', "b", "bool"},      {'d', "d", "double"},
+        {'I', "i", "int"},        {'U', "u", "uint"},      {'h', "f16", "float16_t"},
+        {'c', "i8", "int8_t"},    {'C', "u8", "uint8_t"},  {'s', "i16", "int16_t"},
+        {'S', "u16", "uint16_t"}, {'l', "i64", "int64_t"}, {'L', "u64", "uint64_t"},
+    };
     const char *mark = *word == '>' ? "out " : *word == '&' ? "inout " : "";
-    if (strchr(">&@#", *word)) {
-        word++;
-        length--;
-    }
-    const char *letter = strchr(letters, word[0]);
-    if (!letter || length < 2)
-        return word[0] == 'A'   ? "accelerationStructureEXT"
-               : word[0] == 'Q' ? "rayQueryEXT"
-                                : "void";
-    size_t row = (size_t)(letter - letters);
+    word += !is_letter(*word) && *word != '-';
+    size_t row = 0;
+    while (row < COUNT_OF(rows) && rows[row].letter != *word)
+        row++;
+    if (row == COUNT_OF(rows))
+        return *word == 'A' ? "accelerationStructureEXT" : *word == 'Q' ? "rayQueryEXT" : "void";
     Arena *arena = q->env->arena;
-    if (word[1] == '1')
-        return arena_format(arena, "%s%s", mark, scalars[row]);
-    if (word[1] == 'n')
-        return arena_format(arena, "%sgen%.*sType", mark, row != 0, (char[]){to_upper(word[0])});
-    bool is_matrix = strchr("mqtox", word[1]) != NULL;
-    return arena_format(arena, "%s%s%s%.*s", mark, prefixes[row], is_matrix ? "mat" : "vec",
-                        is_digit(word[1]), word + 1);
+    char shape = word[1];
+    if (shape == '1')
+        return arena_format(arena, "%s%s", mark, rows[row].scalar);
+    if (shape == 'n')
+        return arena_format(arena, "%sgen%.*sType", mark, row != 0, (char[]){to_upper(*word)});
+    return arena_format(arena, "%s%s%s%.*s", mark, rows[row].prefix,
+                        strchr("mqtox", shape) ? "mat" : "vec", is_digit(shape), &shape);
 }
 
 // The functions on textures and images have no signatures in the table, but regular names.
@@ -143,7 +144,7 @@ static void describe_builtin(Query *q, const Entity *entity, Description *out)
     const char *word = glsl_usable_signature(parser_of(q->unit), (uint32_t)entity->value - 1);
     size_t length = strcspn(word, " ");
     if (length)
-        buffer_format(&out->text, "%s ", spell_pattern(q, word, length));
+        buffer_format(&out->text, "%s ", spell_pattern(q, word));
     buffer_format(&out->text, "%s(", entity->name);
     if (!length && entity->name[0] == 'd')
         query_add_parameter(out, "...");
@@ -152,7 +153,7 @@ static void describe_builtin(Query *q, const Entity *entity, Description *out)
     while (word[length]) {
         word += length + 1;
         length = strcspn(word, " ");
-        query_add_parameter(out, spell_pattern(q, word, length));
+        query_add_parameter(out, spell_pattern(q, word));
     }
     buffer_append_char(&out->text, ')');
 }
