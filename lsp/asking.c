@@ -175,7 +175,7 @@ Reply lsp_ask_about_text(Server *server, const File *file, refract_query_kind ki
         enter(lsp_folder_of(&server->scratch, file->path));
     Reply reply = {0};
     refract_query_options query = {sizeof query, &options, .kind = kind};
-    refract_query(server->context, &query, &reply.result, &reply.answer);
+    refract_query(server->text_context, &query, &reply.result, &reply.answer);
     return reply;
 }
 

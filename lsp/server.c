@@ -221,6 +221,7 @@ int lsp_main(char **arguments)
     }
     Server *server = memset(lsp_reallocate(NULL, sizeof *server), 0, sizeof *server);
     server->context = refract_context_create(NULL);
+    server->text_context = refract_context_create(NULL);
     server->message_number = 1;
     Inbox inbox = {0};
     lsp_open_transport();
@@ -238,6 +239,7 @@ int lsp_main(char **arguments)
     lsp_free_text(&server->out);
     lsp_free_text(&inbox.bytes);
     refract_context_destroy(server->context);
+    refract_context_destroy(server->text_context);
     free(server);
     return status;
 }

@@ -79,6 +79,7 @@ enum {
 
 typedef struct Server {
     refract_context *context;
+    refract_context *text_context; // A file may need decoding while the other is compiling.
     Region lasting;
     Region scratch; // For one message, or one check.
     size_t message_number;

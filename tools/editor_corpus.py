@@ -18,6 +18,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import islice
 from pathlib import Path
 
 from testing.editor import Editor, Refusal, apply_edits, index_of, path_of, read_text
@@ -38,6 +39,7 @@ WORDS = re.compile(
     re.S | re.M,
 )
 NEW_NAME = "renamedByTheEditor"
+MAX_COMPARED_JOBS = 4
 Jobs = dict[str, list[list[str]]]  # By file.
 
 
@@ -141,13 +143,14 @@ def check_rename(
             changes = editor.ask("rename", path, index, newName=NEW_NAME)["changes"]
         except Refusal:
             continue
-        before = [compile_job(command, folder, job) for job in jobs[name]]
+        compared = jobs[name][:MAX_COMPARED_JOBS]
+        before = [compile_job(command, folder, job) for job in compared]
         links = {path_of(uri): os.readlink(path_of(uri)) for uri in changes}
         for uri, edits in changes.items():
             text = apply_edits(read_text(path_of(uri)), edits)
             path_of(uri).unlink()
             path_of(uri).write_text(text, newline="")
-        after = [compile_job(command, folder, job) for job in jobs[name]]
+        after = [compile_job(command, folder, job) for job in compared]
         for changed, original in links.items():
             changed.unlink()
             changed.symlink_to(original)
@@ -160,10 +163,12 @@ def check_rename(
 
 
 def check_names(command: Path, source: Path, jobs: Jobs, count: int) -> Counter[str]:
-    """Takes the largest files."""
+    """Takes the largest files that compile."""
     tally: Counter[str] = Counter()
     with open_copy(command, source, jobs) as (editor, folder):
-        for name in sorted(jobs, key=lambda name: -(source / name).stat().st_size)[:count]:
+        by_size = sorted(jobs, key=lambda name: -(source / name).stat().st_size)
+        sound = (name for name in by_size if compile_job(command, folder, jobs[name][0]))
+        for name in islice(sound, count):
             editor.open(folder / name)
             check_identifiers(editor, folder / name, tally)
             for kind in ("function", "property", "macro"):
@@ -179,7 +184,8 @@ def main() -> int:
     )
     parser.add_argument("mode", choices=["errors", "names"])
     parser.add_argument("--build", type=Path, default=Path("build"))
-    parser.add_argument("--sources", type=Path, default=Path("/tmp/refract-corpus"))
+    corpus = Path(tempfile.gettempdir()) / "refract-corpus"
+    parser.add_argument("--sources", type=Path, default=corpus)
     parser.add_argument("--projects", nargs="+", metavar="OWNER+NAME")
     parser.add_argument("--all-jobs", action="store_true")
     parser.add_argument("--files", type=int, default=4, help="of each project, for 'names'")

@@ -193,9 +193,9 @@ class ProjectTest(ServerCase):
         self.assertRaises(Refusal, self.ask, "refract/chooseJob", MESH, job="none")
 
     def test_a_header_in_another_encoding(self) -> None:
-        self.write("wide.hlsli", "/* é */ static const int WIDE = 1;".encode("utf-16"))
-        self.open("new.hlsl", '#include "wide.hlsli"\nint f() { return WIDE; }')
-        self.assertEqual(self.definition("new.hlsl", "WI|DE"), "wide.hlsli:1:WIDE")
+        self.write("wide.h", "/* é */ static const int WIDE = 1;".encode("utf-16"))
+        self.open("new.hlsl", '#include "wide.h"\nint f() { return WIDE; }')
+        self.assertEqual(self.definition("new.hlsl", "WI|DE"), "wide.h:1:WIDE")
 
     def test_listings(self) -> None:
         self.assertIn("dx.op.sample", self.ask("refract/listing", MESH)["code"])

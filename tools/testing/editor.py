@@ -5,6 +5,10 @@ import os
 import re
 import select
 import subprocess
+import sys
+import tempfile
+import time
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlparse
@@ -30,9 +34,13 @@ def position_of(text: str, index: int) -> dict[str, int]:
     return {"line": len(lines) - 1, "character": units(lines[-1])}
 
 
+@lru_cache(maxsize=1)
+def line_starts(text: str) -> list[int]:
+    return [0, *(end.end() for end in LINE_END.finditer(text))]
+
+
 def index_of(text: str, position: dict[str, int]) -> int:
-    starts = [0, *(end.end() for end in LINE_END.finditer(text))]
-    start = starts[position["line"]]
+    start = line_starts(text)[position["line"]]
     encoded = text[start:start + position["character"]].encode("utf-16-le")
     return start + len(encoded[: 2 * position["character"]].decode("utf-16-le"))
 
@@ -69,6 +77,7 @@ class Editor:
         self.process = subprocess.Popen(
             [command, "lsp"], stdin=subprocess.PIPE, stdout=subprocess.PIPE, bufsize=0
         )
+        self.sent = bytearray()
         self.received = b""
         self.count = 0
         self.texts: dict[Path, str] = {}
@@ -86,15 +95,23 @@ class Editor:
         with self.process:
             if failure and not issubclass(failure, Refusal):
                 self.process.kill()
+                if issubclass(failure, ServerError):
+                    self.keep_messages()
                 return
             self.request("shutdown", None)
             self.notify("exit", None)
         if self.process.returncode:
             raise ServerError(f"the server ended with status {self.process.returncode}")
 
+    def keep_messages(self) -> None:
+        with tempfile.NamedTemporaryFile(prefix="refract-lsp-", delete=False) as file:
+            file.write(self.sent)
+        print(f"To repeat the failure: refract lsp < {file.name}", file=sys.stderr)
+
     def send_bytes(self, body: bytes) -> None:
         assert self.process.stdin
         data = memoryview(b"Content-Length: %d\r\n\r\n" % len(body) + body)
+        self.sent += data
         try:
             while data:
                 data = data[os.write(self.process.stdin.fileno(), data):]
@@ -173,20 +190,20 @@ class Editor:
         legend = self.capabilities["semanticTokensProvider"]["legend"]
         data = self.ask("semanticTokens/full", path)["data"]
         text = self.texts[path]
-        starts = [0, *(end.end() for end in LINE_END.finditer(text)), len(text)]
         tokens, line, column = [], 0, 0
         for at in range(0, len(data), 5):
             down, right, length, kind, bits = data[at:at + 5]
             line, column = line + down, right if down else column + right
-            whole = text[starts[line]:starts[line + 1]]
-            start = index_of(whole, {"line": 0, "character": column})
-            end = index_of(whole, {"line": 0, "character": column + length})
+            start = index_of(text, {"line": line, "character": column})
+            end = index_of(text, {"line": line, "character": column + length})
             modifiers = [name for i, name in enumerate(legend["tokenModifiers"]) if bits >> i & 1]
-            tokens.append(
-                (starts[line] + start, whole[start:end], legend["tokenTypes"][kind], modifiers)
-            )
+            tokens.append((start, text[start:end], legend["tokenTypes"][kind], modifiers))
         return tokens
 
     def cpu_seconds(self) -> float:
         """All that the server has used so far. Only Linux tells it so exactly."""
-        return int(Path(f"/proc/{self.process.pid}/schedstat").read_text().split()[0]) / 1e9
+        folder = Path(f"/proc/{self.process.pid}")
+        # The count is up to date once the process sleeps.
+        while (folder / "stat").read_text().rpartition(")")[2].split()[0] == "R":
+            time.sleep(0.001)
+        return int((folder / "schedstat").read_text().split()[0]) / 1e9

@@ -219,7 +219,8 @@ static Entity *find_by_position(Scanner *s, const Lexeme *at, bool follows_seman
     if (s->nesting.qualifier_depth &&
         (at[-1].kind == TOKEN_LEFT_PAREN || at[-1].kind == TOKEN_COMMA || at[-1].kind == TOKEN_DOT))
         return index_builtin(s->index, at->atom, REFRACT_ENTITY_ATTRIBUTE);
-    if (at[-1].kind == TOKEN_LEFT_BRACKET && at[-2].kind != TOKEN_IDENTIFIER)
+    if (at[-1].kind == TOKEN_LEFT_BRACKET &&
+        (at[-2].kind != TOKEN_IDENTIFIER || at[-1].starts_line || is_word(s, at - 2, "struct else")))
         return find_builtin(s, at, WORD_IN_BRACKETS);
     return NULL;
 }
@@ -273,7 +274,8 @@ static void follow_punctuator(Scanner *s, const Lexeme *at)
     TokenKind kind = at->kind;
     if (kind == TOKEN_LEFT_PAREN) {
         nesting->parentheses++;
-        if (is_word(s, at - 1, "register packoffset layout"))
+        if (is_word(s, at - 1, "register packoffset layout") ||
+            (at[-2].kind == TOKEN_COLON && is_word(s, at - 1, "read write")))
             nesting->qualifier_depth = nesting->parentheses;
     } else if (kind == TOKEN_RIGHT_PAREN && nesting->parentheses) {
         if (nesting->qualifier_depth == nesting->parentheses--)
