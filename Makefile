@@ -3,7 +3,7 @@ BUILD ?= build
 CMAKE_FLAGS ?=
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all demo d3dcompiler dxcompiler windows-package test test-programs bench lint format clean
+.PHONY: all vsix demo d3dcompiler dxcompiler windows-package test test-programs bench lint format clean
 
 all:
 	@tools/install.sh build
@@ -29,6 +29,11 @@ d3dcompiler-%:
 	cmake -B $(BUILD)/windows-$* --toolchain d3dcompiler/mingw.cmake -DWINDOWS_ARCHITECTURE=$* \
 	      $(CMAKE_FLAGS)
 	cmake --build $(BUILD)/windows-$* --target windows-libraries
+
+# Leaves the extension for VS Code in $(BUILD)/refract.vsix.
+vsix: all
+	@tools/install.sh vscode
+	editors/vscode/pack.sh $(BUILD)
 
 windows-package: d3dcompiler-x86_64
 	cmake --build $(BUILD)/windows-x86_64 --target package

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for the named jobs: build, windows, test, bench or lint.
+# Installs what is missing for the named jobs: build, windows, vscode, test, bench or lint.
 #
 # Packages come from Debian. Where micromamba exists, lavapipe, SPIRV-Tools and glslang come from
 # conda-forge instead, into build/tools, because Debian's are years older. Dawn comes from
@@ -13,6 +13,7 @@ packages=
 needs_vulkan_tools=false
 needs_node_modules=false
 needs_dawn=false
+needs_neovim=false
 needs_vkd3d=false
 
 want_program() {
@@ -61,6 +62,14 @@ install_node_modules() {
     echo "Installing the packages of package.json from npm into $root/node_modules"
     npm ci --loglevel error --prefix "$root" >/dev/null
     cp "$root/package-lock.json" "$installed"
+}
+
+# Debian's is too old for the lines in the manual.
+install_neovim() {
+    if [ ! -x "$root/build/nvim/bin/nvim" ] && command -v micromamba >/dev/null; then
+        echo "Installing Neovim from conda-forge into $root/build/nvim"
+        micromamba create --yes --quiet --prefix "$root/build/nvim" --channel conda-forge nvim=0.12
+    fi
 }
 
 install_dawn() {
@@ -120,6 +129,9 @@ for job; do
         want_program x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
         want_program i686-w64-mingw32-gcc gcc-mingw-w64-i686-win32
         ;;
+    vscode)
+        want_node_modules
+        ;;
     test)
         want_program python3 python3
         want_program pkg-config pkg-config
@@ -130,6 +142,7 @@ for job; do
         want_program chromium chromium
         want_node_modules
         needs_dawn=true
+        needs_neovim=true
         needs_vkd3d=true
         want_packages libegl-dev libegl-mesa0 libgl-dev libopengl-dev
         want_packages wine wine64 xvfb libgl1 libgl1-mesa-dri
@@ -146,7 +159,7 @@ for job; do
         want_node_modules
         ;;
     *)
-        echo "usage: $0 build|windows|test|bench|lint..." >&2
+        echo "usage: $0 build|windows|vscode|test|bench|lint..." >&2
         exit 2
         ;;
     esac
@@ -159,6 +172,9 @@ fi
 [ -z "$packages" ] || install_from_debian
 if $needs_node_modules; then
     install_node_modules
+fi
+if $needs_neovim; then
+    install_neovim
 fi
 if $needs_dawn; then
     install_dawn

@@ -83,7 +83,9 @@ for (const [request, parameters, isRight] of requests) {
     const answer = await ask(request, parameters);
     assert.ok(isRight(answer), `${request.method ?? request}: ${JSON.stringify(answer)}`);
 }
+const checked = nextDiagnostics();
 await assert.rejects(ask('refract/chooseJob', {textDocument, job: 'none'}), /no such job/);
+assert.deepEqual(await checked, []);
 await assert.rejects(ask(lsp.FoldingRangeRequest, {textDocument}),
     {code: lsp.ErrorCodes.MethodNotFound});
 
