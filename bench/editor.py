@@ -90,7 +90,8 @@ def measure(editor: Editor, path: Path, run: int) -> dict[str, float]:
             sys.exit("the completion is empty")
 
     start = f"float4 v{run} = 1; v{run}.x = s"
-    costs = {"errors, after an edit that makes one": cost_of(editor, lambda: edit(0, 0, start, True))}
+    costs = {}
+    costs["errors, after an edit that makes one"] = cost_of(editor, lambda: edit(0, 0, start, True))
     costs["completion of a name"] = cost_of(editor, lambda: complete(len(start)))
     costs["completion of a member"] = cost_of(editor, lambda: complete(start.index(".") + 1))
     costs["errors, after an edit that leaves none"] = cost_of(

@@ -99,13 +99,25 @@ static void add_virtual_folders(Region *region, Job *job, const char *base, cons
                                  lsp_resolve(region, base, item->text)});
 }
 
+// A nearer file's value replaces that of one further up.
+static void define(Region *region, Job *job, const Json *macro)
+{
+    const char *start = lsp_join(region, "-D", macro->key, "=");
+    const char *argument = lsp_join(region, start, macro->text, "");
+    for (size_t i = 0; i < job->arguments.count; i++) {
+        if (strncmp(job->arguments.items[i], start, strlen(start)) == 0) {
+            job->arguments.items[i] = argument;
+            return;
+        }
+    }
+    LIST_ADD(region, &job->arguments, argument);
+}
+
 static void add_settings(Region *region, Job *job, const char *base, const Json *settings)
 {
     for (const Json *item = lsp_json_items(settings, "hlsl.preprocessorDefinitions"); item;
-         item = item->next) {
-        add_argument(region, job, "-D");
-        add_argument(region, job, lsp_join(region, item->key, "=", item->text));
-    }
+         item = item->next)
+        define(region, job, item);
     for (const Json *item = lsp_json_items(settings, "refract.arguments"); item;
          item = item->next) {
         if (add_flag(region, job, base, item->text, item->next ? item->next->text : NULL) == 2)

@@ -18,7 +18,7 @@ import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 
 from testing.editor import Editor, Refusal, apply_edits, index_of, path_of, read_text
@@ -67,7 +67,8 @@ def open_copy(command: Path, source: Path, jobs: Jobs) -> Iterator[tuple[Editor,
         for other in source.parent.iterdir():
             if other != source:
                 (folder.parent / other.name).symlink_to(other)
-        quoted = [['"' + w.replace('"', '""') + '"' for w in job] for js in jobs.values() for job in js]
+        lines = chain.from_iterable(jobs.values())
+        quoted = [['"' + word.replace('"', '""') + '"' for word in job] for job in lines]
         (folder / "corpus.batch").write_text("".join(" ".join(job) + "\n" for job in quoted))
         with Editor(command, folder, {"dimsInactiveLines": True}) as editor:
             yield editor, folder

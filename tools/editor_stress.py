@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Types shaders into the language server one character at a time, and then sends it random edits
-and requests. It fails if the server crashes, hangs, reports an internal error, or gives a range that
-is not in the text. Run it on a sanitized build.
+and requests. It fails if the server crashes, hangs, reports an internal error, or gives a range
+that is not in the text. Run it on a sanitized build.
 
 The shaders are the project's own, or with --sources those below that folder, such as the corpus.
 """
@@ -17,7 +17,7 @@ from typing import Any
 from testing.editor import Editor, Refusal, ServerError, index_of, line_starts, read_text
 from testing.project import ROOT
 
-OWN_FOLDERS = ("tests/cli/editor", "examples", "bench/shaders", "tests/effects", "tests/diagnostics")
+OWN_FOLDERS = ("tests", "examples", "bench/shaders")
 LANGUAGES = ((".hlsl",), (".hlsl", ".hlsli", ".fx"), (".vert", ".frag", ".comp"), (".sdsl",))
 STEPS_PER_FILE = 100
 PIECES = [
@@ -102,7 +102,7 @@ def edit_at_random(editor: Editor, path: Path, original: str, chance: random.Ran
     words = [word.span() for word in re.finditer(r"\w+", text)] or [(0, 0)]
     start, end = chance.choice(words)
     other = slice(*chance.choice(words))
-    new = chance.choice([chance.choice(PIECES), text[other], text[other.start:other.start + 80], ""])
+    new = chance.choice([chance.choice(PIECES), text[other], text[other.start:][:80], ""])
     kind = chance.random()
     if kind < 0.1:
         start, end, new = 0, len(text), original
@@ -131,7 +131,8 @@ def disturb(editor: Editor, path: Path, steps: int, chance: random.Random) -> No
 def find_shaders(folders: list[Path], largest: int) -> list[list[Path]]:
     """A list for each language that has any."""
     files = sorted(path.resolve() for folder in folders for path in folder.rglob("*.*"))
-    small = [path for path in files if path.is_file() and largest // 4 < path.stat().st_size < largest]
+    sizes = range(largest // 4, largest)
+    small = [path for path in files if path.is_file() and path.stat().st_size in sizes]
     lists = [[path for path in small if path.suffix in endings] for endings in LANGUAGES]
     return [paths for paths in lists if paths]
 
@@ -159,7 +160,8 @@ def main() -> int:
                 if number < options.typed:
                     characters += type_in(editor, path, chance)
                 else:
-                    count = min(STEPS_PER_FILE, options.steps - STEPS_PER_FILE * (number - options.typed))
+                    done = STEPS_PER_FILE * (number - options.typed)
+                    count = min(STEPS_PER_FILE, options.steps - done)
                     disturb(editor, path, count, chance)
                     steps += count
         except ServerError as error:

@@ -110,7 +110,7 @@ class DiagnosticsTest(ServerCase):
         self.assertEqual(self.editor.diagnostics(self.open(MESH))[0]["severity"], 2)
 
     def test_errors_of_the_back_end_are_shown(self) -> None:
-        self.replace(MESH, "SamplerState smooth;", "SamplerState smooth; Texture2D b : register(t3);")
+        self.replace(MESH, "SamplerState", "Texture2D b : register(t3); SamplerState")
         self.replace(MESH, "* SCALED(total)", "* b[uint2(0, 0)]")
         self.assertRegex(self.problems(MESH)[0][1], "overlap|already")
 
@@ -150,7 +150,7 @@ class ProjectTest(ServerCase):
             "hlsl.virtualDirectoryMappings": {"/Engine": "engine", "Packages/core": "core"},
         }
         self.write("game/shadertoolsconfig.json", "// A comment.\n" + json.dumps(settings))
-        inner = {"hlsl.preprocessorDefinitions": {"SIZE": 4}, "refract.arguments": ["-T", "lib_6_3"]}
+        inner = {"hlsl.preprocessorDefinitions": {"SIZE": 4}, "refract.arguments": ["-Tlib_6_3"]}
         self.write("game/src/shadertoolsconfig.json", json.dumps(inner))
         self.write("game/first/x.h", "static const int X = 1;")
         self.write("game/src/deep/x.h", "#error not this one")
@@ -161,12 +161,12 @@ class ProjectTest(ServerCase):
             '#include "X.h"\n#include "/Engine/y.ush"\n#include "Packages/core/z.hlsl"\n'
             '_Static_assert(X + Y + Z + OUTER + __SHADER_TARGET_MINOR == SIZE + 3, "");\n',
         )
-        self.assertEqual([m for _, m in self.problems("game/src/a.hlsl") if "redefined" not in m], [])
+        self.assertEqual(self.problems("game/src/a.hlsl"), [])
         self.assertEqual(self.offers("game/src/a.hlsl", "/Engine/y.ush", "/Engine/|?"), ["y.ush"])
 
     def test_without_flags_the_dialect_and_the_includes_are_found(self) -> None:
         self.write("far/away/util.fxh", "float4 fetch(sampler2D s) { return tex2D(s, 0); }")
-        self.open("old.fx", '#include "away/util.fxh"\nsampler2D s; float4 f() { return fetch(s); }')
+        self.open("old.fx", '#include "away/util.fxh"\nfloat4 f(sampler2D s) { return fetch(s); }')
         self.open("half.hlsl", "float16_t f() { return 1; }")
         self.open("stage.glsl", "#version 450\nvoid main() { gl_Position = vec4(0); }")
         for name in ("old.fx", "half.hlsl", "stage.glsl"):
@@ -179,7 +179,7 @@ class ProjectTest(ServerCase):
 
     def test_a_changed_batch_file_is_read_again(self) -> None:
         self.assertEqual(self.problems(MESH), [])
-        self.write("shaders.batch", "-T ps_6_0 -E pixel_main -I lib mesh.hlsl\n-T nonsense a.hlsl\n")
+        self.write("shaders.batch", "-Tps_6_0 -Epixel_main -Ilib mesh.hlsl\n-T nonsense a.hlsl\n")
         event = {"uri": (self.folder / "shaders.batch").as_uri(), "type": 2}
         self.editor.notify("workspace/didChangeWatchedFiles", {"changes": [event]})
         self.assertIn("LIGHT_COUNT", self.problems(MESH, anew=True)[0][1])
@@ -306,10 +306,9 @@ class NavigationTest(ServerCase):
 
     def test_renaming_leaves_the_code_of_every_job(self) -> None:
         def build() -> list[str]:
-            return [
-                self.run_command("-spirv", "-I", "lib", "-DLIGHT_COUNT=2", MESH, *job).stdout
-                for job in (["-Tps_6_0", "-Epixel_main"], ["-Tvs_6_0", "-Evertex_main", "-DSKINNED"])
-            ]
+            common = ["-spirv", "-I", "lib", "-DLIGHT_COUNT=2", MESH]
+            jobs = ["-Tps_6_0 -Epixel_main", "-Tvs_6_0 -Evertex_main -DSKINNED"]
+            return [self.run_command(*common, *job.split()).stdout for job in jobs]
 
         before = build()
         for word, place in (
@@ -354,7 +353,8 @@ class NavigationTest(ServerCase):
     def test_symbols(self) -> None:
         def outline(symbols: Any) -> str:
             return " ".join(
-                s["name"] + (f"({outline(s['children'])})" if s["children"] else "") for s in symbols
+                s["name"] + (f"({outline(s['children'])})" if s["children"] else "")
+                for s in symbols
             )
 
         self.assertEqual(
@@ -370,7 +370,8 @@ class NavigationTest(ServerCase):
         self.assertEqual(path_of(link["target"]), self.folder / HEADER)
 
     def test_colours(self) -> None:
-        tokens = {text: (kind, *more) for _, text, kind, more in self.editor.tokens(self.open(MESH))}
+        found = self.editor.tokens(self.open(MESH))
+        tokens = {text: (kind, *more) for _, text, kind, more in found}
         for text, expected in {
             "total": ("variable",),
             "tint": ("variable", "readonly"),
@@ -388,7 +389,8 @@ class NavigationTest(ServerCase):
 
 class CompletionTest(ServerCase):
     def test_members_and_swizzles(self) -> None:
-        self.assertCountEqual(self.offers(MESH, "input.uv", "input.|"), ["position", "normal", "uv"])
+        fields = self.offers(MESH, "input.uv", "input.|")
+        self.assertCountEqual(fields, ["position", "normal", "uv"])
         self.assertEqual(self.offers(MESH, "lights[i],", "lights[i].int|;"), ["intensity"])
         self.assertEqual(self.offers(MESH, "input.uv", "input.uv.y|"), ["y", "yx", "yy"])
         self.assertEqual(self.offers(MESH, "SCALED(total)", "SCALED(input.no|)")[0], "normal")
@@ -432,7 +434,7 @@ class CompletionTest(ServerCase):
         self.assertLessEqual({"lib/", "lighting.hlsli"}, set(names))
 
     def test_glsl(self) -> None:
-        self.assertEqual(self.offers(BLUR, "settings.radius", "settings.|+"), ["radius", "direction"])
+        self.assertEqual(self.offers(BLUR, ".radius", ".|"), ["radius", "direction"])
         self.assertEqual(self.offers(BLUR, "gl_FragCoord.w", "gl_FragCo|+")[0], "gl_FragCoord")
         self.assertNotIn("gl_Position", self.offers(BLUR, "gl_FragCoord.w", "gl_P|"))
         self.assertIn("st", self.offers(BLUR, "uv + ", "uv.| + "))
@@ -454,4 +456,4 @@ class CompletionTest(ServerCase):
             self.signatures(BLUR, "vec4(0)", "clamp(1, |"),
             ("genType clamp(genType, genType, genType)", "genType"),
         )
-        self.assertEqual(self.signatures(BLUR, "i * settings", "|2 * settings")[1], "float distance")
+        self.assertEqual(self.signatures(BLUR, "i * ", "|2 * ")[1], "float distance")
