@@ -51,8 +51,8 @@ static IrRef masked_sum_of_differences(IrBuilder *b, IrRef reference, IrRef sour
     for (uint32_t shift = 0; shift < WORD_BITS; shift += BYTE_BITS) {
         IrRef wanted = byte_of(b, reference, shift);
         IrRef found = byte_of(b, source, shift);
-        IrRef difference = ir_binary(b, OP_SUB, ir_binary(b, OP_MAX, wanted, found),
-                                     ir_binary(b, OP_MIN, wanted, found));
+        IrRef lesser = ir_binary(b, OP_MIN, wanted, found);
+        IrRef difference = ir_binary(b, OP_SUB, ir_binary(b, OP_MAX, wanted, found), lesser);
         IrRef counts = ir_binary_const(b, OP_NE, wanted, 0);
         sum = ir_select(b, counts, ir_binary(b, OP_ADD, sum, difference), sum);
     }

@@ -50,9 +50,12 @@ static IrRef face_forward(IrBuilder *b, IrRef normal, IrRef incident, IrRef refe
 
 static IrRef weigh_rows(IrBuilder *b, IrRef weights, IrRef matrix)
 {
-    IrRef sum = ir_binary(b, OP_MUL, ir_extract(b, matrix, 0), ir_extract(b, weights, 0));
-    for (uint32_t i = 1; i < ir_rows(ir_value_type(b, matrix)); i++)
-        sum = ir_ternary(b, OP_MAD, ir_extract(b, weights, i), ir_extract(b, matrix, i), sum);
+    IrRef first_weight = ir_extract(b, weights, 0);
+    IrRef sum = ir_binary(b, OP_MUL, ir_extract(b, matrix, 0), first_weight);
+    for (uint32_t i = 1; i < ir_rows(ir_value_type(b, matrix)); i++) {
+        IrRef row = ir_extract(b, matrix, i);
+        sum = ir_ternary(b, OP_MAD, ir_extract(b, weights, i), row, sum);
+    }
     return sum;
 }
 

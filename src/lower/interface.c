@@ -271,9 +271,10 @@ static IrRef redirect(Access *a, IrRef pointer, IrRef value)
     if (ir_is_global(pointer) && a->declared->varying.is_arrayed) {
         uint32_t count = ir_part_count(b->module, a->declared->type);
         IrRef *parts = ARENA_ARRAY(b->module->env->scratch, IrRef, count);
-        for (uint32_t i = 0; i < count; i++)
-            parts[i] = redirect(a, ir_access_part(b, pointer, i),
-                                value ? ir_extract(b, value, i) : IR_NONE);
+        for (uint32_t i = 0; i < count; i++) {
+            IrRef part = value ? ir_extract(b, value, i) : IR_NONE;
+            parts[i] = redirect(a, ir_access_part(b, pointer, i), part);
+        }
         return value ? IR_NONE : ir_construct(b, a->declared->type, parts);
     }
     Part part = follow(a, pointer);

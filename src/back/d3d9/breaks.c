@@ -116,9 +116,10 @@ static void choose_results(Remover *remover, const Loop *loop)
     IrRef *results = &reader->map[loop->end + 1];
     for (uint32_t i = 0; i < count; i++)
         results[i] = ir_result(b, i, ir_inst(reader->source, loop->end + 1 + i)->type);
-    for (uint32_t i = 0; i < count; i++)
-        results[i] =
-            ir_select(b, ir_load(b, loop->is_done), ir_load(b, loop->results[i]), results[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        IrRef kept = ir_load(b, loop->results[i]);
+        results[i] = ir_select(b, ir_load(b, loop->is_done), kept, results[i]);
+    }
     reader->position += count;
 }
 

@@ -58,8 +58,8 @@ static IrRef load_from_register(IrBuilder *b, const IrInst *load, uint32_t skipp
     if (load->args[1])
         row = ir_binary(b, OP_ADD, load->args[1], row);
     IrRef within = ir_binary_const(b, OP_AND, offset, LAYOUT_REGISTER_SIZE - 1);
-    return ir_extract_at(b, load_register(b, load->args[0], row, scalar),
-                         ir_binary_const(b, OP_DIV, within, ir_bit_size(scalar) / 8.0));
+    IrRef lane = ir_binary_const(b, OP_DIV, within, ir_bit_size(scalar) / 8.0);
+    return ir_extract_at(b, load_register(b, load->args[0], row, scalar), lane);
 }
 
 // A texture buffer has only words.

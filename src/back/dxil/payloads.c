@@ -227,8 +227,10 @@ static BcValue pointer_to_whole(DxilEmitter *e, const Path *path)
 BcValue dxil_payload_part(DxilEmitter *e, IrRef pointer, uint32_t component)
 {
     Path path = path_to(e, pointer);
-    if (ends_in_vector(e, &path))
-        return dxil_address(e, pointer_to_whole(e, &path), BC_LIST(lane_of(e, &path, component)));
+    if (ends_in_vector(e, &path)) {
+        BcValue lane = lane_of(e, &path, component);
+        return dxil_address(e, pointer_to_whole(e, &path), BC_LIST(lane));
+    }
     if (ir_is_scalar(path.whole))
         return pointer_to_whole(e, &path);
     BcValue lane = lane_of(e, &path, component);

@@ -87,8 +87,10 @@ static IrRef apply_operator(Emitter *e, const AstExpr *expr, IrRef left, IrRef r
     if ((op == OP_DIV || op == OP_REM) && ir_is_integer(type))
         return integer_division(e, op, expr->right, left, right);
     if ((op == OP_EQ || op == OP_NE) && e->gen->module->profile.model < MODEL(4, 0) &&
-        (compares_flag_with_one(e, left, right) || compares_flag_with_one(e, right, left)))
-        return ir_binary(e->b, op, as_number(e, left), as_number(e, right));
+        (compares_flag_with_one(e, left, right) || compares_flag_with_one(e, right, left))) {
+        right = as_number(e, right);
+        return ir_binary(e->b, op, as_number(e, left), right);
+    }
     uint32_t scalars = ir_op_info[op].scalars;
     if (!ir_is_bool(type) || scalars == 0 || (scalars & IR_BOOLS))
         return ir_binary(e->b, op, left, right);
