@@ -42,6 +42,11 @@ set_target_properties(refract_objects PROPERTIES
     POSITION_INDEPENDENT_CODE ON
     C_VISIBILITY_PRESET hidden)
 
+if(REFRACT_WEB)
+    add_subdirectory(web)
+    return()
+endif()
+
 include(cmake/Libraries.cmake)
 
 add_subdirectory(cli)

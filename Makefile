@@ -1,9 +1,11 @@
 # A front for CMake. Each target first installs the packages that it lacks.
 BUILD ?= build
 CMAKE_FLAGS ?=
+PORT ?= 8000
 export CMAKE_GENERATOR ?= Ninja
 
-.PHONY: all vsix demo d3dcompiler dxcompiler windows-package test test-programs bench lint format clean
+.PHONY: all vsix demo d3dcompiler dxcompiler windows-package web playground
+.PHONY: test test-programs bench lint format clean
 
 all:
 	@tools/install.sh build
@@ -38,7 +40,17 @@ vsix: all
 windows-package: d3dcompiler-x86_64
 	cmake --build $(BUILD)/windows-x86_64 --target package
 
-test-programs: windows-package
+# Leaves the npm package as $(BUILD)/web/refract-compiler-VERSION.tgz, and the playground, which is a
+# static site, in $(BUILD)/web/playground.
+web:
+	@tools/install.sh build web
+	cmake -B $(BUILD)/web --toolchain web/wasi.cmake $(CMAKE_FLAGS)
+	cmake --build $(BUILD)/web
+
+playground: web
+	python3 -u -m http.server --bind 127.0.0.1 --directory $(BUILD)/web/playground $(PORT)
+
+test-programs: windows-package web
 	@tools/install.sh build test
 	cmake -B $(BUILD) -DREFRACT_TESTS=ON $(CMAKE_FLAGS)
 	cmake --build $(BUILD)

@@ -23,7 +23,6 @@ export default [
             'stylistic/max-len': ['error', {code: 100}],
             'stylistic/no-tabs': 'error',
             'stylistic/no-trailing-spaces': 'error',
-            'stylistic/object-curly-spacing': 'error',
             'stylistic/quotes': ['error', 'single', {avoidEscape: true}],
             'stylistic/semi': 'error',
             '@typescript-eslint/no-require-imports': 'off',

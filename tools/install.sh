@@ -1,5 +1,5 @@
 #!/bin/sh
-# Installs what is missing for the named jobs: build, windows, vscode, test, bench or lint.
+# Installs what is missing for the named jobs: build, windows, vscode, web, test, bench or lint.
 #
 # Packages come from Debian. Where micromamba exists, lavapipe, SPIRV-Tools and glslang come from
 # conda-forge instead, into build/tools, because Debian's are years older. Dawn comes from
@@ -132,6 +132,11 @@ for job; do
     vscode)
         want_node_modules
         ;;
+    web)
+        want_program python3 python3
+        want_packages clang-19 lld-19 wasi-libc libclang-rt-19-dev-wasm32
+        want_node_modules
+        ;;
     test)
         want_program python3 python3
         want_program pkg-config pkg-config
@@ -159,7 +164,7 @@ for job; do
         want_node_modules
         ;;
     *)
-        echo "usage: $0 build|windows|vscode|test|bench|lint..." >&2
+        echo "usage: $0 build|windows|vscode|web|test|bench|lint..." >&2
         exit 2
         ;;
     esac

@@ -1,0 +1,1 @@
+// Hides WASI's own, which declares processor sets that its library does not implement.
