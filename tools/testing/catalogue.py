@@ -6,7 +6,7 @@ from pathlib import Path
 
 from testing.diagnostics import run_diagnostics
 from testing.generators import run_judges
-from testing.programs import run_command_tests, run_unit_tests, run_windows_library
+from testing.programs import run_command_tests, run_node_tests, run_unit_tests, run_windows_library
 from testing.project import ROOT, SHARED, TESTS
 from testing.random_groups import run_planted_faults, run_random_programs
 from testing.results import Result
@@ -70,5 +70,6 @@ SUITES = (
     Suite("judges", ROOT / "tools", run_judges, watches_compiler=False),
     Suite("random-programs", ROOT / "tools", run_random_programs, ONE_RUN_PER_ROUTE),
     Suite("planted-faults", ROOT / "src", run_planted_faults, watches_compiler=False),
+    Suite("web", TESTS / "web", run_node_tests, watches_compiler=False),
     Suite("d3dcompiler", TESTS / "d3dcompiler", run_windows_library, watches_compiler=False),
 )

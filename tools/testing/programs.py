@@ -1,4 +1,4 @@
-"""Runs the tests that are programs: cmocka's, unittest's and the one that uses the DLL."""
+"""Runs the tests that are programs: cmocka's, unittest's, Node's and the one that uses the DLL."""
 
 import os
 import re
@@ -7,7 +7,7 @@ from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 
 from testing.project import ROOT, in_parallel, run
-from testing.results import Result, broken, passed, shows_breakdown, skipped
+from testing.results import Result, broken, passed, passed_unless, shows_breakdown, skipped
 from testing.suites import TOTALS, Request
 
 TIMEOUT_SECONDS = 900
@@ -80,6 +80,25 @@ class Outcomes(unittest.TestResult):
             result.breakdown = trace.strip().split("\n")[-1]
             result.details += f"{test}\n{trace}"
         return list(self.results.values())
+
+
+def run_node_tests(folder: Path, request: Request) -> list[Result]:
+    os.environ["REFRACT"] = str(request.build / "refract")
+    files = sorted(file for file in folder.glob("*.test.js") if request.wants(file.name))
+    return [result for results in in_parallel(run_node_file, files) for result in results]
+
+
+def run_node_file(file: Path) -> list[Result]:
+    status, output = run(["node", "--test-reporter=tap", file], timeout=TIMEOUT_SECONDS)
+    reports = re.findall(r"^(ok|not ok) \d+ - (.*)\n((?: .*\n)*)", output, re.M)
+    results = [
+        passed_unless(f"{file.name}: {name}", None if verdict == "ok" else f"it fails\n{details}")
+        for verdict, name, details in reports
+    ]
+    is_complete = reports and f"\n1..{len(reports)}\n" in output and " # SKIP" not in output
+    if not is_complete or (status and not any(result.breakdown for result in results)):
+        results.append(broken(file.name, f"exit status {status}\n{output}"))
+    return results
 
 
 def run_windows_library(_folder: Path, request: Request) -> list[Result]:
