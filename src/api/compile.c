@@ -120,8 +120,9 @@ static void collect_result(Env *env, void *user)
         result->reflection = NULL;
     for (uint32_t i = 0; i < source_file_count(env); i++) {
         const char *name = source_file(env, i)->name;
-        VEC_PUSH(&result->arena, &result->sources,
-                 arena_copy_text(&result->arena, name, strlen(name)));
+        if (!source_file(env, i)->is_built_in)
+            VEC_PUSH(&result->arena, &result->sources,
+                     arena_copy_text(&result->arena, name, strlen(name)));
     }
     if (env->log.size)
         compile->outputs[REFRACT_OUTPUT_LOG] = buffer_bytes(&env->log);

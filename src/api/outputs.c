@@ -151,6 +151,8 @@ Bytes compile_write_dependencies(Env *env, const Request *request)
     append_make_path(&out, request->dependency_target);
     buffer_append_char(&out, ':');
     for (uint32_t i = 0; i < source_file_count(env); i++) {
+        if (source_file(env, i)->is_built_in)
+            continue;
         has_line_end |= strpbrk(source_file(env, i)->name, "\n\r") != NULL;
         buffer_append_text(&out, i ? " \\\n  " : " ");
         append_make_path(&out, source_file(env, i)->name);
@@ -159,6 +161,8 @@ Bytes compile_write_dependencies(Env *env, const Request *request)
     // A mix has no main file.
     for (uint32_t i = !request->is_mix; request->has_phony_targets && i < source_file_count(env);
          i++) {
+        if (source_file(env, i)->is_built_in)
+            continue;
         append_make_path(&out, source_file(env, i)->name);
         buffer_append_text(&out, ":\n");
     }

@@ -20,7 +20,8 @@ typedef struct SourceFile {
     const char *name;
     const char *text; // UTF-8 without a byte order mark.
     uint32_t size;
-    Atom identity; // Equal for all paths of one file. ATOM_NONE if the text is not from a file.
+    Atom identity;    // Equal for all paths of one file. ATOM_NONE if the text is not from a file.
+    bool is_built_in; // The compiler holds its text, so no build depends on it.
 } SourceFile;
 
 typedef struct SourcePlace {

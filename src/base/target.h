@@ -29,6 +29,7 @@ typedef enum TargetTrait {
     TARGET_HAS_FLOAT_FMA = 1 << 13,        // It has OP_FMA for floats of every size.
     TARGET_HAS_ADDRESSES = 1 << 14,        // It has OP_ADDRESS_LOAD and OP_ADDRESS_STORE.
     TARGET_HAS_TYPED_BLOCKS = 1 << 15,     // It has IR_RESOURCE_BLOCK.
+    TARGET_HAS_INLINE_SPIRV = TARGET_HAS_TYPED_BLOCKS, // All of ir/inline_spirv.h.
     TARGET_HAS_ROOT_SIGNATURES = 1 << 16,
     TARGET_HAS_TESSELLATOR_IN_DOMAIN = 1 << 17, // Only the domain shader can describe it.
     TARGET_REPORTS_FAULTS = 1 << 18,            // It can tell of a failed assertion.

@@ -297,6 +297,10 @@ static bool dissolve_empty_if(IrBuilder *b, const OpenRegion *region)
     const IrInst else_exit = *stored(b, opener + 3);
     if (!exits_to(&then_exit, opener) || !exits_to(&else_exit, opener))
         return false;
+    for (uint32_t i = 1; i < then_exit.count; i++) {
+        if (ir_is_spirv_type(b->module, ir_value_type(b, then_exit.args[i])))
+            return false;
+    }
 
     IrRef condition = stored(b, opener)->args[0];
     b->fn->code.insts.count = opener;

@@ -25,6 +25,7 @@ IrModule *ir_module_for_entry(const IrModule *module, const IrEntryPoint *entry,
     IrModule *copy = ir_module_create(module->env, profile);
     copy->meaning = module->meaning;
     copy->marks_constants_non_uniform = module->marks_constants_non_uniform;
+    copy->spirv_needs = module->spirv_needs;
     copy->struct_count = module->struct_count;
     VEC_APPEND(arena, &copy->types, &module->types);
     VEC_APPEND(arena, &copy->constants, &module->constants);

@@ -5,6 +5,7 @@
 
 #include "base/options.h"
 #include "ir/image_format.h"
+#include "ir/inline_spirv.h"
 #include "ir/library.h"
 #include "ir/linkage.h"
 
@@ -142,6 +143,8 @@ typedef struct IrGlobal {
     IrVarying varying;
     IrBindingRequest binding;
     IrAnnotations annotations;
+    uint32_t storage_class; // For IR_SPACE_SPIRV.
+    const IrSpirvForm *spirv_decorations;
 } IrGlobal;
 
 // Whether it is a block whose members the source sees as variables.
@@ -271,8 +274,7 @@ typedef struct IrEntryPoint {
     float max_tess_factor; // Zero if not given.
     Atom root_signature;   // The attribute's text.
     SourceLoc root_signature_loc;
-    U32Vec capabilities; // vk::ext_capability
-    U32Vec extensions;   // vk::ext_extension, as atoms.
+    const IrSpirvForm *spirv_modes;
 } IrEntryPoint;
 
 #endif

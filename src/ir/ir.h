@@ -154,6 +154,7 @@ struct IrModule {
     VEC(IrEntryPoint *) entry_points;
     VEC(IrPrototype *) externals; // What CALL_EXTERNAL names.
     IrSubobjects subobjects;
+    IrSpirvNeeds spirv_needs;
     Profile profile;
     IrMeaning meaning;
     IrSourceLabel source_label;

@@ -33,6 +33,7 @@ typedef enum IrOpClass {
     IR_CLASS_TEXTURE,
     IR_CLASS_WAVE,
     IR_CLASS_RAY,
+    IR_CLASS_SPIRV,
     IR_CLASS_DEBUG,
 } IrOpClass;
 

@@ -54,6 +54,9 @@ void ir_print_type(Buffer *out, const IrModule *module, IrType type)
     case IR_TYPE_RESOURCE:
         print_resource(out, module, ir_resource(module, type));
         break;
+    case IR_TYPE_SPIRV:
+        buffer_format(out, "spirv<#%u>", ir_compound(module, type)->spirv->code);
+        break;
     case IR_TYPE_RAY_QUERY:
         buffer_append_text(out, "ray_query");
         break;

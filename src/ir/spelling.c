@@ -27,6 +27,7 @@ IrWords ir_space_words(void)
         "task_payload",
         "parameter",
         "lasting",
+        "spirv",
         "input",
         "constant",
         "uniform",

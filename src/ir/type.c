@@ -91,6 +91,29 @@ IrType ir_ray_query_type(IrModule *module)
     return intern_type(module, &(IrCompoundType){.kind = IR_TYPE_RAY_QUERY, .holds_handles = true});
 }
 
+IrType ir_spirv_type(IrModule *module, const IrSpirvForm *form, uint32_t size, uint32_t alignment)
+{
+    Arena *arena = module->env->arena;
+    U32Vec key = {0};
+    const uint32_t head[] = {IR_TYPE_SPIRV, form->code, size, alignment};
+    for (size_t i = 0; i < COUNT_OF(head); i++)
+        VEC_PUSH(arena, &key, head[i]);
+    for (uint32_t i = 0; i < form->count; i++) {
+        VEC_PUSH(arena, &key, form->operands[i].kind);
+        VEC_PUSH(arena, &key, form->operands[i].value);
+    }
+    uint32_t *slot = word_map_slot(arena, &module->type_index, key.items, key.count);
+    if (!*slot) {
+        IrCompoundType compound = {.kind = IR_TYPE_SPIRV,
+                                   .spirv_size = size,
+                                   .spirv_alignment = alignment,
+                                   .holds_handles = true};
+        ir_spirv_append(module, &compound.spirv, form);
+        *slot = add_type(module, &compound);
+    }
+    return *slot;
+}
+
 const IrCompoundType *ir_compound(const IrModule *module, IrType type)
 {
     return module->types.items[type & (IR_COMPOUND_BIT - 1)];
@@ -121,6 +144,11 @@ bool ir_is_aggregate(const IrModule *module, IrType type)
 bool ir_holds_handles(const IrModule *module, IrType type)
 {
     return ir_is_compound(type) && ir_compound(module, type)->holds_handles;
+}
+
+bool ir_is_spirv_type(const IrModule *module, IrType type)
+{
+    return ir_is_compound(type) && ir_compound(module, type)->kind == IR_TYPE_SPIRV;
 }
 
 uint32_t ir_part_count(const IrModule *module, IrType type)

@@ -9,6 +9,7 @@
 #include "base/common.h"
 
 typedef struct IrModule IrModule;
+typedef struct IrSpirvForm IrSpirvForm;
 typedef uint32_t IrType;
 typedef uint32_t IrRef;
 
@@ -51,6 +52,7 @@ typedef enum IrSpace {
     IR_SPACE_TASK_PAYLOAD,
     IR_SPACE_PARAMETER, // What a function of a library takes by its address.
     IR_SPACE_LASTING,   // A static that keeps its value from one exported function to the next.
+    IR_SPACE_SPIRV,     // A global in a storage class that inline SPIR-V names.
     // The rest never change while a shader runs, so loads from them are pure.
     IR_SPACE_INPUT,
     IR_SPACE_CONSTANT, // Tables and specialisation constants.
@@ -70,6 +72,7 @@ typedef enum IrTypeKind {
     IR_TYPE_STRUCT,
     IR_TYPE_RESOURCE,
     IR_TYPE_RAY_QUERY, // Lives in a variable, and is never loaded or stored.
+    IR_TYPE_SPIRV,     // See inline_spirv.h. It has no parts, and no value that is zero.
 } IrTypeKind;
 
 typedef enum IrResourceKind {
@@ -186,6 +189,7 @@ typedef struct IrMember {
     uint32_t bit_field_count;
     IrRef default_value; // A constant, or IR_NONE.
     IrAnnotations annotations;
+    const IrSpirvForm *spirv_decorations;
 } IrMember;
 
 typedef struct IrCompoundType {
@@ -201,7 +205,10 @@ typedef struct IrCompoundType {
     const IrMember *members;
     uint32_t struct_number; // Counts the structs before it.
     IrResourceType resource;
-    bool holds_handles; // It is or contains a resource or a ray query.
+    const IrSpirvForm *spirv;
+    uint32_t spirv_size;
+    uint32_t spirv_alignment;
+    bool holds_handles; // It is or contains a resource, a ray query or a type of inline SPIR-V.
 } IrCompoundType;
 
 enum {
@@ -412,6 +419,7 @@ IrTypeKind ir_type_kind(const IrModule *module, IrType type);
 // A matrix, an array or a struct.
 bool ir_is_aggregate(const IrModule *module, IrType type);
 bool ir_holds_handles(const IrModule *module, IrType type);
+bool ir_is_spirv_type(const IrModule *module, IrType type);
 
 // The parts of a type are its components, rows, elements or members.
 uint32_t ir_part_count(const IrModule *module, IrType type);

@@ -92,7 +92,8 @@ static const char *check_call(const IrFunction *fn, const IrInst *inst)
 static const char *check_select(const IrFunction *fn, const IrInst *inst)
 {
     IrType condition = ir_is_vector(inst->type) ? ir_with_scalar(inst->type, IR_BOOL) : IR_BOOL;
-    if (!ir_is_scalar_or_vector(inst->type) && !is_handle(fn, inst->type))
+    if (!ir_is_scalar_or_vector(inst->type) && !is_handle(fn, inst->type) &&
+        !ir_is_spirv_type(fn->module, inst->type))
         return WRONG_RESULT;
     return expect(operand_type(fn, inst, 0) == condition &&
                       operand_type(fn, inst, 1) == inst->type &&

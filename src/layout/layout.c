@@ -344,6 +344,9 @@ const Layout *layout_cached(LayoutCache *cache, IrType type, LayoutRule rule, bo
         const IrCompoundType *array = ir_compound(cache->module, type);
         const Layout *element = layout_cached(cache, array->element, rule, row_major);
         lay_out_array(cache, layout, element, array->count, rule);
+    } else if (kind == IR_TYPE_SPIRV) {
+        layout->size = ir_compound(cache->module, type)->spirv_size;
+        layout->alignment = max_u32(ir_compound(cache->module, type)->spirv_alignment, 1);
     }
     map_put_pointer(arena, &cache->layouts, key, layout);
     return layout;

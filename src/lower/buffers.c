@@ -1,8 +1,8 @@
 // Turns typed pointers into buffers into offsets.
 //
 // Needs:  resolved handles.
-// Leaves: no pointer into a chosen buffer, no RAW_POINTER and no BUFFER_STRIDE. What is loaded or
-//         stored at a device address lies in one piece.
+// Leaves: no pointer into a chosen buffer, no RAW_POINTER, DEVICE_POINTER or BUFFER_STRIDE. What is
+//         loaded or stored at a device address lies in one piece.
 //
 // A pointer emits nothing: it becomes an address, which the load or store that uses it spells out.
 // Constant parts of an address stay apart from those that vary, so that each part of an aggregate
@@ -70,6 +70,10 @@ static Address address_of_access(IrBuilder *b, Address address, IrRef index)
         uint64_t part = ir_const_bits(b->module, index, 0);
         uint32_t count = ir_part_count(b->module, whole->type);
         return address_of_part(address, count == 0 || part < count ? (uint32_t)part : 0);
+    } else if (address.addressing == ADDRESSING_DEVICE) {
+        IrRef step = ir_binary_const(b, OP_MUL, ir_convert(b, index, IR_U64), whole->stride);
+        address.handle = ir_binary(b, OP_ADD, address.handle, step);
+        address.alignment |= whole->stride & ~(uint32_t)IR_ADDRESS_VOLATILE;
     } else if (address.addressing != ADDRESSING_REGISTERS) {
         address.varying = add_scaled(b, address.varying, index, whole->stride);
     } else if (whole->stride % LAYOUT_REGISTER_SIZE == 0) {
@@ -200,7 +204,7 @@ static void store_run(IrBuilder *b, const Address *address, IrRef value, uint32_
 static void store_value(IrBuilder *b, Address address, IrRef value, uint32_t mask)
 {
     const Layout *layout = address.layout;
-    if (is_run(&address)) {
+    if (is_run(&address) && (!mask || address.addressing != ADDRESSING_DEVICE)) {
         store_run(b, &address, value, mask);
     } else if (is_stored_by_columns(layout)) {
         IrRef columns = ir_transpose(b, value);
@@ -263,6 +267,13 @@ static IrRef stride_of(const Lowering *lowering, IrRef handle)
     return ir_const_u32(lowering->b->module, stride);
 }
 
+static IrRef pointer_to_device(IrBuilder *b, const Address *address)
+{
+    IrRef place = ir_binary_const(b, OP_ADD, address->handle, address->offset);
+    return IR_EMIT(b, OP_ADDRESS_POINTER, ir_pointer_type(IR_SPACE_STORAGE, address->layout->type),
+                   place);
+}
+
 // Returns false if the instruction's pointer is not one that is being lowered.
 static bool lower_access(Lowering *lowering, const IrInst *inst)
 {
@@ -278,6 +289,9 @@ static bool lower_access(Lowering *lowering, const IrInst *inst)
         ir_rewrite_as(rewrite, load_value(b, *address));
     } else if (inst->op == OP_STORE) {
         store_value(b, *address, inst->args[1], ir_ref_index(inst->args[2]));
+    } else if (address->addressing == ADDRESSING_DEVICE) {
+        ir_rewrite_as(rewrite, IR_EMIT(b, OP_ATOMIC, inst->type, pointer_to_device(b, address),
+                                       inst->args[1], inst->args[2], inst->args[3]));
     } else {
         IrRef offset = byte_offset(b, address);
         ir_rewrite_as(rewrite,
@@ -285,6 +299,25 @@ static bool lower_access(Lowering *lowering, const IrInst *inst)
                               offset, inst->args[1], inst->args[2], inst->args[3]));
     }
     return true;
+}
+
+static void lower_inline_operands(Lowering *lowering)
+{
+    const IrInst *old = ir_inst(&lowering->rewrite.old, ir_rewrite_position(&lowering->rewrite));
+    for (uint32_t i = 0; i < old->count; i++) {
+        const Address *address =
+            ir_is_inst(old->args[i]) ? lowering->addresses[old->args[i]] : NULL;
+        if (!address)
+            continue;
+        bool is_device = address->addressing == ADDRESSING_DEVICE;
+        if (!is_device || !is_run(address) || ir_is_bool(address->layout->type))
+            diag_fatal(lowering->b->module->env, old->loc, DIAG_UNSUPPORTED,
+                       is_device ? "at a device address, an inline instruction can point only to a "
+                                   "number or a vector"
+                                 : "an inline instruction cannot point into a buffer that is "
+                                   "declared as words");
+        lowering->rewrite.reader.operands.items[i] = pointer_to_device(lowering->b, address);
+    }
 }
 
 static bool lower_instruction(Lowering *lowering, const IrInst *inst)
@@ -295,6 +328,9 @@ static bool lower_instruction(Lowering *lowering, const IrInst *inst)
         return begin_buffer_address(lowering, inst->args[0]);
     case OP_RAW_POINTER:
         begin_raw_address(lowering, inst);
+        return true;
+    case OP_DEVICE_POINTER:
+        set_address(lowering, device_address(lowering, inst, ir_pointee(inst->type)));
         return true;
     case OP_BUFFER_STRIDE:
         ir_rewrite_as(&lowering->rewrite, stride_of(lowering, inst->args[0]));
@@ -312,6 +348,9 @@ static bool lower_instruction(Lowering *lowering, const IrInst *inst)
     case OP_STORE:
     case OP_ATOMIC:
         return lower_access(lowering, inst);
+    case OP_SPIRV:
+        lower_inline_operands(lowering);
+        return false;
     default:
         return false;
     }
@@ -320,7 +359,8 @@ static bool lower_instruction(Lowering *lowering, const IrInst *inst)
 static bool has_work(const IrFunction *fn, const ProgramLayout *program, const bool *chosen)
 {
     if (ir_has_op(fn, OP_RAW_POINTER) || ir_has_op(fn, OP_BUFFER_STRIDE) ||
-        ir_has_op(fn, OP_ADDRESS_LOAD) || ir_has_op(fn, OP_ADDRESS_STORE))
+        ir_has_op(fn, OP_DEVICE_POINTER) || ir_has_op(fn, OP_ADDRESS_LOAD) ||
+        ir_has_op(fn, OP_ADDRESS_STORE))
         return true;
     if (!ir_has_op(fn, OP_BUFFER_POINTER))
         return false;

@@ -115,6 +115,9 @@ static VaryingAdapter choose_raw_builtin(Interface *interface, IrRef declared)
     const IrGlobal *global = ir_global(interface->module, declared);
     NativeValue *row = ARENA_NEW(interface->module->env->arena, NativeValue);
     *row = (NativeValue){.value = IR_SV_RAW, .code = global->varying.raw_builtin.value};
+    const NativeVarying *shared = find_builtin(interface, row, global->space);
+    if (shared && ir_global(interface->module, shared->global)->type == global->type)
+        return (VaryingAdapter){.native = shared->global};
     return (VaryingAdapter){
         .native =
             add_native(interface, (NativeVarying){.declared = declared, .builtin = row}, global)};

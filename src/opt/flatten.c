@@ -60,6 +60,8 @@ static bool may_trap(const IrFunction *fn, const IrInst *inst)
 
 static uint32_t cost_of(const IrInst *inst)
 {
+    if (inst->op == OP_SPIRV_VALUE)
+        return TRANSCENDENTAL_COST;
     if (ir_op_info[inst->op].scalars == 0)
         return inst->op == OP_SELECT || inst->op == OP_CONVERT;
     return ir_op_info[inst->op].scalars == IR_FLOATS ? TRANSCENDENTAL_COST : 1;
@@ -72,6 +74,9 @@ static void weigh(const IrFunction *fn, const IrInst *inst, Branch *branch)
         bool leaves = ir_op_has_trait(inst->op, IR_TRAIT_TERMINATES) &&
                       (inst->op != OP_EXIT || inst->args[0] != branch->opener);
         branch->must_stay |= leaves;
+        // Not every type of inline SPIR-V can be selected.
+        for (uint32_t i = 1; inst->op == OP_EXIT && i < inst->count; i++)
+            branch->must_stay |= ir_is_spirv_type(fn->module, ir_type_of(fn, inst->args[i]));
         return;
     }
     // A barrier that some threads would miss is an error there, unless it can leave its branch.

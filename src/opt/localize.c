@@ -8,16 +8,24 @@ static bool is_private(const IrModule *module, IrRef ref)
     return ir_is_global(ref) && ir_global(module, ref)->space == IR_SPACE_PRIVATE;
 }
 
+// Only an inline instruction has pointers beyond its first operand.
+static uint32_t count_possible_pointers(const IrInst *inst)
+{
+    return inst->op == OP_SPIRV ? inst->count : inst->count > 0;
+}
+
 // In order of first use. `variables` gets a nonzero entry for each.
 static IrRefVec find_statics(const IrFunction *fn, Arena *arena, IrRef *variables)
 {
     IrRefVec statics = {0};
     for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
         const IrInst *inst = ir_inst(fn, ref);
-        IrRef pointer = inst->count ? inst->args[0] : IR_NONE;
-        if (is_private(fn->module, pointer) && !variables[ir_ref_index(pointer)]) {
-            variables[ir_ref_index(pointer)] = pointer;
-            VEC_PUSH(arena, &statics, pointer);
+        for (uint32_t i = 0; i < count_possible_pointers(inst); i++) {
+            IrRef pointer = inst->args[i];
+            if (is_private(fn->module, pointer) && !variables[ir_ref_index(pointer)]) {
+                variables[ir_ref_index(pointer)] = pointer;
+                VEC_PUSH(arena, &statics, pointer);
+            }
         }
     }
     return statics;
@@ -62,8 +70,10 @@ static void replace_statics(IrFunction *fn, const IrRefVec *statics, IrRef *vari
 {
     for (IrRef ref = declare_variables(fn, statics, variables); ref < ir_inst_count(fn); ref++) {
         IrInst *inst = &fn->code.insts.items[ref];
-        if (inst->count && is_private(fn->module, inst->args[0]))
-            ir_editable_args(inst)[0] = variables[ir_ref_index(inst->args[0])];
+        for (uint32_t i = 0; i < count_possible_pointers(inst); i++) {
+            if (is_private(fn->module, inst->args[i]))
+                ir_editable_args(inst)[i] = variables[ir_ref_index(inst->args[i])];
+        }
         if (ir_space_of(inst->type) == IR_SPACE_PRIVATE)
             inst->type = ir_pointer_type(IR_SPACE_FUNCTION, ir_pointee(inst->type));
     }

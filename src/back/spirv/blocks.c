@@ -55,6 +55,7 @@ static SpvId declare_struct(SpirvEmitter *e, const Layout *layout, LayoutRule ru
         spirv_write_text(&e->out, SECTION_NAMES, SpvOpMemberName, WORDS(id, indices[i]),
                          atom_text(e->env, type->members[i].name));
         decorate_member(e, id, indices[i], layout->members[i]);
+        spirv_inline_member_decorations(e, id, indices[i], type->members[i].spirv_decorations);
         uint32_t access = type->members[i].access | (is_read_only ? IR_ACCESS_NO_WRITES : 0);
         while (access) {
             SpvDecoration decoration = spirv_take_access(&access);
@@ -86,6 +87,8 @@ SpvId spirv_stored_type(SpirvEmitter *e, const Layout *layout, LayoutRule rule)
     IrType type = layout->type;
     if (layout_is_one_vector(layout))
         type = ir_vector_type(ir_scalar_of(type), ir_component_count(type));
+    if (ir_is_spirv_type(e->module, type))
+        return spirv_type(e, type);
     if (ir_is_scalar_or_vector(type) || ir_is_regular_matrix(type))
         return spirv_type(e, spirv_stored_numeric(type, rule));
 

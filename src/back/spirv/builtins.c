@@ -43,6 +43,21 @@ const InterfaceRules spirv_interface_rules = {
     .numbers_builtins = true,
 };
 
+uint32_t spirv_builtin_capability(uint32_t builtin, Stage stage)
+{
+    enum {
+        SUBGROUP_EQ_MASK = 4416,
+        SUBGROUP_LT_MASK = 4420
+    };
+    if (builtin >= SUBGROUP_EQ_MASK && builtin <= SUBGROUP_LT_MASK)
+        return SpvCapabilityGroupNonUniformBallot;
+    for (uint32_t i = 0; i < COUNT_OF(rows); i++) {
+        if (rows[i].code == builtin && ((rows[i].read_by | rows[i].written_by) >> stage & 1))
+            return rows[i].feature;
+    }
+    return SpvCapabilityShader;
+}
+
 const char *spirv_builtin_name(uint32_t builtin)
 {
     for (uint32_t i = 0; i < COUNT_OF(rows); i++) {

@@ -169,11 +169,8 @@ IrRef spirv_op(SpirvEmitter *e, SpvOp op, IrType type, const IrRef *operands, ui
 
 IrRef spirv_glsl(SpirvEmitter *e, uint32_t op, IrType type, const IrRef *operands, uint32_t count)
 {
-    if (!e->glsl_import) {
-        e->glsl_import = spirv_new_id(&e->out);
-        spirv_write_text(&e->out, SECTION_IMPORTS, SpvOpExtInstImport, &e->glsl_import, 1,
-                         "GLSL.std.450");
-    }
+    if (!e->glsl_import)
+        e->glsl_import = spirv_import(&e->out, "GLSL.std.450");
     enum {
         MAX_OPERANDS = 3
     };

@@ -441,7 +441,7 @@ void spirv_write_body(SpirvEmitter *e)
         const IrInst *inst = inst_at(&flow, e->position);
         if (ir_op_info[inst->op].effect == IR_EFFECT_CONTROL) {
             write_structure(&flow, inst);
-        } else if (spirv_ends_shader(e->module, (IrOp)inst->op)) {
+        } else if (spirv_ends_shader(e->module, inst)) {
             leave_header(&flow);
             spirv_write_instruction(e);
             e->block = 0;

@@ -96,15 +96,8 @@ void spirv_write_line(SpirvEmitter *e, SourceLoc loc, uint64_t *current)
 
 IrRef spirv_print(SpirvEmitter *e, const IrInst *inst)
 {
-    if (!e->print_import) {
-        if (e->out.version < SPIRV_VERSION(1, 6))
-            spirv_require_extension(&e->out, "SPV_KHR_non_semantic_info", "printf");
-        e->print_import = spirv_new_id(&e->out);
-        spirv_write_text(&e->out, SECTION_IMPORTS, SpvOpExtInstImport, &e->print_import, 1,
-                         "NonSemantic.DebugPrintf");
-    }
     IrRef *operands = ARENA_ARRAY(e->arena, IrRef, inst->count + 2);
-    operands[0] = ir_literal(e->print_import);
+    operands[0] = ir_literal(spirv_import(&e->out, "NonSemantic.DebugPrintf"));
     operands[1] = ir_literal(DEBUG_PRINTF_INSTRUCTION);
     operands[2] = ir_literal(write_string(e, atom_text(e->env, ir_ref_index(inst->args[0]))));
     for (uint32_t i = 1; i < inst->count; i++)

@@ -69,7 +69,7 @@ typedef struct SpirvEmitter {
     Map member_indices;
     IrGlobalUse *global_uses; // Filled only for functions that have atomics on texels.
     SpvId glsl_import;
-    SpvId print_import;
+    LayoutCache device_layouts;
     SpvId *file_strings;
 
     // Of the entry point being written.
@@ -106,8 +106,8 @@ static inline IrRef spirv_u32(SpirvEmitter *e, uint32_t value)
 // Whether `discard` demotes a pixel to a helper. Otherwise it kills it.
 bool spirv_demotes(const IrModule *module);
 uint32_t spirv_kept_promises(const IrModule *module);
-// Whether nothing runs after the op.
-bool spirv_ends_shader(const IrModule *module, IrOp op);
+// Whether nothing runs after the instruction.
+bool spirv_ends_shader(const IrModule *module, const IrInst *inst);
 // Leaves DISCARD without a condition, and UNREACHABLE after every op that ends the shader.
 void spirv_lower_terminators(const IrEntryPoint *entry, IrFunction *fn);
 
@@ -122,6 +122,7 @@ IrType spirv_stored_numeric(IrType type, LayoutRule rule);
 extern const InterfaceRules spirv_interface_rules;
 // The name of a built-in in the SPIR-V specification, or NULL.
 const char *spirv_builtin_name(uint32_t builtin);
+uint32_t spirv_builtin_capability(uint32_t builtin, Stage stage);
 
 // code.c
 
@@ -254,6 +255,20 @@ const char *spirv_image_format_name(uint32_t format);
 SpvId spirv_image_type(SpirvEmitter *e, IrRef global);
 SpvId spirv_sampled_image_type(SpirvEmitter *e, IrRef global);
 
+// inline.c
+
+SpvId spirv_inline_type(SpirvEmitter *e, IrType type);
+bool spirv_is_device_pointer(const SpirvEmitter *e, IrType type);
+// Call it before the compiler's own decorations, which these replace.
+void spirv_inline_decorations(SpirvEmitter *e, SpvId id, const IrSpirvForm *list);
+void spirv_inline_member_decorations(SpirvEmitter *e, SpvId id, uint32_t member,
+                                     const IrSpirvForm *list);
+bool spirv_has_inline_mode(const SpirvEmitter *e, uint32_t mode);
+void spirv_inline_modes(SpirvEmitter *e);
+void spirv_require_as_asked(SpirvEmitter *e);
+bool spirv_inline_ends_block(const IrInst *inst);
+IrRef spirv_inline_instruction(SpirvEmitter *e, const IrInst *inst);
+
 // Each of the rest writes one IR instruction, and returns its result or IR_NONE.
 
 // arithmetic.c
@@ -270,6 +285,8 @@ IrRef spirv_component(SpirvEmitter *e, IrLane lane);
 
 // memory.c
 IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst);
+// How the value behind a pointer lies in its buffer, or NULL.
+const Layout *spirv_layout_behind(SpirvEmitter *e, IrRef pointer, LayoutRule *rule);
 
 // textures.c
 IrRef spirv_texture(SpirvEmitter *e, const IrInst *inst);

@@ -25,7 +25,9 @@ static const struct {
 
 static void set_mode(SpirvEmitter *e, uint32_t mode)
 {
-    spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode, WORDS(e->function_id, mode));
+    if (!spirv_has_inline_mode(e, mode))
+        spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
+                    WORDS(e->function_id, mode));
 }
 
 static void set_mode_to(SpirvEmitter *e, SpvExecutionMode mode, uint32_t value)
@@ -162,8 +164,10 @@ static void set_group_modes(SpirvEmitter *e)
                      "SPIR-V cannot hold 'WaveSize'; ask for it in the pipeline, with "
                      "VK_EXT_subgroup_size_control");
     specialize_group_size(e);
-    spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
-                WORDS(e->function_id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
+    if (!spirv_has_inline_mode(e, SpvExecutionModeLocalSize) &&
+        !spirv_has_inline_mode(e, SpvExecutionModeLocalSizeId))
+        spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
+                    WORDS(e->function_id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
     if (e->quads == QUADS_SQUARE) {
         spirv_require(&e->out, SpvCapabilityComputeDerivativeGroupQuadsNV);
         set_mode(e, SpvExecutionModeDerivativeGroupQuadsNV);
@@ -191,6 +195,7 @@ static void set_float_modes(SpirvEmitter *e)
 
 static void set_modes(SpirvEmitter *e)
 {
+    spirv_inline_modes(e);
     set_float_modes(e);
     if (e->options->maximal_reconvergence) {
         spirv_require_extension(&e->out, "SPV_KHR_maximal_reconvergence", "maximal reconvergence");
@@ -256,16 +261,6 @@ static void declare_entry_point(SpirvEmitter *e)
     spirv_end(&e->out, SECTION_ENTRY_POINTS, start);
 }
 
-static void require_as_asked(SpirvEmitter *e)
-{
-    const IrEntryPoint *entry = e->entry;
-    for (uint32_t i = 0; i < entry->capabilities.count; i++)
-        spirv_require(&e->out, entry->capabilities.items[i]);
-    for (uint32_t i = 0; i < entry->extensions.count; i++)
-        spirv_require_extension(&e->out, atom_text(e->env, entry->extensions.items[i]),
-                                "vk::ext_extension");
-}
-
 void spirv_write_entry_point(SpirvEmitter *e)
 {
     e->out.loc = e->entry->loc;
@@ -274,7 +269,7 @@ void spirv_write_entry_point(SpirvEmitter *e)
     e->push_constants = IR_NONE;
     e->is_ordered = e->entry->stage == STAGE_PIXEL && target_uses_ordered_views(e->layout);
     spirv_require(&e->out, stages[e->entry->stage].capability);
-    require_as_asked(e);
+    spirv_require_as_asked(e);
 
     spirv_declare_varyings(e);
     write_function(e);

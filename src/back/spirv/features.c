@@ -62,6 +62,25 @@ void spirv_require_extension(SpirvWriter *w, const char *extension, const char *
                    extension);
 }
 
+SpvId spirv_import(SpirvWriter *w, const char *name)
+{
+    for (uint32_t i = 0; i < w->imports.count; i++) {
+        if (strcmp(w->import_names.items[i], name) == 0)
+            return w->imports.items[i];
+    }
+    static const char non_semantic[] = "NonSemantic.";
+    if (w->version < SPIRV_VERSION(1, 6) && strncmp(name, non_semantic, strlen(non_semantic)) == 0)
+        spirv_require_extension(w, "SPV_KHR_non_semantic_info", name);
+    // A vendor's set comes with the extension of the same name.
+    if (strncmp(name, "SPV_", strlen("SPV_")) == 0)
+        spirv_require_extension(w, name, "an extended instruction");
+    SpvId id = spirv_new_id(w);
+    spirv_write_text(w, SECTION_IMPORTS, SpvOpExtInstImport, &id, 1, name);
+    VEC_PUSH(w->arena, &w->import_names, name);
+    VEC_PUSH(w->arena, &w->imports, id);
+    return id;
+}
+
 static void require_support(SpirvWriter *w, const CapabilityInfo *info)
 {
     if (w->version < SPIRV_VERSION(1, info->least_minor)) {

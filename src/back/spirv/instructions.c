@@ -41,6 +41,8 @@ static IrRef write_by_class(SpirvEmitter *e, const IrInst *inst)
         return spirv_conversion(e, inst);
     case IR_CLASS_TEXTURE:
         return spirv_texture(e, inst);
+    case IR_CLASS_SPIRV:
+        return spirv_inline_instruction(e, inst);
     case IR_CLASS_WAVE:
         return spirv_wave(e, inst);
     default:

@@ -42,8 +42,10 @@ typedef struct Listing {
     Buffer *out;
     Env *env;
     IdInfo *ids;
-    Map rows;        // From an opcode to one more than its index in `instructions`.
-    Map taken_names; // By atom.
+    SpvId bound;
+    bool has_unknown_opcode; // Its operands are numbers, so ids are too.
+    Map rows;                // From an opcode to one more than its index in `instructions`.
+    Map taken_names;         // By atom.
     const uint32_t *instruction;
     const uint32_t *next;
     const uint32_t *end;
@@ -67,23 +69,31 @@ static char character_at(const uint32_t *words, size_t index)
 static const char *operand_kinds(const Listing *listing, const uint32_t *instruction)
 {
     uint32_t row = map_get(&listing->rows, opcode_of(instruction));
-    if (!row)
-        diag_internal(listing->env, LOC_NONE, "cannot list opcode %u", opcode_of(instruction));
-    return instructions[row - 1].operands;
+    // Inline SPIR-V may have any opcode, and any operands.
+    return row && instructions[row - 1].operands[0] ? instructions[row - 1].operands : "n";
 }
 
 static SpvId result_of(const Listing *listing, const uint32_t *instruction)
 {
     const char *kinds = operand_kinds(listing, instruction);
     const char *result = strchr(kinds, '=');
-    return result ? instruction[1 + (result - kinds)] : 0;
+    uint32_t position = result ? 1 + (uint32_t)(result - kinds) : length_of(instruction);
+    return position < length_of(instruction) && instruction[position] < listing->bound
+               ? instruction[position]
+               : 0;
+}
+
+// Nothing is known of id 0.
+static const IdInfo *info_of(const Listing *listing, SpvId id)
+{
+    return &listing->ids[id < listing->bound ? id : 0];
 }
 
 // Names
 
 static void give_name(Listing *listing, SpvId id, const char *name)
 {
-    if (listing->ids[id].name)
+    if (id == 0 || id >= listing->bound || listing->ids[id].name)
         return;
     Arena *arena = listing->env->arena;
     while (map_get(&listing->taken_names, atom_from_text(listing->env, name)))
@@ -121,9 +131,11 @@ static const char *type_name(Listing *listing, const uint32_t *type)
         return arena_format(arena, "%s%s", type[3] ? "" : "u", base);
     }
     case SpvOpTypeVector:
-        return arena_format(arena, "v%u%s", type[3], listing->ids[type[2]].name);
-    case SpvOpTypeMatrix:
-        return arena_format(arena, "mat%u%s", type[3], listing->ids[type[2]].name);
+    case SpvOpTypeMatrix: {
+        const char *part = info_of(listing, type[2])->name;
+        const char *kind = opcode_of(type) == SpvOpTypeVector ? "v" : "mat";
+        return part ? arena_format(arena, "%s%u%s", kind, type[3], part) : NULL;
+    }
     default:
         return NULL;
     }
@@ -131,6 +143,7 @@ static const char *type_name(Listing *listing, const uint32_t *type)
 
 static void survey(Listing *listing, const uint32_t *instruction)
 {
+    listing->has_unknown_opcode |= !map_get(&listing->rows, opcode_of(instruction));
     if (opcode_of(instruction) == SpvOpName)
         give_name(listing, instruction[1], identifier_from(listing, instruction + 2));
     SpvId result = result_of(listing, instruction);
@@ -148,7 +161,7 @@ static void survey(Listing *listing, const uint32_t *instruction)
 
 static const char *id_text(const Listing *listing, SpvId id)
 {
-    const char *name = listing->ids[id].name;
+    const char *name = listing->has_unknown_opcode ? NULL : info_of(listing, id)->name;
     Arena *arena = listing->env->arena;
     return name ? arena_format(arena, "%%%s", name) : arena_format(arena, "%%%u", id);
 }
@@ -184,12 +197,16 @@ static void print_float(Buffer *out, uint64_t bits, uint32_t width)
 
 static void print_constant(Listing *listing, SpvId type_id)
 {
-    const uint32_t *type = listing->ids[type_id].definition;
+    const uint32_t *type = info_of(listing, type_id)->definition;
+    if (!type || (type[2] != 8 && type[2] != 16 && type[2] != 32 && type[2] != 64)) {
+        buffer_format(listing->out, "!%u", *listing->next++);
+        return;
+    }
     uint32_t width = type[2];
     uint64_t bits = *listing->next++;
     if (width == 64)
         bits |= (uint64_t)*listing->next++ << 32;
-    if (opcode_of(type) == SpvOpTypeFloat)
+    if (opcode_of(type) == SpvOpTypeFloat && width > 8)
         print_float(listing->out, bits, width);
     else if (type[3])
         buffer_format(listing->out, "%" PRId64, width == 64 ? (int64_t)bits : (int32_t)bits);
@@ -223,6 +240,8 @@ static void print_enumerant(Listing *listing, char kind, uint32_t value)
 
 static void print_flags(Listing *listing, char kind, uint32_t flags)
 {
+    if (!flags)
+        buffer_append_text(listing->out, "None");
     while (flags) {
         uint32_t rest = flags & (flags - 1);
         print_enumerant(listing, kind, flags - rest);
@@ -234,8 +253,8 @@ static void print_flags(Listing *listing, char kind, uint32_t flags)
 
 static bool is_glsl_instruction(const Listing *listing)
 {
-    const uint32_t *import = listing->ids[listing->instruction[3]].definition;
-    return character_at(import + 2, 0) == 'G';
+    const uint32_t *import = info_of(listing, listing->instruction[3])->definition;
+    return import && character_at(import + 2, 0) == 'G';
 }
 
 static void print_operand(Listing *listing, char kind)
@@ -251,7 +270,7 @@ static void print_operand(Listing *listing, char kind)
         print_constant(listing, listing->instruction[1]);
         break;
     case 'p':
-        print_constant(listing, listing->ids[listing->instruction[1]].type);
+        print_constant(listing, info_of(listing, listing->instruction[1])->type);
         buffer_format(listing->out, " %s", id_text(listing, *listing->next++));
         break;
     case 'O':
@@ -283,7 +302,9 @@ static void print_operand(Listing *listing, char kind)
 static void print_instruction(Listing *listing, const uint32_t *instruction)
 {
     SpvId result = result_of(listing, instruction);
-    const char *name = instructions[map_get(&listing->rows, opcode_of(instruction)) - 1].name;
+    uint32_t row = map_get(&listing->rows, opcode_of(instruction));
+    const char *name = row ? instructions[row - 1].name
+                           : arena_format(listing->env->arena, "%u", opcode_of(instruction));
     if (result)
         buffer_format(listing->out, "%*s = Op%s", OPCODE_COLUMN - 3, id_text(listing, result),
                       name);
@@ -319,8 +340,10 @@ void spirv_print_listing(Buffer *out, Env *env, Bytes code)
         return;
     const uint32_t *words = read_words(env->arena, code);
     const uint32_t *end = words + code.size / 4;
-    Listing listing = {
-        .out = out, .env = env, .ids = ARENA_ARRAY(env->arena, IdInfo, words[BOUND_WORD])};
+    Listing listing = {.out = out,
+                       .env = env,
+                       .bound = words[BOUND_WORD],
+                       .ids = ARENA_ARRAY(env->arena, IdInfo, words[BOUND_WORD])};
     for (uint32_t i = 0; i < COUNT_OF(instructions); i++)
         map_put(env->arena, &listing.rows, instructions[i].op, i + 1);
 

@@ -21,8 +21,11 @@ uint32_t spirv_kept_promises(const IrModule *module)
     return spirv_demotes(module) ? IR_PROMISE_HELPERS : 0;
 }
 
-bool spirv_ends_shader(const IrModule *module, IrOp op)
+bool spirv_ends_shader(const IrModule *module, const IrInst *inst)
 {
+    IrOp op = (IrOp)inst->op;
+    if (op == OP_SPIRV)
+        return spirv_inline_ends_block(inst);
     return op == OP_IGNORE_HIT || op == OP_ACCEPT_HIT || op == OP_DISPATCH_MESH ||
            (op == OP_DISCARD && !spirv_demotes(module));
 }
@@ -30,14 +33,14 @@ bool spirv_ends_shader(const IrModule *module, IrOp op)
 void spirv_lower_terminators(const IrEntryPoint *entry, IrFunction *fn)
 {
     bool may_end_early = entry->stage == STAGE_ANY_HIT || entry->stage == STAGE_AMPLIFICATION;
-    if (!may_end_early && !ir_has_op(fn, OP_DISCARD))
+    if (!may_end_early && !ir_has_op(fn, OP_DISCARD) && !ir_has_op(fn, OP_SPIRV))
         return;
     IrRewrite rw;
     IrBuilder *b = ir_rewrite_begin(&rw, fn);
     for (IrInst in; ir_rewrite_next(&rw, &in);) {
         if (in.op != OP_DISCARD) {
             ir_rewrite_keep(&rw);
-            if (spirv_ends_shader(b->module, in.op))
+            if (spirv_ends_shader(b->module, &in))
                 ir_unreachable(b);
             continue;
         }

@@ -101,6 +101,16 @@ static IrRef write_pointer(SpirvEmitter *e, IrRef pointer, IrRef part)
     return write_chain(e, &chain, pointee);
 }
 
+const Layout *spirv_layout_behind(SpirvEmitter *e, IrRef pointer, LayoutRule *rule)
+{
+    if (ir_inst(e->fn, ir_pointer_root(e->fn, pointer))->op != OP_BUFFER_POINTER)
+        return NULL;
+    Chain chain = new_chain(e);
+    follow(e, &chain, pointer);
+    *rule = chain.rule;
+    return chain.layout;
+}
+
 // Points to the only member of a view, or to an element of that.
 static IrRef view_pointer(SpirvEmitter *e, IrRef handle, SpirvView view, IrRef index)
 {

@@ -124,6 +124,8 @@ static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32
     else if (is_taken_apart(e, ref, view))
         name = arena_format(e->arena, "%s[%u]", name, element);
     spirv_name(w, id, name);
+    if (view != VIEW_COUNTER)
+        spirv_inline_decorations(e, id, global->spirv_decorations);
 
     if (ir_takes_slot(global)) {
         Slot slot = view == VIEW_COUNTER ? binding->counter_slot : slot_of(e, ref);

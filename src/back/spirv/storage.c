@@ -60,7 +60,7 @@ static uint64_t extent_of(Survey *survey, const Layout *layout)
 {
     if (survey->holds_floats && ir_is_integer(layout->type))
         return NO_EXTENT;
-    if (ir_is_scalar_or_vector(layout->type))
+    if (ir_is_scalar_or_vector(layout->type) || ir_is_spirv_type(survey->module, layout->type))
         return layout->size;
     if (ir_is_matrix(layout->type))
         return matrix_extent(layout);

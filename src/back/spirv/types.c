@@ -107,6 +107,8 @@ static SpvId declare_type(SpirvEmitter *e, IrType type)
     }
     case IR_TYPE_STRUCT:
         return struct_type(e, ir_compound(e->module, type));
+    case IR_TYPE_SPIRV:
+        return spirv_inline_type(e, type);
     case IR_TYPE_RAY_QUERY:
         spirv_require(&e->out, SpvCapabilityRayQueryKHR);
         return spirv_intern(&e->out, SpvOpTypeRayQueryKHR, 0, NULL, 0);
@@ -143,7 +145,10 @@ static SpvId declare_constant(SpirvEmitter *e, IrRef ref)
     SpvId type = spirv_type(e, constant.type);
     if (constant.kind == IR_CONSTANT_UNDEFINED && ir_is_scalar_or_vector(constant.type))
         return spirv_constant(e, ir_const_zero(e->module, constant.type));
-    if (constant.kind == IR_CONSTANT_UNDEFINED || constant.kind == IR_CONSTANT_ZERO)
+    if (ir_is_spirv_type(e->module, constant.type))
+        return spirv_intern(&e->out, SpvOpUndef, type, NULL, 0);
+    if ((constant.kind == IR_CONSTANT_UNDEFINED || constant.kind == IR_CONSTANT_ZERO) &&
+        !ir_holds_handles(e->module, constant.type))
         return spirv_intern(&e->out, SpvOpConstantNull, type, NULL, 0);
     if (constant.type == IR_BOOL)
         return spirv_intern(&e->out, constant.bits[0] ? SpvOpConstantTrue : SpvOpConstantFalse,

@@ -46,10 +46,13 @@ SpirvVariable *spirv_add_variable(SpirvEmitter *e, uint64_t key, SpvStorageClass
     return list_in_interface(e, variable);
 }
 
-static void decorate_precision(SpirvEmitter *e, SpvId id, IrType type)
+static void decorate_contents(SpirvEmitter *e, SpvId id, IrType type)
 {
-    if (ir_is_minimum_precision(ir_innermost_element(e->module, type)))
+    type = ir_innermost_element(e->module, type);
+    if (ir_is_minimum_precision(type))
         spirv_decorate(&e->out, id, SpvDecorationRelaxedPrecision);
+    else if (spirv_is_device_pointer(e, type))
+        spirv_decorate(&e->out, id, SpvDecorationAliasedPointer);
 }
 
 const SpirvVariable *spirv_global_variable(SpirvEmitter *e, IrRef ref)
@@ -68,8 +71,11 @@ const SpirvVariable *spirv_global_variable(SpirvEmitter *e, IrRef ref)
         type = spirv_specialized_array_type(e, type, length);
     bool is_table = global->space == IR_SPACE_CONSTANT && global->initializer;
     SpvId initializer = is_table ? spirv_constant(e, global->initializer) : 0;
-    variable = spirv_add_variable(e, key, storage_classes[global->space], type, initializer);
-    decorate_precision(e, variable->id, global->type);
+    uint32_t storage =
+        global->space == IR_SPACE_SPIRV ? global->storage_class : storage_classes[global->space];
+    variable = spirv_add_variable(e, key, (SpvStorageClass)storage, type, initializer);
+    spirv_inline_decorations(e, variable->id, global->spirv_decorations);
+    decorate_contents(e, variable->id, global->type);
     if (global->space == IR_SPACE_INPUT || global->space == IR_SPACE_OUTPUT)
         spirv_decorate_varying(e, ref, variable->id);
     else
@@ -85,6 +91,6 @@ IrRef spirv_local_variable(SpirvEmitter *e, const IrInst *inst)
     IrRef variable =
         spirv_op_of(e, SpvOpVariable, pointer, WORDS(ir_literal(SpvStorageClassFunction)));
     spirv_move_to(e, declaration);
-    decorate_precision(e, ir_ref_index(variable), type);
+    decorate_contents(e, ir_ref_index(variable), type);
     return variable;
 }

@@ -21,12 +21,15 @@ static bool is_volatile(const SpirvEmitter *e, IrSystemValue value)
 
 static void decorate_builtin(SpirvEmitter *e, SpvId id, const NativeValue *builtin)
 {
-    bool is_layering = builtin->feature == SpvCapabilityShaderLayer ||
-                       builtin->feature == SpvCapabilityShaderViewportIndex;
+    uint32_t capability = builtin->value == IR_SV_RAW
+                              ? spirv_builtin_capability(builtin->code, e->entry->stage)
+                              : builtin->feature;
+    bool is_layering =
+        capability == SpvCapabilityShaderLayer || capability == SpvCapabilityShaderViewportIndex;
     if (is_layering && e->out.version < SPIRV_VERSION(1, 5))
         spirv_require(&e->out, SpvCapabilityShaderViewportIndexLayerEXT);
-    else if (builtin->value != IR_SV_RAW)
-        spirv_require(&e->out, builtin->feature);
+    else
+        spirv_require(&e->out, capability);
     if (builtin->code == SpvBuiltInViewportIndex)
         spirv_require(&e->out, SpvCapabilityMultiViewport);
     Stage stage = e->entry->stage;

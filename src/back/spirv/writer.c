@@ -138,6 +138,11 @@ static bool is_new_decoration(SpirvWriter *w, SpvId id, SpvDecoration decoration
     return true;
 }
 
+void spirv_claim_decoration(SpirvWriter *w, SpvId id, SpvDecoration decoration)
+{
+    is_new_decoration(w, id, decoration);
+}
+
 void spirv_decorate(SpirvWriter *w, SpvId id, SpvDecoration decoration)
 {
     if (is_new_decoration(w, id, decoration))

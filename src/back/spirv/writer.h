@@ -17,6 +17,11 @@ enum {
 };
 
 // Tables paste these names together, so they are spelled as newer headers spell them.
+#define SpvOpTypeCooperativeMatrixKHR 4456
+#define SpvOpCooperativeMatrixLoadKHR 4457
+#define SpvOpCooperativeMatrixStoreKHR 4458
+#define SpvOpCooperativeMatrixMulAddKHR 4459
+#define SpvOpCooperativeMatrixLengthKHR 4460
 #define SpvBuiltInHitTriangleVertexPositionsKHR 5335
 #define SpvCapabilityRayTracingPositionFetchKHR 5336
 
@@ -54,6 +59,8 @@ typedef struct SpirvWriter {
     U32Vec capabilities;
     TextVec extensions;
     Map decorations;
+    TextVec import_names;
+    U32Vec imports;
 } SpirvWriter;
 
 // Gives the two arguments `words, count`.
@@ -97,6 +104,8 @@ void spirv_name(SpirvWriter *w, SpvId id, const char *name);
 // These two apply each decoration only once to an id.
 void spirv_decorate(SpirvWriter *w, SpvId id, SpvDecoration decoration);
 void spirv_decorate_with(SpirvWriter *w, SpvId id, SpvDecoration decoration, uint32_t value);
+// Makes those two skip this decoration, which the caller writes.
+void spirv_claim_decoration(SpirvWriter *w, SpvId id, SpvDecoration decoration);
 // `words` are the member, the decoration and its value.
 void spirv_decorate_member(SpirvWriter *w, SpvId id, const uint32_t *words, uint32_t count);
 
@@ -107,6 +116,8 @@ void spirv_decorate_member(SpirvWriter *w, SpvId id, const uint32_t *words, uint
 void spirv_require(SpirvWriter *w, uint32_t capability);
 // `feature` names, for the error, what needs the extension.
 void spirv_require_extension(SpirvWriter *w, const char *extension, const char *feature);
+// The id of a set of extended instructions.
+SpvId spirv_import(SpirvWriter *w, const char *name);
 // Without -fspv-extension, all are allowed and none is listed.
 bool spirv_extension_is_allowed(const Env *env, const char *extension);
 bool spirv_extension_is_listed(const Env *env, const char *extension);

@@ -215,6 +215,14 @@ struct AstFunction {
     const AstDecorations *decorations; // Attributes, and the result's semantic. Never NULL.
 };
 
+// Whether a call of it is an instruction of inline SPIR-V, or defines one of its types.
+static inline bool ast_is_inline_spirv(const AstFunction *function)
+{
+    const AstAttribute *attributes = function->decorations->attributes;
+    return attributes && (ast_find_attribute(attributes, AST_ATTRIBUTE_VK_EXT_INSTRUCTION) ||
+                          ast_find_attribute(attributes, AST_ATTRIBUTE_VK_EXT_TYPE_DEF));
+}
+
 // Zeroed but for the arguments and the decorations.
 AstVariable *ast_variable_new(AstUnit *unit, Atom name, SourceLoc loc, const AstType *type,
                               AstStorage storage);

@@ -156,7 +156,8 @@ const AstType *ast_type_object(AstUnit *unit, AstObject object, const AstType *e
 {
     AstType model = {
         .kind = AST_TYPE_OBJECT,
-        .has_objects = true,
+        .has_objects = object.kind != AST_OBJECT_BUFFER_POINTER,
+        .has_numbers = object.kind == AST_OBJECT_BUFFER_POINTER,
         .has_queries = object.kind == AST_OBJECT_RAY_QUERY,
         .object = object,
         .count = count,
@@ -206,6 +207,16 @@ const AstType *ast_type_new_enum(AstUnit *unit, Atom name, AstScalar underlying,
     model.enum_name = name;
     model.is_scoped_enum = is_scoped;
     return add_type(unit, &model);
+}
+
+const AstType *ast_type_new_spirv(AstUnit *unit, const AstSpirvType *spirv)
+{
+    return add_type(unit, &(AstType){.kind = AST_TYPE_OBJECT,
+                                     .has_objects = spirv->size == 0,
+                                     .has_numbers = spirv->size != 0,
+                                     .object.kind = AST_OBJECT_SPIRV,
+                                     .leaf_count = 1,
+                                     .spirv = arena_copy(unit->arena, spirv, sizeof(*spirv))});
 }
 
 AstType *ast_type_new_struct(AstUnit *unit, Atom name, SourceLoc loc)
@@ -326,6 +337,10 @@ static Extent extent_of(const AstType *type)
         uint32_t bytes = ast_scalars[type->scalar].bits / 8;
         return (Extent){bytes * type->leaf_count, bytes};
     }
+    if (ast_type_is_object(type, AST_OBJECT_BUFFER_POINTER))
+        return (Extent){sizeof(uint64_t), sizeof(uint64_t)};
+    if (type->spirv)
+        return (Extent){type->spirv->size, max_u32(type->spirv->alignment, 1)};
     Extent extent = {0, 1};
     if (type->kind == AST_TYPE_ARRAY) {
         extent = extent_of(type->element);
@@ -347,6 +362,11 @@ static Extent extent_of(const AstType *type)
 uint32_t ast_type_size(const AstType *type)
 {
     return extent_of(type).size;
+}
+
+uint32_t ast_type_alignment(const AstType *type)
+{
+    return extent_of(type).alignment;
 }
 
 uint32_t ast_dimension_size(AstDimension dimension)

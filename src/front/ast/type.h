@@ -67,6 +67,9 @@ typedef enum AstObjectKind {
     AST_OBJECT_POINT_STREAM,
     AST_OBJECT_LINE_STREAM,
     AST_OBJECT_TRIANGLE_STREAM,
+    AST_OBJECT_SPIRV, // A type of inline SPIR-V. One that has a size counts as a number.
+    // A device address, which counts as a number. `count` is its alignment, or 0 for the element's.
+    AST_OBJECT_BUFFER_POINTER,
     // The rest hold nothing that a shader can use, and take no binding.
     AST_OBJECT_STRING,
     AST_OBJECT_EFFECT,     // Shaders, states and views of effects; `count` is an AstEffectObject.
@@ -122,6 +125,22 @@ enum {
     AST_MAX_LEAVES = 1 << 22, // Of a value that is flattened.
 };
 
+typedef struct AstSpirvOperand {
+    uint32_t kind;       // IrSpirvOperandKind, but not IR_SPIRV_TEXT.
+    const AstType *type; // The operand, or the type of its value.
+    int64_t value;
+} AstSpirvOperand;
+
+typedef struct AstSpirvType {
+    Atom name;
+    SourceLoc loc;
+    uint32_t opcode; // Zero until it is defined.
+    uint32_t size;   // Zero if it is opaque.
+    uint32_t alignment;
+    VEC(AstSpirvOperand) operands;
+    VEC(const struct AstAttribute *) attributes; // The lists of all that give it a name.
+} AstSpirvType;
+
 struct AstType {
     uint8_t kind;         // AstTypeKind
     uint8_t scalar;       // AstScalar, of a scalar, vector or matrix.
@@ -142,6 +161,7 @@ struct AstType {
     const AstType *element; // Of an array, or as an object's declaration gave it; else NULL.
     const AstType *plain;
     AstStruct *record; // Of a struct.
+    AstSpirvType *spirv;
 };
 
 typedef struct AstTypeTable {
@@ -177,6 +197,7 @@ const AstType *ast_type_with_norm(AstUnit *unit, const AstType *type, AstNorm no
 // Each call makes a new type.
 AstType *ast_type_new(AstUnit *unit, AstTypeKind kind);
 const AstType *ast_type_new_enum(AstUnit *unit, Atom name, AstScalar underlying, bool is_scoped);
+const AstType *ast_type_new_spirv(AstUnit *unit, const AstSpirvType *spirv);
 // Push the fields on `record->fields`, then complete it.
 AstType *ast_type_new_struct(AstUnit *unit, Atom name, SourceLoc loc);
 void ast_type_complete_struct(AstUnit *unit, AstType *type);
@@ -196,6 +217,7 @@ const AstType *ast_type_leaf(const AstType *type, uint32_t position);
 
 // The size in a structured or byte-address buffer, as `sizeof` gives it.
 uint32_t ast_type_size(const AstType *type);
+uint32_t ast_type_alignment(const AstType *type);
 
 // The coordinates that address a texel: 2 for 2D, 3 for a cube. The array layer is not counted.
 uint32_t ast_dimension_size(AstDimension dimension);

@@ -37,7 +37,10 @@ static void append_array(const Env *env, Buffer *out, const AstType *type)
 
 static void append_object(const Env *env, Buffer *out, const AstType *type)
 {
-    buffer_append_text(out, ast_object_name(type));
+    bool is_pointer = type->object.kind == AST_OBJECT_BUFFER_POINTER;
+    buffer_append_text(out, type->spirv  ? atom_text(env, type->spirv->name)
+                            : is_pointer ? "vk::BufferPointer"
+                                         : ast_object_name(type));
     if (type->object.kind == AST_OBJECT_RAY_QUERY)
         buffer_format(out, "<%u>", type->count);
     if (!type->element || type->object.kind == AST_OBJECT_UNRESOLVED)

@@ -30,6 +30,8 @@ typedef enum BuiltinInterface {
     BUILTIN_INTERFACE_CALL_SHADER,   // index, inout data
     BUILTIN_INTERFACE_REPORT_HIT,    // t, kind, attributes
     BUILTIN_INTERFACE_DISPATCH_MESH, // x, y, z, payload
+    BUILTIN_INTERFACE_MODE,          // An execution mode, its literals
+    BUILTIN_INTERFACE_MODE_WITH_IDS,
 } BuiltinInterface;
 
 BuiltinInterface builtin_interface(uint32_t id);

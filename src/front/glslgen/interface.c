@@ -299,8 +299,8 @@ static void describe_quads(const Generator *gen, const Qualifiers *input, IrEntr
     if (entry->quads == QUADS_LINEAR && size[1] * size[2] != 1)
         glsl_need_vulkan(gen, input->loc, "linear quads in a group of several rows");
     if (strstr(glsl_layout_text(input, SLOT_QUADS), "NV"))
-        VEC_PUSH(gen->env->arena, &entry->extensions,
-                 atom_from_text(gen->env, "SPV_NV_compute_shader_derivatives"));
+        ir_spirv_need_extension(gen->module,
+                                atom_from_text(gen->env, "SPV_NV_compute_shader_derivatives"));
 }
 
 static void describe_meaning(const GlslShader *shader, IrMeaning *meaning)

@@ -223,6 +223,8 @@ static AstExpr *parse_object_member(Parser *p, SourceLoc loc, AstExpr *base, Ato
 {
     AstObject object = base->type->object;
     const char *text = text_of(p, name);
+    if (object.kind == AST_OBJECT_BUFFER_POINTER && strcmp(text, "Get") == 0)
+        return hlsl_parse_pointer_contents(p, loc, base);
     if (!hlsl_check_texel_use(p, loc, base->type))
         return skip_call(p, hlsl_poison(p, loc));
     if (at(p, TOKEN_LEFT_PAREN) || at(p, TOKEN_LESS)) {

@@ -170,12 +170,17 @@ static bool evaluate_arguments(Parser *p, const AstAttribute *attribute)
     const AttributeRow *row = &rows[attribute->kind];
     uint32_t least = (uint32_t)strcspn(row->arguments, "|");
     uint32_t most = (uint32_t)strlen(row->arguments) - (row->arguments[least] == '|');
+    uint32_t last = most - 1;
+    if (strchr(row->arguments, '*')) {
+        last--;
+        most = UINT32_MAX;
+    }
     if (!check_argument_count(p, attribute, least, most))
         return false;
     for (uint32_t i = 0; i < min_u32(attribute->argument_count, most); i++) {
         AstAttributeArgument *argument = &attribute->arguments[i];
         SourceLoc loc = argument->expr->loc;
-        char form = row->arguments[i + (i >= least)];
+        char form = row->arguments[min_u32(i, last) + (i >= least)];
         if (counts_as_zero(p, attribute->kind, argument->expr))
             continue;
         if (is_mistyped(p, form, argument->expr->type)) {

@@ -141,6 +141,10 @@ void hlsl_note_call(Parser *p, Function *callee, SourceLoc loc)
 {
     if (p->context.in_state && !p->context.state)
         return;
+    if (p->context.is_unevaluated) {
+        hlsl_complete_instance(p, callee->ast.result, loc);
+        return;
+    }
     hlsl_need_function(p, callee, loc);
     Body *body = p->context.body;
     CallSiteVec *calls = body ? &body->function->calls : &p->outside_calls;

@@ -191,6 +191,10 @@ static AstExpr *call_function(Parser *p, Function *function, const Call *call)
         const AstVariable *parameter = callee->parameters[i];
         if (i < first)
             operands[i] = this_argument(p, callee, call);
+        else if (i - first < call->count && parameter->direction == AST_DIRECTION_REFERENCE &&
+                 !(parameter->qualifiers & AST_GROUPSHARED))
+            operands[i] = reference_argument(
+                p, hlsl_reference_argument(p, call->arguments[i - first], parameter->type->plain));
         else if (i - first < call->count)
             operands[i] =
                 pass_argument(p, call->arguments[i - first], parameter->type, parameter->direction);
@@ -211,6 +215,8 @@ static AstExpr *call_function(Parser *p, Function *function, const Call *call)
     expr->list.count = callee->parameter_count;
     expr->list.builtin = 0;
     expr->list.function = callee;
+    if (ast_is_inline_spirv(callee))
+        hlsl_check_spirv_call(p, expr);
     return drops_object ? hlsl_comma(p, call->loc, call->object, expr) : expr;
 }
 

@@ -288,6 +288,9 @@ AstExpr *hlsl_cast(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type)
         return hlsl_poison(p, loc);
     if (expr->type == type)
         return expr;
+    AstExpr *address = hlsl_cast_address(p, loc, expr, type);
+    if (address)
+        return address;
     bool is_incomplete = ast_type_is_unsized(type) || (type->record && !type->record->is_complete);
     if (is_incomplete || !ast_converts_explicitly(p->unit, expr->type, type)) {
         diag_error(p->env, loc, DIAG_CONVERSION, "cannot cast '%s' to '%s'",

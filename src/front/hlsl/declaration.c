@@ -40,10 +40,14 @@ static void parse_typedefs(Parser *p, const Specifiers *specifiers)
             diag_error(p->env, name.loc, DIAG_TYPE, "a typedef needs a complete type");
             type = error_type(p);
         }
+        if (type->spirv)
+            hlsl_attach_type_attributes(p, type, specifiers->attributes);
         // fxc lets `sample` and `volatile` stand in a typedef, and does not pass them on.
         uint32_t dropped =
             AST_SAMPLE | AST_VOLATILE | (type->kind == AST_TYPE_ARRAY ? QUALIFIERS_OF_TYPE : 0);
-        declare_typedef(p, name.name, name.loc, type, specifiers->qualifiers & ~dropped,
+        declare_typedef(p, name.name, name.loc, type,
+                        (specifiers->qualifiers & ~dropped) |
+                            (specifiers->is_reference ? QUALIFIER_REFERENCE : 0),
                         specifiers->alias);
         hlsl_keep_definition(
             p, specifiers->loc,
@@ -73,6 +77,7 @@ static void use_namespace(Parser *p, Scope *used)
     }
     VEC_PUSH(p->arena, &p->context.scope->used, used);
     p->has_using_directive = true;
+    p->has_opened_vk |= p->vk_namespace && used == p->vk_namespace->scope;
 }
 
 static void import_symbol(Parser *p, const Resolved *name)
@@ -100,11 +105,13 @@ static void parse_using(Parser *p)
         Scope *used = parse_namespace_name(p);
         if (used)
             use_namespace(p, used);
-    } else if (next_kind(p) == TOKEN_ASSIGN) {
+    } else if (next_kind(p) == TOKEN_ASSIGN || next_kind(p) == TOKEN_LEFT_BRACKET) {
         SourceLoc loc = p->at->loc;
         Atom name = hlsl_expect_identifier(p);
+        const AstAttribute *attributes = hlsl_parse_attributes(p, NULL);
         expect(p, TOKEN_ASSIGN);
         TemplateArgument named = hlsl_parse_qualified_type(p);
+        hlsl_attach_type_attributes(p, named.type, attributes);
         declare_typedef(p, name, loc, named.type, (uint32_t)named.value, ATOM_NONE);
         hlsl_keep_definition(p, first,
                              (AstDefinition){AST_DEFINES_TYPEDEF, name, loc, .type = named.type});
@@ -121,7 +128,13 @@ static Scope *open_namespace(Parser *p)
     Atom name = hlsl_expect_identifier(p);
     Symbol *symbol = hlsl_declared_here(p, name);
     if (!symbol || symbol->kind != SYMBOL_NAMESPACE) {
+        const Symbol *builtin =
+            p->context.scope == p->global_scope ? hlsl_builtin_namespace(p, name) : NULL;
         symbol = hlsl_declare(p, SYMBOL_NAMESPACE, name, loc);
+        if (builtin) {
+            p->has_opened_vk |= builtin == p->vk_namespace;
+            return symbol->scope = builtin->scope;
+        }
         symbol->scope = hlsl_new_scope(p, SCOPE_NAMESPACE, p->context.scope);
         symbol->scope->prefix = hlsl_namespace_prefix(p, name);
     }

@@ -81,6 +81,7 @@ static void bind(Parser *p, Deduction *deduction, uint32_t position, TemplateArg
         return;
     }
     deduction->specificity++;
+    deduction->has_conflict |= given.generic != known->generic;
     if (given.is_value || known->is_value) {
         deduction->has_conflict |= given.is_value != known->is_value || given.value != known->value;
         return;
@@ -97,7 +98,7 @@ static void bind(Parser *p, Deduction *deduction, uint32_t position, TemplateArg
 
 static TemplateArgument value_argument(Parser *p, uint32_t value)
 {
-    return (TemplateArgument){scalar_type(p, AST_INT), value, true};
+    return (TemplateArgument){.type = scalar_type(p, AST_INT), .value = value, .is_value = true};
 }
 
 // The arguments with which the template named by `token` gives `type`. `room` holds three.
@@ -120,10 +121,12 @@ static TemplateArguments arguments_of(Parser *p, const Token *token, const AstTy
         return type->element ? (TemplateArguments){room, 2, 2}
                              : (TemplateArguments){room + 1, 1, 1};
     }
-    while (type->kind == AST_TYPE_STRUCT) {
-        const Instance *instance = hlsl_type_scope(p, type)->instance;
+    while (type->kind == AST_TYPE_STRUCT || type->kind == AST_TYPE_OBJECT) {
+        const Instance *instance = hlsl_instance_of(p, type);
         if (instance && instance->generic->name == token->atom)
             return instance->arguments;
+        if (!type->record)
+            break;
         const AstVariableVec *fields = &type->record->fields;
         if (!fields->count || !fields->items[0]->is_base)
             break;
@@ -172,7 +175,8 @@ static const AstType *match_arrays(Parser *p, Deduction *deduction, const Token 
 
 static bool is_mere_qualifier(Parser *p, const Token *token)
 {
-    if (token->kind != TOKEN_IDENTIFIER || token[1].kind != TOKEN_IDENTIFIER)
+    if (token->kind != TOKEN_IDENTIFIER ||
+        (token[1].kind != TOKEN_IDENTIFIER && token[1].kind != TOKEN_COLON_COLON))
         return false;
     const Name *name = hlsl_name(p, token->atom);
     return name->qualifier || name->keyword == KEYWORD_STRUCT || name->keyword == KEYWORD_TYPENAME;
@@ -181,9 +185,11 @@ static bool is_mere_qualifier(Parser *p, const Token *token)
 // The alias template that a pattern names, perhaps with namespaces before it, or NULL.
 static const Template *alias_named(Parser *p, const Template *generic, const Token *token)
 {
+    Scope *scope = token->kind == TOKEN_COLON_COLON ? p->global_scope : generic->scope;
+    token += token->kind == TOKEN_COLON_COLON;
     if (token->kind != TOKEN_IDENTIFIER)
         return NULL;
-    const Symbol *symbol = hlsl_lookup_type_from(p, generic->scope, token->atom);
+    const Symbol *symbol = hlsl_lookup_type_from(p, scope, token->atom);
     for (; symbol && symbol->kind == SYMBOL_NAMESPACE && token[1].kind == TOKEN_COLON_COLON &&
            token[2].kind == TOKEN_IDENTIFIER;
          token += 2)
@@ -206,6 +212,19 @@ static TemplateArguments arguments_of_alias(Parser *p, const Template *alias,
     return (TemplateArguments){inner.arguments, count, count};
 }
 
+// `Holder<T>`, where Holder is a parameter. `token` is the `<`.
+static void match_applied_parameter(Parser *p, Deduction *deduction, uint32_t position,
+                                    const Token *token, const AstType *type)
+{
+    const Instance *instance = hlsl_instance_of(p, type);
+    if (!instance)
+        return;
+    deduction->specificity++;
+    bind(p, deduction, position,
+         (TemplateArgument){.type = ast_type_void(p->unit), .generic = instance->generic});
+    match_list(p, deduction, token, &instance->arguments);
+}
+
 static void match_pattern(Parser *p, Deduction *deduction, const Token *token,
                           TemplateArgument given)
 {
@@ -216,11 +235,12 @@ static void match_pattern(Parser *p, Deduction *deduction, const Token *token,
     bool is_const = keyword_of(p, end - 1) == KEYWORD_CONST;
     for (; is_mere_qualifier(p, token); token++)
         is_const |= keyword_of(p, token) == KEYWORD_CONST;
-    if (is_const && !given.is_value && given.value) {
+    if (is_const && !given.is_value && given.value == AST_CONST) {
         given.value = 0;
         deduction->specificity++;
     }
     const Template *alias = alias_named(p, generic, token);
+    token += token->kind == TOKEN_COLON_COLON;
     while (token->kind == TOKEN_IDENTIFIER && token[1].kind == TOKEN_COLON_COLON &&
            parameter_named(generic, token) == generic->parameters.count)
         token += 2;
@@ -228,6 +248,11 @@ static void match_pattern(Parser *p, Deduction *deduction, const Token *token,
         given.type = match_arrays(p, deduction, token, end, given.type);
 
     uint32_t position = parameter_named(generic, token);
+    if (position < generic->parameters.count && token[1].kind == TOKEN_LESS &&
+        generic->parameters.items[position].is_template) {
+        match_applied_parameter(p, deduction, position, token + 1, given.type);
+        return;
+    }
     if (position < generic->parameters.count) {
         bool is_value = generic->parameters.items[position].value_type != NULL;
         if (is_value ? token + 1 == end : token[1].kind != TOKEN_COLON_COLON)

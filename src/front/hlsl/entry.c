@@ -323,6 +323,8 @@ static void check_callee(Parser *p, const CallSite *site)
     if (callee->visit == VISIT_ACTIVE)
         diag_error(p->env, site->loc, DIAG_RECURSION,
                    "'%s' calls itself, but shaders cannot be recursive", name);
+    else if (ast_is_inline_spirv(ast))
+        return;
     else if (!ast->body && ast->has_this && is_interface(ast->parameters[0]->type))
         return; // The classes have the bodies.
     else if (!ast->body && hlsl_may_be_linked_later(p, callee))

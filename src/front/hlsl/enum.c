@@ -36,7 +36,7 @@ static const AstType *type_inside(Parser *p, const Enumeration *e, AstScalar giv
 {
     if (e->has_fixed_type) {
         *value = hlsl_wrap_integer(e->type->scalar, *value);
-        return e->type;
+        return scalar_type(p, e->type->scalar);
     }
     given = given == AST_BOOL ? AST_INT : ast_scalar_concrete(given);
     return scalar_type(p, hlsl_wrap_integer(given, *value) == *value ? given : AST_INT64);

@@ -66,6 +66,9 @@ static AstExpr *parse_builtin_value(Parser *p, const Resolved *name)
 {
     const char *text = text_of(p, name->name);
     uint32_t value;
+    AstExpr *cast = at(p, TOKEN_LESS) ? hlsl_parse_pointer_cast(p, name) : NULL;
+    if (cast)
+        return cast;
     if (builtin_find_constant(text, &value))
         return hlsl_integer_literal(p, name->loc, scalar_type(p, AST_UINT), value);
     bool is_sampler_heap = strcmp(text, "SamplerDescriptorHeap") == 0;
@@ -141,8 +144,11 @@ static bool accept_type_parenthesis(Parser *p)
 static AstExpr *parse_sizeof(Parser *p, SourceLoc loc)
 {
     uint32_t runtime_reads = p->runtime_reads;
+    bool was_unevaluated = p->context.is_unevaluated;
+    p->context.is_unevaluated = true;
     const AstType *type = accept_type_parenthesis(p) ? parse_parenthesized_type(p)
                                                      : hlsl_concrete(p, parse_unary(p))->type;
+    p->context.is_unevaluated = was_unevaluated;
     p->runtime_reads = runtime_reads;
     type = hlsl_require_complete(p, type, loc);
     if (type->has_objects || ast_type_is_unsized(type)) {

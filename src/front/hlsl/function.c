@@ -90,6 +90,9 @@ static AstVariable *parse_parameter(Parser *p)
     parameter->direction = (uint8_t)direction_of(specifiers.qualifiers);
     AstDecorations decorations = {.attributes =
                                       hlsl_place_attributes(p, specifiers.attributes, 'V')};
+    if (decorations.attributes &&
+        ast_find_attribute(decorations.attributes, AST_ATTRIBUTE_VK_EXT_REFERENCE))
+        parameter->direction = AST_DIRECTION_REFERENCE;
     if (specifiers.qualifiers & AST_UNIFORM)
         decorations.type_alias = specifiers.alias;
     hlsl_parse_decorations(p, &decorations);
@@ -206,7 +209,7 @@ Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const De
     ast->range = range_from(p, specifiers->loc);
     if (at(p, TOKEN_LEFT_BRACE)) {
         function->body = p->at;
-        function->body_sequence = UINT32_MAX;
+        function->body_sequence = p->context.last_visible;
     }
     return function;
 }

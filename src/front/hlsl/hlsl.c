@@ -39,6 +39,7 @@ static bool finish_checks(Parser *p)
 {
     uint32_t errors = diag_error_count(p->env);
     hlsl_check_queued_bodies(p);
+    hlsl_complete_spirv_types(p);
     hlsl_check_static_members(p);
     hlsl_report_stray_indices(p);
     hlsl_report_lost_changes(p);

@@ -14,9 +14,8 @@ _Noreturn void hlsl_too_many_instances(Parser *p, SourceLoc loc)
                p->options->limits.template_depth, MAX_INSTANCES);
 }
 
-// `id` tells one template or function from the others.
-static Instance *intern_instance(Parser *p, uint32_t id, const TemplateArguments *arguments,
-                                 SourceLoc loc)
+Instance *hlsl_intern_instance(Parser *p, uint32_t id, const TemplateArguments *arguments,
+                               SourceLoc loc)
 {
     ArenaMark mark = arena_mark(p->env->scratch);
     uint32_t *words =
@@ -27,7 +26,8 @@ static Instance *intern_instance(Parser *p, uint32_t id, const TemplateArguments
         const TemplateArgument *argument = &arguments->items[i];
         words[count++] = argument->is_value ? UINT32_MAX : argument->type->id;
         words[count++] = (uint32_t)argument->value;
-        words[count++] = (uint32_t)((uint64_t)argument->value >> 32);
+        words[count++] =
+            argument->generic ? argument->generic->id : (uint32_t)((uint64_t)argument->value >> 32);
     }
     uint32_t *slot = word_map_slot(p->arena, &p->instance_numbers, words, count);
     arena_release(p->env->scratch, mark);
@@ -53,6 +53,11 @@ static Scope *bind_parameters(Parser *p, const Template *generic, const Template
         const TemplateParameter *parameter = &generic->parameters.items[i];
         if (!parameter->name)
             continue;
+        if (parameter->is_template) {
+            hlsl_add_member(p, scope, SYMBOL_TEMPLATE, parameter->name, parameter->loc)->generic =
+                arguments[i].generic;
+            continue;
+        }
         SymbolKind kind = arguments[i].is_value ? SYMBOL_CONSTANT : SYMBOL_TYPE;
         Symbol *symbol = hlsl_add_member(p, scope, kind, parameter->name, parameter->loc);
         symbol->type = arguments[i].type;
@@ -69,6 +74,7 @@ static Replay begin_instance(Parser *p, const Template *generic, const Token *to
         hlsl_too_many_instances(p, loc);
     Replay replay = hlsl_begin_replay(p, tokens, bind_parameters(p, generic, arguments, count));
     p->context.in_template = true;
+    p->context.last_visible = generic->last_visible;
     return replay;
 }
 
@@ -92,12 +98,20 @@ static bool complete_argument(Parser *p, const Template *generic, TemplateArgume
         if (!is_valid)
             return false;
     }
-    if (!argument->type || argument->is_value != (parameter->value_type != NULL)) {
+    if (!argument->type || argument->is_value != (parameter->value_type != NULL) ||
+        (parameter->is_template ? !argument->generic : hlsl_is_bare_template(argument))) {
         diag_error(p->env, loc, DIAG_TEMPLATE, "'%s' needs a %s for its parameter '%s'",
-                   text_of(p, generic->name), parameter->value_type ? "value" : "type",
+                   text_of(p, generic->name),
+                   parameter->value_type    ? "value"
+                   : parameter->is_template ? "template"
+                                            : "type",
                    text_of(p, parameter->name));
         return false;
     }
+    if (parameter->is_template)
+        argument->type = ast_type_void(p->unit);
+    else
+        argument->generic = NULL;
     if (!argument->is_value)
         return true;
 
@@ -124,9 +138,9 @@ static bool complete_arguments(Parser *p, const Template *generic, TemplateArgum
     return true;
 }
 
-static bool same_argument(const TemplateArgument *given, const TemplateArgument *written)
+bool hlsl_same_argument(const TemplateArgument *given, const TemplateArgument *written)
 {
-    if (given->is_value != written->is_value)
+    if (given->is_value != written->is_value || given->generic != written->generic)
         return false;
     return given->is_value
                ? given->value == hlsl_wrap_integer(given->type->scalar, written->value)
@@ -157,7 +171,7 @@ static bool match_specialization(Parser *p, Deduction *deduction, const Instance
         VEC_PUSH(p->arena, &written, (TemplateArgument){0});
     fits = fits && complete_arguments(p, instance->generic, written.items, loc);
     for (uint32_t i = 0; fits && i < written.count; i++)
-        fits = same_argument(&instance->arguments.items[i], &written.items[i]);
+        fits = hlsl_same_argument(&instance->arguments.items[i], &written.items[i]);
     diag_unmute(p->env, mute);
     return fits;
 }
@@ -186,7 +200,7 @@ static Deduction choose_definition(Parser *p, const Instance *instance, SourceLo
     return best;
 }
 
-static Atom instance_name(Parser *p, const Instance *instance)
+Atom hlsl_instance_name(Parser *p, const Instance *instance)
 {
     Buffer text = {.arena = p->arena};
     buffer_format(&text, "%s<", text_of(p, instance->generic->name));
@@ -195,17 +209,42 @@ static Atom instance_name(Parser *p, const Instance *instance)
         buffer_append_text(&text, i ? ", " : "");
         if (argument->is_value)
             buffer_format(&text, "%lld", (long long)argument->value);
+        else if (argument->generic)
+            buffer_append_text(&text, text_of(p, argument->generic->name));
         else
-            buffer_format(&text, "%s%.*s", argument->value ? "const " : "", MAX_SHOWN_NAME,
-                          type_text(p, argument->type));
+            buffer_format(&text, "%s%.*s%s", argument->value & AST_CONST ? "const " : "",
+                          MAX_SHOWN_NAME, type_text(p, argument->type),
+                          argument->value & QUALIFIER_REFERENCE ? " &" : "");
     }
     buffer_append_char(&text, '>');
     return atom_from_text(p->env, buffer_text(&text));
 }
 
+// Grows with each error while messages are muted.
+static uint32_t count_muted_errors(Parser *p)
+{
+    uint32_t count = diag_mute(p->env);
+    diag_unmute(p->env, count);
+    return count;
+}
+
+static void define_record(Parser *p, AstType *type, const Deduction *chosen, SourceLoc loc)
+{
+    const Template *generic = chosen->generic;
+    uint32_t errors = diag_error_count(p->env);
+    Replay replay = begin_instance(p, generic, generic->tokens, chosen->arguments,
+                                   generic->parameters.count, loc);
+    hlsl_type_scope(p, type)->parent = p->context.scope;
+    hlsl_parse_record_body(p, type);
+    end_instance(p, &replay);
+    if (diag_error_count(p->env) != errors)
+        diag_note(p->env, loc, "in the instance '%s' that is used here", type_text(p, type));
+}
+
 static void instantiate_record(Parser *p, Instance *instance, SourceLoc loc)
 {
     instance->is_started = true;
+    uint32_t muted_errors = count_muted_errors(p);
     Deduction chosen = choose_definition(p, instance, loc);
     const Template *generic = chosen.generic;
     instance->is_specialized = generic != instance->generic;
@@ -213,18 +252,35 @@ static void instantiate_record(Parser *p, Instance *instance, SourceLoc loc)
     if (!generic->tokens)
         return;
 
-    uint32_t errors = diag_error_count(p->env);
-    Replay replay = begin_instance(p, generic, generic->tokens, chosen.arguments,
-                                   generic->parameters.count, loc);
-    Scope *scope = hlsl_type_scope(p, instance->type);
-    scope->parent = p->context.scope;
-    hlsl_parse_record_body(p, scope->type);
-    end_instance(p, &replay);
+    define_record(p, hlsl_type_scope(p, instance->type)->type, &chosen, loc);
     if (!instance->is_specialized)
         VEC_PUSH(p->arena, &p->record_instances, instance);
-    if (diag_error_count(p->env) != errors)
-        diag_note(p->env, loc, "in the instance '%s' that is used here",
-                  type_text(p, instance->type));
+    instance->is_faulty = count_muted_errors(p) != muted_errors;
+    p->has_faulty_instance |= instance->is_faulty;
+}
+
+Instance *hlsl_instance_of(Parser *p, const AstType *type)
+{
+    if (type->kind == AST_TYPE_OBJECT)
+        return map_get_pointer(&p->object_instances, type->id);
+    return type->kind == AST_TYPE_STRUCT ? hlsl_type_scope(p, type)->instance : NULL;
+}
+
+void hlsl_check_instance(Parser *p, const AstType *type, SourceLoc loc)
+{
+    Instance *instance = hlsl_instance_of(p, type);
+    if (!instance || !instance->is_faulty)
+        return;
+    uint32_t errors = diag_error_count(p->env);
+    diag_error(p->env, loc, DIAG_TEMPLATE, "the instance '%s' has errors", type_text(p, type));
+    if (diag_error_count(p->env) == errors)
+        return;
+    // Now that they can be heard, a twin repeats them.
+    instance->is_faulty = false;
+    AstType *twin = hlsl_new_record(p, type->record->name, type->record->loc);
+    hlsl_type_scope(p, twin)->instance = instance;
+    Deduction chosen = choose_definition(p, instance, loc);
+    define_record(p, twin, &chosen, loc);
 }
 
 void hlsl_complete_instance(Parser *p, const AstType *type, SourceLoc loc)
@@ -257,30 +313,89 @@ void hlsl_name_instance(Parser *p, const AstType *type, SourceLoc loc)
         hlsl_complete_instance(p, type, loc);
 }
 
-TemplateArgument hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
-                                       SourceLoc loc)
+static bool fill_arguments(Parser *p, const Template *generic, TemplateArguments *arguments,
+                           SourceLoc loc)
 {
     if (arguments->count > generic->parameters.count) {
         diag_error(p->env, loc, DIAG_TEMPLATE, "too many template arguments for '%s'",
                    text_of(p, generic->name));
-        return (TemplateArgument){.type = error_type(p)};
+        return false;
     }
     while (arguments->count < generic->parameters.count)
         VEC_PUSH(p->arena, arguments, (TemplateArgument){0});
-    if (!complete_arguments(p, generic, arguments->items, loc))
+    return complete_arguments(p, generic, arguments->items, loc);
+}
+
+// It is declared among the template's parameters, under the name of the instance.
+static Symbol *define_variable(Parser *p, const Instance *instance, SourceLoc loc)
+{
+    Deduction chosen = choose_definition(p, instance, loc);
+    const Template *generic = chosen.generic;
+    Declarator name = {.name = hlsl_instance_name(p, instance), .loc = generic->loc};
+    uint32_t errors = diag_error_count(p->env);
+    uint32_t runtime_reads = p->runtime_reads;
+    Replay replay = begin_instance(p, generic, generic->tokens, chosen.arguments,
+                                   generic->parameters.count, loc);
+    Specifiers specifiers = hlsl_parse_specifiers(p, hlsl_parse_attributes(p, NULL));
+    if (!(specifiers.qualifiers & AST_GROUPSHARED))
+        specifiers.qualifiers |= AST_STATIC;
+    if (!p->error_at) {
+        p->at = generic->suffix;
+        hlsl_parse_variables(p, &specifiers, name, NULL, false);
+    }
+    Symbol *symbol = hlsl_declared_here(p, name.name);
+    end_instance(p, &replay);
+    p->runtime_reads = runtime_reads;
+    if (diag_error_count(p->env) != errors)
+        diag_note(p->env, loc, "in the instance '%s' that is used here", text_of(p, name.name));
+    return symbol;
+}
+
+Symbol *hlsl_instantiate_variable(Parser *p, Template *generic, TemplateArguments *arguments,
+                                  SourceLoc loc)
+{
+    if (arguments && fill_arguments(p, generic, arguments, loc)) {
+        Instance *instance = hlsl_intern_instance(p, generic->id, arguments, loc);
+        instance->generic = generic;
+        if (instance->variable)
+            return instance->variable;
+        uint32_t muted_errors = count_muted_errors(p);
+        Symbol *symbol = define_variable(p, instance, loc);
+        // One whose errors nobody has heard is made again at its next use.
+        if (count_muted_errors(p) == muted_errors)
+            instance->variable = symbol;
+        if (symbol)
+            return symbol;
+    }
+    Symbol *poison = ARENA_NEW(p->arena, Symbol);
+    poison->variable =
+        ast_variable_new(p->unit, generic->name, generic->loc, error_type(p), AST_STORAGE_STATIC);
+    return poison;
+}
+
+TemplateArgument hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
+                                       SourceLoc loc)
+{
+    if (generic->kind == TEMPLATE_BUILTIN)
+        return (TemplateArgument){.type = hlsl_instantiate_builtin(p, generic, arguments, loc)};
+    if (!fill_arguments(p, generic, arguments, loc))
         return (TemplateArgument){.type = error_type(p)};
 
     if (generic->kind == TEMPLATE_ALIAS) {
         Replay replay =
             begin_instance(p, generic, generic->tokens, arguments->items, arguments->count, loc);
         TemplateArgument named = hlsl_parse_qualified_type(p);
+        if (generic->suffix && !p->error_at) {
+            p->at = generic->suffix;
+            hlsl_attach_type_attributes(p, named.type, hlsl_parse_attributes(p, NULL));
+        }
         end_instance(p, &replay);
         return named;
     }
-    Instance *instance = intern_instance(p, generic->id, arguments, loc);
+    Instance *instance = hlsl_intern_instance(p, generic->id, arguments, loc);
     instance->generic = generic;
     if (!instance->type) {
-        instance->type = hlsl_new_record(p, instance_name(p, instance), generic->loc);
+        instance->type = hlsl_new_record(p, hlsl_instance_name(p, instance), generic->loc);
         instance->type->record->is_class = generic->is_class;
         hlsl_type_scope(p, instance->type)->instance = instance;
     }
@@ -303,8 +418,6 @@ static Function *substitute_signature(Parser *p, const Template *generic,
     end_instance(p, &replay);
     if (diag_unmute(p->env, mute) || !is_valid)
         return NULL;
-    if (!hlsl_record_scope(generic->scope))
-        function->body_sequence = generic->sequence;
     hlsl_register_function(p, function);
     return function;
 }
@@ -329,7 +442,7 @@ Function *hlsl_instantiate_function(Parser *p, Template *generic, const Call *ca
     if (!is_complete)
         return NULL;
 
-    Instance *instance = intern_instance(p, generic->id, &arguments, call->loc);
+    Instance *instance = hlsl_intern_instance(p, generic->id, &arguments, call->loc);
     if (!instance->is_started) {
         instance->is_started = true;
         instance->function = substitute_signature(p, generic, &arguments, call->loc);
@@ -359,7 +472,7 @@ void hlsl_find_definition(Parser *p, Function *function)
 {
     if (function->origin)
         take_origins_body(function);
-    if (!function->instance)
+    if (!function->instance || ast_is_inline_spirv(&function->ast))
         return;
     const Symbol *symbol = hlsl_declared_in(p, function->scope->parent, function->ast.name);
     const Instance *instance = function->instance;
@@ -404,7 +517,7 @@ Function *hlsl_copy_function(Parser *p, const Function *function, const Template
                              SourceLoc loc)
 {
     function = function->origin ? function->origin : function;
-    Instance *instance = intern_instance(p, ~function->ast.index, types, loc);
+    Instance *instance = hlsl_intern_instance(p, ~function->ast.index, types, loc);
     if (instance->function)
         return instance->function;
     Function *copy = ARENA_NEW(p->arena, Function);

@@ -26,13 +26,18 @@ static const AstType *current_instance(const Parser *p, const Template *generic)
     return NULL;
 }
 
+static bool has_only_defaults(const Template *generic)
+{
+    return generic->parameters.count > 0 && generic->parameters.items[0].default_argument;
+}
+
 static TemplateArgument parse_instance(Parser *p, Template *generic, SourceLoc loc)
 {
     TemplateArguments arguments = {0};
     if (!at(p, TOKEN_LESS)) {
         const AstType *type = current_instance(p, generic);
         // Unlike in C++, the brackets can be left out if every argument has a default.
-        if (!type && generic->parameters.count > 0 && generic->parameters.items[0].default_argument)
+        if (!type && has_only_defaults(generic))
             return hlsl_instantiate_type(p, generic, &arguments, loc);
         if (!type)
             diag_error(p->env, loc, DIAG_TEMPLATE, "the template '%s' needs arguments",
@@ -42,6 +47,44 @@ static TemplateArgument parse_instance(Parser *p, Template *generic, SourceLoc l
     if (!hlsl_parse_template_arguments(p, &arguments))
         return (TemplateArgument){.type = error_type(p)};
     return hlsl_instantiate_type(p, generic, &arguments, loc);
+}
+
+static Atom joined_name(Parser *p, Atom outer, Atom inner)
+{
+    return atom_from_text(p->env,
+                          arena_format(p->arena, "%s::%s", text_of(p, outer), text_of(p, inner)));
+}
+
+static Symbol *parse_variable_instance(Parser *p, Template *generic, SourceLoc loc)
+{
+    TemplateArguments arguments = {0};
+    bool is_valid = hlsl_parse_template_arguments(p, &arguments);
+    return hlsl_instantiate_variable(p, generic, is_valid ? &arguments : NULL, loc);
+}
+
+// The functions, constants and objects of `vk` are in the tables of builtins, by their full names.
+static void name_in_vk(Parser *p, Resolved *name)
+{
+    Atom full = joined_name(p, p->vk_namespace->name, name->name);
+    uint32_t value;
+    if (!name->qualifier && !((hlsl_builtin_function(p, full) || hlsl_name(p, full)->builtin_type ||
+                               builtin_find_constant(text_of(p, full), &value)) &&
+                              hlsl_sees_vk_namespace(p)))
+        return;
+    name->name = full;
+    name->qualifier = NULL;
+    if (hlsl_name(p, full)->builtin_type)
+        name->type = hlsl_parse_builtin_type(p, hlsl_name(p, full), name->loc);
+}
+
+static void look_among_builtins(Parser *p, Resolved *name)
+{
+    bool is_global = !name->qualifier || name->qualifier == p->global_scope;
+    if (is_global && (at(p, TOKEN_COLON_COLON) || at(p, TOKEN_SEMICOLON)))
+        name->symbol = hlsl_builtin_namespace(p, name->name);
+    if (!name->symbol && p->vk_namespace &&
+        (name->qualifier ? name->qualifier == p->vk_namespace->scope : p->has_opened_vk))
+        name_in_vk(p, name);
 }
 
 static Resolved parse_component(Parser *p, Scope *qualifier)
@@ -57,6 +100,10 @@ static Resolved parse_component(Parser *p, Scope *qualifier)
     }
     if (!name.symbol && wanted == WANT_TYPE)
         name.symbol = find(p, qualifier, name.name, WANT_ANY);
+    if (!name.symbol && (p->vk_namespace || !at(p, TOKEN_LEFT_PAREN))) {
+        look_among_builtins(p, &name);
+        return name;
+    }
 
     // Values and functions are recorded where they are used.
     if (p->unit->records_references && name.symbol && name.symbol->kind >= SYMBOL_TYPE)
@@ -65,6 +112,9 @@ static Resolved parse_component(Parser *p, Scope *qualifier)
     if (name.symbol && name.symbol->kind == SYMBOL_TYPE) {
         name.type = name.symbol->type;
         name.qualifiers = (uint32_t)name.symbol->value;
+    } else if (name.symbol && name.symbol->kind == SYMBOL_TEMPLATE &&
+               name.symbol->generic->kind == TEMPLATE_VARIABLE) {
+        name.symbol = parse_variable_instance(p, name.symbol->generic, name.loc);
     } else if (name.symbol && name.symbol->kind == SYMBOL_TEMPLATE) {
         TemplateArgument instance = parse_instance(p, name.symbol->generic, name.loc);
         name.type = instance.type;
@@ -72,6 +122,8 @@ static Resolved parse_component(Parser *p, Scope *qualifier)
     }
     if (name.type && name.type->record && !name.type->record->is_complete)
         hlsl_name_instance(p, name.type, name.loc);
+    else if (name.type && p->has_faulty_instance)
+        hlsl_check_instance(p, name.type, name.loc);
     return name;
 }
 
@@ -82,12 +134,6 @@ static Scope *scope_named(Parser *p, const Resolved *name)
         return hlsl_type_scope(p, name->type);
     }
     return name->symbol && name->symbol->kind == SYMBOL_NAMESPACE ? name->symbol->scope : NULL;
-}
-
-static Atom joined_name(Parser *p, Atom outer, Atom inner)
-{
-    return atom_from_text(p->env,
-                          arena_format(p->arena, "%s::%s", text_of(p, outer), text_of(p, inner)));
 }
 
 // No scope has this name, so the whole may name a builtin, such as vk::DeviceScope.
@@ -127,6 +173,43 @@ Resolved hlsl_parse_name(Parser *p)
         name = parse_component(p, scope);
     }
     return name;
+}
+
+static bool ends_argument(const Token *token)
+{
+    return token->kind == TOKEN_COMMA || token->kind == TOKEN_GREATER ||
+           token->kind == TOKEN_SHIFT_RIGHT;
+}
+
+bool hlsl_accept_template_name(Parser *p, TemplateArgument *argument)
+{
+    const Token *token = p->at;
+    Scope *scope = token->kind == TOKEN_COLON_COLON ? p->global_scope : NULL;
+    token += scope != NULL;
+    const Symbol *symbol = NULL;
+    for (; token->kind == TOKEN_IDENTIFIER; token += 2) {
+        bool is_last = token[1].kind != TOKEN_COLON_COLON;
+        if (is_last && !ends_argument(token + 1))
+            return false;
+        symbol = find(p, scope, token->atom, is_last ? WANT_ANY : WANT_TYPE);
+        if (is_last || !symbol)
+            break;
+        scope = symbol->kind == SYMBOL_NAMESPACE ? symbol->scope
+                : symbol->kind == SYMBOL_TYPE    ? hlsl_type_scope(p, symbol->type)
+                                                 : NULL;
+        if (!scope)
+            return false;
+        token += keyword_of(p, token + 2) == KEYWORD_TEMPLATE;
+    }
+    if (!symbol || symbol->kind != SYMBOL_TEMPLATE || symbol->generic->kind == TEMPLATE_VARIABLE)
+        return false;
+    Template *generic = symbol->generic;
+    p->at = token + 1;
+    *argument = (TemplateArgument){.type = ast_type_void(p->unit)};
+    if (current_instance(p, generic) || has_only_defaults(generic))
+        *argument = parse_instance(p, generic, token->loc);
+    argument->generic = generic;
+    return true;
 }
 
 static bool may_start_type(Parser *p)
@@ -180,7 +263,7 @@ Atom hlsl_parse_operator_name(Parser *p)
                        spelling);
         p->at++;
     } else if (kind == TOKEN_IDENTIFIER) {
-        diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED, "conversion operators are not supported");
+        diag_error(p->env, p->at->loc, DIAG_SYNTAX, "HLSL has no conversion operators");
         hlsl_abandon(p);
     } else {
         hlsl_syntax_error(p, "an operator that can be overloaded");
@@ -279,9 +362,6 @@ bool hlsl_report_unsupported(Parser *p, const Resolved *name)
         const char *feature;
     } features[] = {
         {"dx::", "shader execution reordering (dx::HitObject)"},
-        {"vk::Spirv", "inline SPIR-V types"},
-        {"vk::BufferPointer", "typed buffer pointers"},
-        {"vk::khr::", "cooperative matrices"},
         {"DispatchNodeInputRecord", "work graphs"},
         {"GroupNodeInputRecords", "work graphs"},
         {"ThreadNodeInputRecord", "work graphs"},
@@ -311,6 +391,8 @@ void hlsl_report_undeclared(Parser *p, const Resolved *name, Wanted wanted)
     }
     bool is_16_bit = strstr(text, "int16_t") || strstr(text, "float16_t");
     const char *hint = is_16_bit ? "; 16-bit types need -enable-16bit-types"
-                                 : hlsl_suggest_name(p, name->qualifier, name->name, wanted);
+                       : strstr(text, "vk::khr::")
+                           ? "; include <vk/khr/cooperative_matrix.h>"
+                           : hlsl_suggest_name(p, name->qualifier, name->name, wanted);
     diag_error(p->env, name->loc, DIAG_UNDECLARED, "%s '%s'%s", what, text, hint);
 }

@@ -66,6 +66,7 @@ typedef struct Context {
     bool in_block;           // New declarations are locals.
     bool in_template;
     bool in_array_size;
+    bool is_unevaluated; // In `decltype` or `sizeof`, where a call needs no body.
     bool in_initializer;
     bool in_static_initializer;
     bool in_default_value;  // Of a uniform that holds only numbers.
@@ -147,6 +148,11 @@ struct Parser {
     VEC(Instance *) instances;
     VEC(Instance *) record_instances; // Of primary templates, in the order of their completion.
     uint32_t defined_instances;       // How many of those have their outside members.
+    Map object_instances;             // From the id of a builtin template's type that is no struct.
+    Symbol *vk_namespace;             // These two are NULL until they are named.
+    Symbol *std_namespace;
+    VEC(const AstType *) spirv_types; // Those whose operands may be instances without members.
+    Map raw_builtins;                 // The directions and numbers of those that are declared.
     uint32_t sequence;
     uint32_t next_id;
     uint32_t search_mark;
@@ -154,6 +160,8 @@ struct Parser {
     uint32_t default_depth; // For the signature being parsed.
     uint32_t open_records;
     bool has_using_directive;
+    bool has_faulty_instance;
+    bool has_opened_vk; // Its names may be in sight without `vk::`.
 
     VEC(AstExpr *) operands;   // A stack, for argument and initializer lists.
     AstVariableVec parameters; // Likewise, for parameter lists.
@@ -189,6 +197,7 @@ typedef struct Specifiers {
     SourceLoc loc;
     bool declares_type;
     bool is_typedef;
+    bool is_reference;
 } Specifiers;
 
 typedef struct Declarator {
@@ -282,6 +291,8 @@ const char *hlsl_suggest_method(Parser *p, Atom name);
 // lookup.c
 
 Resolved hlsl_parse_name(Parser *p);
+// If the cursor is at a template argument that is just a template's name, parses it.
+bool hlsl_accept_template_name(Parser *p, TemplateArgument *argument);
 // If a type's name starts at the cursor, the token after it. The cursor does not move.
 const Token *hlsl_peek_type_name(Parser *p);
 // A name being declared, with its `Scope::` prefix. It may be an operator's.
@@ -616,6 +627,18 @@ bool hlsl_parse_template_arguments(Parser *p, TemplateArguments *arguments);
 // instance.c
 
 _Noreturn void hlsl_too_many_instances(Parser *p, SourceLoc loc);
+// `id` tells one template or function from the others.
+Instance *hlsl_intern_instance(Parser *p, uint32_t id, const TemplateArguments *arguments,
+                               SourceLoc loc);
+// NULL unless the type came from a template.
+Instance *hlsl_instance_of(Parser *p, const AstType *type);
+Atom hlsl_instance_name(Parser *p, const Instance *instance);
+bool hlsl_same_argument(const TemplateArgument *given, const TemplateArgument *written);
+// After an error the variable is poison.
+Symbol *hlsl_instantiate_variable(Parser *p, Template *generic, TemplateArguments *arguments,
+                                  SourceLoc loc);
+// Reports an instance whose errors were muted when it was made.
+void hlsl_check_instance(Parser *p, const AstType *type, SourceLoc loc);
 // The instance of a struct template has no members yet.
 TemplateArgument hlsl_instantiate_type(Parser *p, Template *generic, TemplateArguments *arguments,
                                        SourceLoc loc);
@@ -635,6 +658,36 @@ Function *hlsl_bind_open_types(Parser *p, Function *function, const Call *call);
 // The one copy of a function that has these types for its parameters.
 Function *hlsl_copy_function(Parser *p, const Function *function, const TemplateArguments *types,
                              SourceLoc loc);
+
+// builtin_templates.c
+
+// NULL unless the name is `vk` or `std`.
+Symbol *hlsl_builtin_namespace(Parser *p, Atom name);
+bool hlsl_sees_vk_namespace(Parser *p);
+const AstType *hlsl_instantiate_builtin(Parser *p, Template *generic, TemplateArguments *arguments,
+                                        SourceLoc loc);
+const AstType *hlsl_vk_type(Parser *p, BuiltinTemplate builtin, TemplateArguments *arguments,
+                            SourceLoc loc);
+
+// inline_spirv.c
+
+void hlsl_attach_type_attributes(Parser *p, const AstType *type, const AstAttribute *written);
+void hlsl_attach_statement_attributes(Parser *p, const AstAttribute *written);
+void hlsl_check_spirv_variable(Parser *p, const AstVariable *variable);
+void hlsl_check_spirv_call(Parser *p, const AstExpr *call);
+// The place for a parameter with vk::ext_reference, which need not be writable.
+AstExpr *hlsl_reference_argument(Parser *p, AstExpr *argument, const AstType *type);
+// Gives members to the instances that such types point to. Call it at the end of the unit.
+void hlsl_complete_spirv_types(Parser *p);
+
+// buffer_pointer.c
+
+// The cursor is after `.Get`.
+AstExpr *hlsl_parse_pointer_contents(Parser *p, SourceLoc loc, AstExpr *pointer);
+// NULL unless it is a cast between a pointer and a scalar.
+AstExpr *hlsl_cast_address(Parser *p, SourceLoc loc, AstExpr *expr, const AstType *type);
+// NULL unless the name is that of a cast between pointers.
+AstExpr *hlsl_parse_pointer_cast(Parser *p, const Resolved *name);
 
 // virtual.c
 
@@ -806,6 +859,12 @@ static inline const AstType *error_type(const Parser *p)
 static inline const AstType *scalar_type(const Parser *p, AstScalar scalar)
 {
     return ast_type_scalar(p->unit, scalar);
+}
+
+// Whether it names a template, and no type.
+static inline bool hlsl_is_bare_template(const TemplateArgument *argument)
+{
+    return argument->generic && argument->type->kind == AST_TYPE_VOID;
 }
 
 static inline bool is_direct3d9(const Parser *p)

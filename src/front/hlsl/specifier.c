@@ -111,9 +111,21 @@ static const AstType *parse_decltype(Parser *p, uint32_t *qualifiers)
         expect(p, TOKEN_LEFT_PAREN);
         return error_type(p);
     }
+    bool is_parenthesized = next_kind(p) == TOKEN_LEFT_PAREN &&
+                            hlsl_after_brackets(p->at + 1)->kind == TOKEN_RIGHT_PAREN;
+    bool was_unevaluated = p->context.is_unevaluated;
+    uint32_t runtime_reads = p->runtime_reads;
+    p->context.is_unevaluated = true;
     const AstExpr *expr = hlsl_parse_bracketed(p);
+    p->context.is_unevaluated = was_unevaluated;
+    p->runtime_reads = runtime_reads;
+    bool is_name = expr->kind == EXPR_VARIABLE || expr->kind == EXPR_MEMBER;
     if (expr->kind == EXPR_VARIABLE)
         *qualifiers |= expr->variable->qualifiers & AST_CONST;
+    if (((expr->flags & EXPR_IS_PLACE) && expr->kind != EXPR_ASSIGN &&
+         (is_parenthesized || !is_name)) ||
+        expr->kind == EXPR_COMPOUND_ASSIGN)
+        *qualifiers |= QUALIFIER_REFERENCE;
     return ast_type_concrete(p->unit, expr->type);
 }
 
@@ -197,6 +209,8 @@ Specifiers hlsl_parse_specifiers(Parser *p, const AstAttribute *attributes)
     } else {
         descend(p);
         specifiers.type = parse_base_type(p, &specifiers);
+        specifiers.is_reference = (specifiers.qualifiers & QUALIFIER_REFERENCE) != 0;
+        specifiers.qualifiers &= ~QUALIFIER_REFERENCE;
         specifiers.alias = specifiers.declares_type ? ATOM_NONE : p->type_alias;
         ascend(p);
     }
@@ -289,8 +303,11 @@ TemplateArgument hlsl_parse_qualified_type(Parser *p)
         diag_error(p->env, specifiers.loc, DIAG_TYPE, "expected the name of a type");
         return (TemplateArgument){.type = error_type(p)};
     }
+    if (specifiers.is_reference && at(p, TOKEN_LEFT_BRACKET))
+        diag_error(p->env, p->at->loc, DIAG_TYPE, "an array cannot hold references");
     return (TemplateArgument){.type = hlsl_parse_array_suffix(p, specifiers.type),
-                              .value = specifiers.qualifiers & AST_CONST};
+                              .value = (specifiers.qualifiers & AST_CONST) |
+                                       (specifiers.is_reference ? QUALIFIER_REFERENCE : 0)};
 }
 
 const AstType *hlsl_parse_type(Parser *p)

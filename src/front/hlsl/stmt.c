@@ -363,7 +363,8 @@ static void parse_statement(Parser *p, StmtList *list)
     } else if (hlsl_at_declaration(p)) {
         hlsl_parse_declaration(p, attributes, list, false);
     } else {
-        hlsl_place_attributes(p, attributes, ' ');
+        if (attributes)
+            hlsl_attach_statement_attributes(p, attributes);
         if (at(p, TOKEN_LEFT_BRACE))
             hlsl_append_stmt(list, hlsl_parse_substatement(p));
         else

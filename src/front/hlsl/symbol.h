@@ -30,6 +30,9 @@ enum {
     QUALIFIERS_MESH = AST_VERTICES | AST_INDICES | AST_PRIMITIVES | AST_PAYLOAD,
 };
 
+// The type is a reference, as `decltype` may give. Only template arguments are told apart by it.
+#define QUALIFIER_REFERENCE (1u << 31)
+
 typedef enum Keyword {
     KEYWORD_NONE,
 #define KEYWORD(id, spelling, use, qualifier) KEYWORD_##id,
@@ -91,7 +94,7 @@ typedef enum SymbolKind {
     SYMBOL_FUNCTIONS,
     // The rest can stand before `::`.
     SYMBOL_TYPE,
-    SYMBOL_TEMPLATE, // Of a struct or an alias.
+    SYMBOL_TEMPLATE, // Of a struct, an alias or a variable.
     SYMBOL_NAMESPACE,
 } SymbolKind;
 
@@ -186,8 +189,11 @@ struct Function {
 
 typedef struct TemplateArgument {
     const AstType *type; // The argument, or the type of its value. NULL while unknown.
-    int64_t value;       // Of a type: AST_CONST or 0.
+    int64_t value;       // Of a type: AST_CONST and QUALIFIER_REFERENCE.
     bool is_value;
+    // If a template's bare name was written. The type is then what that name means by itself, or
+    // else void.
+    Template *generic;
 } TemplateArgument;
 
 typedef VEC(TemplateArgument) TemplateArguments;
@@ -197,27 +203,44 @@ typedef struct TemplateParameter {
     SourceLoc loc;
     const Token *value_type; // NULL for a type parameter.
     const Token *default_argument;
+    bool is_template;
 } TemplateParameter;
 
 typedef enum TemplateKind {
     TEMPLATE_FUNCTION,
     TEMPLATE_RECORD,
     TEMPLATE_ALIAS,
+    TEMPLATE_VARIABLE,
+    TEMPLATE_BUILTIN,
 } TemplateKind;
+
+typedef enum BuiltinTemplate {
+    BUILTIN_TEMPLATE_IS_SAME,
+    BUILTIN_TEMPLATE_INTEGRAL_CONSTANT,
+    BUILTIN_TEMPLATE_LITERAL,
+    BUILTIN_TEMPLATE_SPIRV_TYPE,
+    BUILTIN_TEMPLATE_OPAQUE_TYPE,
+    BUILTIN_TEMPLATE_NUMBERED_TYPE,
+    BUILTIN_TEMPLATE_RESULT_ID,
+    BUILTIN_TEMPLATE_BUFFER_POINTER,
+} BuiltinTemplate;
 
 // A template is kept as tokens, which are replayed with the parameters bound.
 struct Template {
     TemplateKind kind;
+    BuiltinTemplate builtin;
     Atom name;
     SourceLoc loc;
     uint32_t id;
     uint32_t sequence;
+    uint32_t last_visible; // The last declaration that its tokens can see.
     Scope *scope;
     VEC(TemplateParameter) parameters;
-    // A function's whole declaration, a record's bases and body (NULL until defined), an alias's
-    // type.
+    // A function's or variable's whole declaration, a record's bases and body (NULL until defined),
+    // an alias's type.
     const Token *tokens;
     const Token *pattern; // A function's `(`, or the `<` after a specialisation's name.
+    const Token *suffix;  // What follows a variable's name, or an alias's attributes. May be NULL.
     VEC(Template *) specializations;
     VEC(Template *) member_definitions; // Of a record, written outside it.
     bool is_class;                      // Of a record.
@@ -229,7 +252,9 @@ struct Instance {
     TemplateArguments arguments;
     const AstType *type; // Of a record or alias.
     Function *function;  // NULL if substitution failed.
+    Symbol *variable;
     bool is_started;
+    bool is_faulty; // Its definition had errors while messages were muted.
     bool is_specialized;
 };
 

@@ -6,6 +6,8 @@
 
 static bool parse_argument(Parser *p, TemplateArgument *argument)
 {
+    if (hlsl_accept_template_name(p, argument))
+        return !ast_type_is_error(argument->type);
     if (hlsl_at_type(p)) {
         *argument = hlsl_parse_qualified_type(p);
         return !ast_type_is_error(argument->type);
@@ -67,14 +69,21 @@ static TemplateParameter parse_parameter(Parser *p)
 {
     TemplateParameter parameter = {.loc = p->at->loc};
     const Token *start = p->at;
+    // The parameters of a parameter only describe it.
+    parameter.is_template = next_kind(p) == TOKEN_LESS && accept_keyword(p, KEYWORD_TEMPLATE);
+    if (parameter.is_template) {
+        do {
+            p->at++;
+            skip_argument(p);
+        } while (at(p, TOKEN_COMMA) || at(p, TOKEN_ASSIGN));
+        expect_closing_angle(p);
+    }
     bool is_type = accept_keyword(p, KEYWORD_TYPENAME) || accept_keyword(p, KEYWORD_CLASS);
     if (is_type && next_kind(p) != TOKEN_LESS && next_kind(p) != TOKEN_COLON_COLON) {
         if (at(p, TOKEN_IDENTIFIER))
             parameter.name = hlsl_expect_identifier(p);
-    } else if (keyword_of(p, p->at) == KEYWORD_TEMPLATE) {
-        diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED,
-                   "template template parameters are not supported");
-        hlsl_abandon(p);
+    } else if (parameter.is_template) {
+        hlsl_syntax_error(p, "'class'");
     } else {
         parameter.value_type = start;
         skip_argument(p);
@@ -99,6 +108,7 @@ static Template *parse_template_head(Parser *p)
     generic->id = p->next_id++;
     generic->scope = p->context.scope;
     generic->sequence = ++p->sequence;
+    generic->last_visible = min_u32(p->context.last_visible, p->sequence);
     expect(p, TOKEN_LESS);
     if (accept(p, TOKEN_GREATER))
         return generic;
@@ -140,6 +150,7 @@ static void merge_declaration(Parser *p, Template *earlier, const Template *gene
     if (!generic->tokens)
         return;
     earlier->tokens = generic->tokens;
+    earlier->last_visible = generic->last_visible;
     for (uint32_t i = 0; i < generic->parameters.count; i++) {
         TemplateParameter parameter = generic->parameters.items[i];
         if (!parameter.default_argument)
@@ -158,6 +169,8 @@ static Template *record_template(const Symbol *symbol)
 static void parse_record_template(Parser *p, Template *generic)
 {
     generic->kind = TEMPLATE_RECORD;
+    if (accept(p, TOKEN_COLON_COLON))
+        generic->scope = p->global_scope;
     while (next_kind(p) == TOKEN_COLON_COLON && at(p, TOKEN_IDENTIFIER)) {
         const Symbol *outer = hlsl_lookup_type_from(p, generic->scope, p->at->atom);
         if (!outer || outer->kind != SYMBOL_NAMESPACE)
@@ -195,59 +208,86 @@ static void parse_alias_template(Parser *p, Template *generic)
     generic->kind = TEMPLATE_ALIAS;
     generic->loc = p->at->loc;
     generic->name = hlsl_expect_identifier(p);
+    if (at(p, TOKEN_LEFT_BRACKET))
+        generic->suffix = p->at;
+    while (at(p, TOKEN_LEFT_BRACKET))
+        hlsl_skip_brackets(p);
     expect(p, TOKEN_ASSIGN);
     generic->tokens = p->at;
     skip_definition(p);
     hlsl_declare(p, SYMBOL_TEMPLATE, generic->name, generic->loc)->generic = generic;
 }
 
-// Finds a function's name and parameters without understanding its result type. Returns the name
-// before the last `::` in front of it, if there is one.
-static const Token *find_function_name(Parser *p, Template *generic)
+// The names in the declaration of a function or a variable.
+typedef struct Names {
+    const Token *name;
+    const Token *owner; // The name before the last `::` in front of it, or NULL.
+} Names;
+
+// Moves to a function's parameters or a variable's value, without understanding the type.
+static Names find_names(Parser *p, Template *generic)
 {
-    const Token *owner = NULL;
-    const Token *name = NULL;
-    while (!at(p, TOKEN_LEFT_PAREN) || !name) {
+    Names names = {0};
+    while (!(at(p, TOKEN_LEFT_PAREN) || at(p, TOKEN_ASSIGN) || at(p, TOKEN_SEMICOLON)) ||
+           !names.name) {
         const Token *token = p->at;
         Keyword keyword = keyword_of(p, token);
         if (accept_keyword(p, KEYWORD_OPERATOR)) {
             generic->name = hlsl_parse_operator_name(p);
-            name = token;
+            names.name = token;
         } else if (keyword == KEYWORD_DECLTYPE || keyword == KEYWORD_GNU_DECLTYPE) {
             p->at++;
+            if (at(p, TOKEN_LEFT_PAREN))
+                hlsl_skip_brackets(p);
         } else if (accept(p, TOKEN_IDENTIFIER)) {
             generic->name = token->atom;
-            owner = token[-1].kind == TOKEN_COLON_COLON ? name : NULL;
-            name = token;
+            names.owner = token[-1].kind == TOKEN_COLON_COLON ? names.name : NULL;
+            names.name = token;
+            if (at(p, TOKEN_LESS))
+                skip_arguments(p);
+            generic->suffix = p->at;
         } else if (at(p, TOKEN_LESS)) {
             skip_arguments(p);
-        } else if (at(p, TOKEN_LEFT_BRACKET) || at(p, TOKEN_LEFT_PAREN)) {
+        } else if (at(p, TOKEN_LEFT_BRACKET)) {
             hlsl_skip_brackets(p);
-        } else if (owner && (at(p, TOKEN_ASSIGN) || at(p, TOKEN_SEMICOLON))) {
-            break; // A static member.
-        } else if (at(p, TOKEN_ASSIGN)) {
-            diag_error(p->env, p->at->loc, DIAG_UNSUPPORTED,
-                       "variable templates are not supported");
-            hlsl_abandon(p);
-            return NULL;
         } else if (!accept(p, TOKEN_COLON_COLON)) {
             hlsl_syntax_error(p, "the parameters of a function template");
-            return NULL;
+            return (Names){0};
         }
     }
-    if (name[1].kind == TOKEN_LESS && keyword_of(p, name) != KEYWORD_OPERATOR)
-        diag_error(p->env, name->loc, DIAG_TEMPLATE,
-                   "a function template cannot be specialised in part; overload it instead");
-    generic->loc = name->loc;
-    generic->pattern = p->at;
-    return owner;
+    generic->loc = names.name->loc;
+    return names;
 }
 
-static void parse_function_template(Parser *p, Template *generic)
+static void parse_variable_template(Parser *p, Template *generic, const Token *name)
 {
+    generic->kind = TEMPLATE_VARIABLE;
+    if (skip_definition(p))
+        expect(p, TOKEN_SEMICOLON);
+    if (p->error_at)
+        return;
+    if (name[1].kind != TOKEN_LESS) {
+        hlsl_declare(p, SYMBOL_TEMPLATE, generic->name, generic->loc)->generic = generic;
+        return;
+    }
+    generic->pattern = name + 1;
+    const Symbol *symbol = hlsl_lookup_type_from(p, generic->scope, generic->name);
+    if (symbol && symbol->kind == SYMBOL_TEMPLATE && symbol->generic->kind == TEMPLATE_VARIABLE)
+        VEC_PUSH(p->arena, &symbol->generic->specializations, generic);
+    else
+        diag_error(p->env, generic->loc, DIAG_TEMPLATE, "'%s' is not a variable template",
+                   text_of(p, generic->name));
+}
+
+// Also a static member that is defined outside its struct template.
+static void parse_function_template(Parser *p, Template *generic, Names names)
+{
+    const Token *owner = names.owner;
+    if (names.name[1].kind == TOKEN_LESS && keyword_of(p, names.name) != KEYWORD_OPERATOR)
+        diag_error(p->env, generic->loc, DIAG_TEMPLATE,
+                   "a function template cannot be specialised in part; overload it instead");
     generic->kind = TEMPLATE_FUNCTION;
-    generic->tokens = p->at;
-    const Token *owner = find_function_name(p, generic);
+    generic->pattern = p->at;
     generic->has_body = skip_definition(p);
     accept(p, TOKEN_SEMICOLON);
     if (p->error_at)
@@ -326,6 +366,27 @@ static void parse_function_specialization(Parser *p)
     hlsl_meet_body(p, function);
 }
 
+static void parse_named_template(Parser *p, Template *generic)
+{
+    generic->tokens = p->at;
+    Names names = find_names(p, generic);
+    if (p->error_at)
+        return;
+    bool is_function = at(p, TOKEN_LEFT_PAREN);
+    if (!is_function && !names.owner) {
+        parse_variable_template(p, generic, names.name);
+    } else if (generic->parameters.count > 0) {
+        parse_function_template(p, generic, names);
+    } else {
+        p->at = generic->tokens;
+        generic->name = ATOM_NONE;
+        if (is_function)
+            parse_function_specialization(p);
+        else
+            hlsl_parse_declaration(p, hlsl_parse_attributes(p, NULL), NULL, false);
+    }
+}
+
 void hlsl_parse_template(Parser *p, const AstAttribute *attributes)
 {
     hlsl_place_attributes(p, attributes, 'F');
@@ -341,10 +402,9 @@ void hlsl_parse_template(Parser *p, const AstAttribute *attributes)
         parse_record_template(p, generic);
     else if (accept_keyword(p, KEYWORD_USING))
         parse_alias_template(p, generic);
-    else if (generic->parameters.count == 0)
-        parse_function_specialization(p);
     else
-        parse_function_template(p, generic);
+        parse_named_template(p, generic);
+    generic->last_visible = min_u32(p->context.last_visible, p->sequence); // Now with its name.
     if (generic->name)
         hlsl_keep_definition(
             p, first,

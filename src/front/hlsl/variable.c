@@ -311,6 +311,8 @@ static void parse_variable(Parser *p, const Specifiers *specifiers, const Declar
                                  declared_at_cursor(p) == DECLARED_FIELD;
     variable->decorations = hlsl_keep_decorations(p, &decorations);
 
+    if (decorations.attributes)
+        hlsl_check_spirv_variable(p, variable);
     const char *fault = find_fault(p, variable, has_initializer);
     if (fault)
         diag_error(p->env, name->loc, DIAG_INITIALIZER, "'%s' %s", text_of(p, name->name), fault);

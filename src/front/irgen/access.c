@@ -1,5 +1,6 @@
 // Finds the places that variables, members, indices, swizzles and subscripts name.
 #include "front/irgen/hooks.h"
+#include "front/irgen/inline_spirv.h"
 
 static void variable_place(Emitter *e, const AstVariable *variable, Place *place)
 {
@@ -12,6 +13,10 @@ static void variable_place(Emitter *e, const AstVariable *variable, Place *place
             *place = place_of_value(value, variable->type);
             return;
         }
+    }
+    if (variable->storage == AST_STORAGE_UNIFORM && irgen_has_own_storage(variable)) {
+        *place = place_of_pointer(irgen_own_storage(e->gen, variable), variable->type);
+        return;
     }
     switch ((AstStorage)variable->storage) {
     case AST_STORAGE_STATIC:
@@ -90,6 +95,8 @@ static void contents_place(Emitter *e, const AstExpr *expr, Place *place)
     if (e->is_evaluating) {
         e->has_failed = true;
         *place = place_of_value(irgen_undefined(e, expr->type), expr->type);
+    } else if (ast_type_is_object(expr->operand->type, AST_OBJECT_BUFFER_POINTER)) {
+        *place = place_of_pointer(irgen_device_pointer(e, handle, expr->operand->type), expr->type);
     } else if (ast_type_is_numeric(expr->operand->type) ||
                (ast_type_is_object(expr->operand->type, AST_OBJECT_STORAGE_BLOCK) &&
                 !irgen_has_typed_blocks(e->gen))) {

@@ -3,6 +3,7 @@
 #include "front/builtins/emit.h"
 #include "front/builtins/table.h"
 #include "front/irgen/hooks.h"
+#include "front/irgen/inline_spirv.h"
 
 // An argument that is copied back after the call.
 typedef struct CopyOut {
@@ -112,6 +113,15 @@ static void check_shared_argument(Emitter *e, const AstExpr *argument, IrRef poi
                    ast_type_name(e->gen->unit, argument->type));
 }
 
+// It may be handed on to an inline instruction, which must see the original even if that is
+// read-only.
+static bool is_explicit_reference(const AstVariable *parameter)
+{
+    const AstAttribute *attributes = parameter->decorations->attributes;
+    return attributes && !parameter->type->has_objects && !parameter->is_written &&
+           ast_find_attribute(attributes, AST_ATTRIBUTE_VK_EXT_REFERENCE);
+}
+
 static IrRef pass_by_pointer(Emitter *e, Arguments *arguments, uint32_t position)
 {
     const AstExpr *call = arguments->call;
@@ -123,6 +133,8 @@ static IrRef pass_by_pointer(Emitter *e, Arguments *arguments, uint32_t position
     IrRef pointer = place.type == argument->type ? place_pointer(e, &place) : IR_NONE;
     if (call->list.function->parameters[position]->qualifiers & AST_GROUPSHARED)
         check_shared_argument(e, argument, pointer);
+    if (pointer != IR_NONE && is_explicit_reference(call->list.function->parameters[position]))
+        return pointer;
     if (pointer == IR_NONE || ir_space_is_read_only(space_of(e, pointer)))
         return pass_copy(e, arguments, argument, &place);
     if (argument->op == AST_DIRECTION_REFERENCE || irgen_is_query_variable(e->gen, argument->type))
@@ -261,6 +273,8 @@ IrRef irgen_call_with_query(Emitter *e, const AstExpr *call, IrRef query)
 
 IrRef irgen_call(Emitter *e, const AstExpr *call)
 {
+    if (ast_is_inline_spirv(call->list.function) && e->b->is_reachable)
+        return irgen_spirv_call(e, call);
     if (!irgen_is_query_variable(e->gen, call->type))
         return irgen_call_with_query(e, call, IR_NONE);
     diag_error(e->gen->env, call->loc, DIAG_UNSUPPORTED, "a ray query cannot be copied");

@@ -62,7 +62,8 @@ IrRef irgen_evaluate(Generator *gen, const AstExpr *expr)
 static bool never_changes(const Generator *gen, const AstVariable *variable)
 {
     if (variable->type->has_objects || variable->is_written ||
-        ast_find_attribute(variable->decorations->attributes, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT))
+        ast_find_attribute(variable->decorations->attributes, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT) ||
+        ast_find_attribute(variable->decorations->attributes, AST_ATTRIBUTE_VK_EXT_STORAGE_CLASS))
         return false;
     // GLSL sizes arrays by the default values of specialisation constants.
     if (variable->storage == AST_STORAGE_UNIFORM && gen->unit->hooks && !gen->is_unit_complete)

@@ -1,4 +1,5 @@
 // Reads the attributes of an entry point, and checks that its stage has those that it needs.
+#include "front/irgen/inline_spirv.h"
 #include "front/irgen/stage.h"
 
 enum {
@@ -214,17 +215,6 @@ static void read_tessellator(const Reader *r)
     }
 }
 
-void irgen_read_requirements(Generator *gen, const AstDecorations *decorations)
-{
-    IrEntryPoint *entry = gen->stage->entry;
-    for (const AstAttribute *next = decorations->attributes; next; next = next->next) {
-        if (next->kind == AST_ATTRIBUTE_VK_EXT_CAPABILITY)
-            VEC_PUSH(gen->env->arena, &entry->capabilities, (uint32_t)next->arguments[0].integer);
-        else if (next->kind == AST_ATTRIBUTE_VK_EXT_EXTENSION)
-            VEC_PUSH(gen->env->arena, &entry->extensions, next->arguments[0].text);
-    }
-}
-
 void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryPoint *entry)
 {
     const Reader *r = &(Reader){gen, function, entry};
@@ -233,6 +223,7 @@ void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryP
         entry->root_signature = root_signature->arguments[0].text;
         entry->root_signature_loc = root_signature->loc;
     }
+    irgen_read_spirv_modes(gen, function->decorations->attributes);
     switch (entry->stage) {
     case STAGE_HULL:
         read_hull(r);

@@ -1,4 +1,5 @@
 // Generates the functions that an entry point reaches, from a worklist, and binds their variables.
+#include "front/irgen/inline_spirv.h"
 #include "front/irgen/stage.h"
 
 void irgen_begin_function(Emitter *e, Generator *gen, IrFunction *target)
@@ -12,7 +13,7 @@ void irgen_begin_function(Emitter *e, Generator *gen, IrFunction *target)
 
 void irgen_enter_function(Emitter *e, const AstFunction *function)
 {
-    irgen_read_requirements(e->gen, function->decorations);
+    irgen_read_requirements(e->gen, function->decorations->attributes);
     e->function = function;
     e->locals = ARENA_ARRAY(e->gen->env->arena, Place *, function->variable_count);
 }

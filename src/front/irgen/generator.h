@@ -51,6 +51,8 @@ typedef struct Generator {
     Map constants;     // From a variable to its value, or to a mark that it has none.
     Map heaps;         // From a resource type to the heap as an array of it.
     Map linked_types;  // From an interface or a class to what dynamic linkage has made of it.
+    Map own_storage;   // From a variable of inline SPIR-V to its global.
+    uint32_t open_spirv_types;
     LayoutCache layouts;
     Uniform *uniforms;           // By the index of a global.
     Uniform *uniform_parameters; // By the index of the entry point's parameter.

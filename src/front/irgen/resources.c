@@ -3,6 +3,7 @@
 // A resource inside a struct becomes a global of its own, named as the source would reach it. The
 // struct's registers and binding count up from one resource to the next.
 #include "front/irgen/declaration.h"
+#include "front/irgen/inline_spirv.h"
 
 #include <string.h>
 
@@ -106,6 +107,7 @@ void irgen_describe_binding(Generator *gen, const AstDecorations *decorations, c
     for (const AstAttribute *next = decorations->attributes; next; next = next->next)
         apply_attribute(gen->env, next, request);
     global->annotations = irgen_annotations(gen, decorations);
+    global->spirv_decorations = irgen_spirv_decorations(gen, decorations->attributes);
 }
 
 static char register_class_of(const AstType *resource)

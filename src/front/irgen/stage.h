@@ -168,7 +168,8 @@ bool varying_repeats_own_input(Generator *gen, const IrGlobal *global);
 // An input or output that the source does not declare. An input is reused if there is one.
 IrRef varying_declare_implicit(Generator *gen, IrSpace space, IrSystemValue value, uint32_t index,
                                IrType type);
-IrRef varying_declare_raw_input(Generator *gen, const AstVariable *variable, IrOptional builtin);
+IrRef varying_declare_raw(Generator *gen, const AstVariable *variable, IrSpace space,
+                          IrOptional builtin);
 // The first input or output with this system value, or IR_NONE.
 IrRef varying_find(const Generator *gen, const IrRefVec *list, IrSystemValue value);
 
@@ -187,8 +188,6 @@ IrRef varying_pointer(Emitter *e, const Varying *varying, const AstType *type, I
 
 // entry_attributes.c
 
-// Notes the SPIR-V capabilities and extensions that a declaration in use asks for.
-void irgen_read_requirements(Generator *gen, const AstDecorations *decorations);
 void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryPoint *entry);
 
 // signature.c

@@ -3,6 +3,7 @@
 // A payload is a global in a space of its own. The argument is copied there for the call.
 #include "front/builtins/emit.h"
 #include "front/irgen/declaration.h"
+#include "front/irgen/inline_spirv.h"
 #include "front/irgen/stage.h"
 
 enum {
@@ -136,6 +137,12 @@ IrRef irgen_stage_call(Emitter *e, const AstExpr *call)
         return call_with_payload(e, call, OP_REPORT_HIT, IR_SPACE_HIT_ATTRIBUTE);
     case BUILTIN_INTERFACE_DISPATCH_MESH:
         return call_with_payload(e, call, OP_DISPATCH_MESH, IR_SPACE_TASK_PAYLOAD);
+    case BUILTIN_INTERFACE_MODE:
+        irgen_spirv_mode_call(e, call, IR_SPIRV_LITERAL);
+        return IR_NONE;
+    case BUILTIN_INTERFACE_MODE_WITH_IDS:
+        irgen_spirv_mode_call(e, call, IR_SPIRV_CONSTANT);
+        return IR_NONE;
     default:
         return call_on_stream(e, call);
     }

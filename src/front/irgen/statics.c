@@ -1,5 +1,6 @@
 // Static and groupshared variables. An entry point gets those that its code uses, and a function
 // that initialises them in order of declaration.
+#include "front/irgen/inline_spirv.h"
 #include "front/irgen/stage.h"
 
 bool irgen_is_copied_uniform(const Generator *gen, const AstVariable *variable)
@@ -51,21 +52,34 @@ static bool is_lasting(const Generator *gen, IrRef global)
     return ir_global(gen->module, global)->space == IR_SPACE_LASTING;
 }
 
+static IrRef declare_global(Generator *gen, const AstVariable *variable, IrType type)
+{
+    const AstDecorations *decorations = variable->decorations;
+    if (!decorations->attributes)
+        return add_global(gen, variable, type);
+    if (irgen_has_own_storage(variable))
+        return irgen_own_storage(gen, variable);
+    IrOptional input = irgen_attribute_number(decorations, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT);
+    IrOptional output = irgen_attribute_number(decorations, AST_ATTRIBUTE_VK_EXT_BUILTIN_OUTPUT);
+    IrRef global = input.is_given    ? varying_declare_raw(gen, variable, IR_SPACE_INPUT, input)
+                   : output.is_given ? varying_declare_raw(gen, variable, IR_SPACE_OUTPUT, output)
+                                     : add_global(gen, variable, type);
+    const IrSpirvForm *list = irgen_spirv_decorations(gen, decorations->attributes);
+    ir_global(gen->module, global)->spirv_decorations = list;
+    return global;
+}
+
 static StaticVariable *use_static(Generator *gen, const AstVariable *variable)
 {
     StaticVariable *state = &gen->statics[variable->index];
     if (state->global != IR_NONE)
         return state;
-    irgen_read_requirements(gen, variable->decorations);
-    IrOptional builtin =
-        irgen_attribute_number(variable->decorations, AST_ATTRIBUTE_VK_EXT_BUILTIN_INPUT);
-    if (builtin.is_given) {
-        state->global = varying_declare_raw_input(gen, variable, builtin);
-        return state;
-    }
     IrType type = irgen_type(gen, variable->type);
-    state->global = add_global(gen, variable, type);
-    if (variable->storage != AST_STORAGE_STATIC)
+    state->global = declare_global(gen, variable, type);
+    IrSpace space = ir_global(gen->module, state->global)->space;
+    bool starts_as_zero = space == IR_SPACE_PRIVATE || space == IR_SPACE_LASTING;
+    if (variable->storage != AST_STORAGE_STATIC || space == IR_SPACE_INPUT ||
+        (!variable->initializer && !starts_as_zero))
         return state;
 
     if (variable->initializer)

@@ -4,6 +4,7 @@
 //
 // `break` exits the loop and `continue` the block.
 #include "front/irgen/generator.h"
+#include "front/irgen/inline_spirv.h"
 
 enum {
     MAX_NESTED_ARMS = 8
@@ -25,6 +26,12 @@ static void declaration(Emitter *e, const AstVariable *variable)
     if (irgen_is_query_variable(e->gen, variable->type)) {
         irgen_declare_query(e, variable);
         return;
+    }
+    if (variable->decorations->attributes)
+        irgen_read_requirements(e->gen, variable->decorations->attributes);
+    if (variable->decorations->attributes && irgen_has_own_storage(variable)) {
+        Place place = place_of_pointer(irgen_own_storage(e->gen, variable), variable->type);
+        irgen_bind_place(e, variable, &place);
     }
     // The initializer may be among the code that assigns to the variable.
     if (variable->is_written && !e->locals[variable->index] && !irgen_stream_of(variable->type))

@@ -1,6 +1,7 @@
 // Maps source types to IR types.
 #include "front/irgen/bit_fields.h"
 #include "front/irgen/declaration.h"
+#include "front/irgen/inline_spirv.h"
 
 static const IrType scalar_types[AST_SCALAR_COUNT] = {
     [AST_BOOL] = IR_BOOL,
@@ -150,6 +151,13 @@ IrMember irgen_member(Generator *gen, const AstVariable *variable, IrType type)
     if (offset) {
         member.placement = IR_PLACED_BY_VK_OFFSET;
         member.offset = (uint32_t)offset->arguments[0].integer;
+    }
+    member.spirv_decorations = irgen_spirv_decorations(gen, decorations->attributes);
+    IrOptional decorated =
+        irgen_decoration_number(gen, member.spirv_decorations, IRGEN_DECORATION_OFFSET);
+    if (decorated.is_given) {
+        member.placement = IR_PLACED_BY_VK_OFFSET;
+        member.offset = decorated.value;
     }
     return member;
 }
@@ -303,6 +311,10 @@ static IrType object_type(Generator *gen, const AstType *type)
 {
     if (irgen_is_resource(type))
         return resource_type(gen, type);
+    if (type->spirv)
+        return irgen_spirv_type(gen, type->spirv);
+    if (type->object.kind == AST_OBJECT_BUFFER_POINTER)
+        return IR_U64;
     if (irgen_is_patch(type))
         return ir_array_type(gen->module, irgen_type(gen, type->element), type->count);
     return irgen_is_query_variable(gen, type) ? ir_ray_query_type(gen->module) : IR_U32;

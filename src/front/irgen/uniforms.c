@@ -4,6 +4,7 @@
 // A struct with objects in it is split: its numbers stay in the buffer, and reading it puts the
 // two together again.
 #include "front/irgen/declaration.h"
+#include "front/irgen/inline_spirv.h"
 #include "layout/layout.h"
 
 // A buffer whose members are still being gathered. Its global exists from the first moment, since
@@ -38,7 +39,8 @@ static bool keeps_empty_struct(const Generator *gen, const AstType *type)
 // an empty struct, because fxc starts a new register there.
 static bool leaves_member(const AstVariable *field)
 {
-    return field->bit_offset == 0 && field->type->kind != AST_TYPE_OBJECT;
+    return field->bit_offset == 0 &&
+           (field->type->kind != AST_TYPE_OBJECT || field->type->has_numbers);
 }
 
 IrType irgen_type_without_objects(Generator *gen, const AstType *type)
@@ -290,6 +292,8 @@ static bool declare_struct_buffer(Generator *gen, const AstVariable *variable, U
 static void declare_uniform(Generator *gen, Buffers *buffers, const AstVariable *variable,
                             Uniform *uniform)
 {
+    if (irgen_has_own_storage(variable))
+        return;
     if (irgen_links_interface(gen, variable->type)) {
         uniform->objects.global = irgen_declare_interface(gen, variable);
         return;

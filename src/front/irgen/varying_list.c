@@ -34,6 +34,8 @@ static bool overlap(const Generator *gen, const IrGlobal *first, const IrGlobal 
     if (a->stream != b->stream || a->is_arrayed != b->is_arrayed ||
         a->system_value != b->system_value)
         return false;
+    if (a->system_value == IR_SV_RAW)
+        return false;
     if (a->system_value == IR_SV_NONE &&
         !text_equal_ignoring_case(atom_text(gen->env, a->semantic),
                                   atom_text(gen->env, b->semantic)))
@@ -216,16 +218,18 @@ void varying_add(Generator *gen, const IrGlobal *global, Varying *varying)
     }
 }
 
-IrRef varying_declare_raw_input(Generator *gen, const AstVariable *variable, IrOptional builtin)
+IrRef varying_declare_raw(Generator *gen, const AstVariable *variable, IrSpace space,
+                          IrOptional builtin)
 {
     if (!target_has(gen->env->options, TARGET_IS_VULKAN))
         diag_error(gen->env, variable->loc, DIAG_UNSUPPORTED,
-                   "'vk::ext_builtin_input' needs the SPIR-V target");
+                   "'vk::ext_builtin_%s' needs the SPIR-V target",
+                   space == IR_SPACE_INPUT ? "input" : "output");
     IrGlobal global = {
         .name = variable->name,
         .loc = variable->loc,
         .type = irgen_type(gen, variable->type),
-        .space = IR_SPACE_INPUT,
+        .space = space,
         .varying = {.system_value = IR_SV_RAW, .raw_builtin = builtin},
     };
     return add_varying(gen, &global);

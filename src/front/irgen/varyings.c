@@ -2,6 +2,7 @@
 //
 // A semantic on a struct overrides those inside it, and its index counts up through the fields.
 #include "front/irgen/declaration.h"
+#include "front/irgen/inline_spirv.h"
 #include "front/irgen/stage.h"
 #include "layout/varying.h"
 
@@ -19,6 +20,7 @@ typedef struct Inherited {
     IrOptional *location;
     IrOptional blend_index;
     Atom builtin;
+    const IrSpirvForm *spirv_decorations;
     bool has_struct_semantic;
     bool is_later_element; // Of an array of structs.
 } Inherited;
@@ -55,6 +57,7 @@ static IrGlobal describe_leaf(const Flattener *f, const Inherited *inherited, co
         .row_major = element->is_row_major,
         .declaration = declaration,
         .is_precise = (inherited->qualifiers & AST_PRECISE) != 0,
+        .spirv_decorations = inherited->spirv_decorations,
     };
     global.varying = (IrVarying){
         .semantic = inherited->semantic->name,
@@ -96,6 +99,12 @@ static bool resolve_leaf(const Flattener *f, const Inherited *inherited, const A
 {
     Generator *gen = f->gen;
     Port port = f->source->port;
+    global->varying.raw_builtin =
+        irgen_decoration_number(gen, global->spirv_decorations, IRGEN_DECORATION_BUILTIN);
+    if (global->varying.raw_builtin.is_given) {
+        global->varying.system_value = IR_SV_RAW;
+        return true;
+    }
     if (inherited->builtin != ATOM_NONE && target_has(gen->env->options, TARGET_IS_VULKAN))
         return semantic_resolve_builtin(gen, port, inherited->builtin, global);
     if (inherited->semantic->name != ATOM_NONE)
@@ -249,6 +258,10 @@ static void declare_declaration(Flattener *f, const Inherited *outer, const AstV
         inherited.semantic = &semantic;
     inherited.has_struct_semantic = inherited.semantic != &semantic;
     IrOptional location = irgen_attribute_number(decorations, AST_ATTRIBUTE_VK_LOCATION);
+    const IrSpirvForm *own = irgen_spirv_decorations(f->gen, decorations->attributes);
+    inherited.spirv_decorations = own ? own : outer->spirv_decorations;
+    if (!location.is_given)
+        location = irgen_decoration_number(f->gen, own, IRGEN_DECORATION_LOCATION);
     if (!outer->location || location.is_given)
         inherited.location = &location;
     inherited.blend_index = irgen_attribute_number(decorations, AST_ATTRIBUTE_VK_INDEX);

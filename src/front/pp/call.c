@@ -5,6 +5,8 @@
 // the expansion. It also counts all three kinds of bracket, without telling them apart.
 #include "front/pp/internal.h"
 
+#include <string.h>
+
 typedef struct Call {
     const Macro *macro;
     SourceLoc shift;         // From the body's locations to those of this expansion.
@@ -149,12 +151,43 @@ static bool is_optional_comma(const Macro *macro, uint32_t right, const TokenVec
            VEC_LAST(out).kind == TOKEN_COMMA;
 }
 
+// Where the `__VA_OPT__(` at `index` ends, or 0 if there is none.
+static uint32_t end_of_optional_text(const Preprocessor *pp, const Macro *macro, uint32_t index)
+{
+    const Token *body = macro->body;
+    if (body[index].kind != TOKEN_IDENTIFIER || index + 2 >= macro->body_count ||
+        body[index + 1].kind != TOKEN_LEFT_PAREN ||
+        strcmp(atom_text(pp->env, body[index].atom), "__VA_OPT__") != 0)
+        return 0;
+    int depth = 0;
+    for (uint32_t i = index + 1; i < macro->body_count; i++) {
+        depth += parenthesis_steps[body[i].kind];
+        if (!depth)
+            return i;
+    }
+    return 0;
+}
+
 static void substitute(Preprocessor *pp, const Call *call, TokenVec *out)
 {
     const Macro *macro = call->macro;
     uint32_t operand_start = 0; // Where the left operand of a `##` would start in `out`.
     bool is_pasting = false;
+    uint32_t left_out = UINT32_MAX; // The `)` of a `__VA_OPT__` whose text is kept.
     for (uint32_t i = 0; i < macro->body_count; i++) {
+        uint32_t end = macro->is_variadic ? end_of_optional_text(pp, macro, i) : 0;
+        if (end && expanded_argument(pp, call, macro->parameter_count - 1).count) {
+            left_out = end;
+            i++;
+            continue;
+        }
+        if (end) {
+            operand_start = is_pasting ? operand_start : out->count;
+            is_pasting = false;
+            i = end;
+        }
+        if (end || i == left_out)
+            continue;
         if (macro->body[i].kind == TOKEN_PASTE) {
             is_pasting = out->count > operand_start;
             continue;

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "base/scan.h"
+#include "front/pp/headers.h"
 #include "front/pp/internal.h"
 
 typedef struct IncludeName {
@@ -75,12 +76,20 @@ static const SourceFile *search(Preprocessor *pp, IncludeName name, PathCase pat
     return file ? file : try_folder(pp, "", 0, name.text, path_case);
 }
 
-static const SourceFile *find_file(Preprocessor *pp, IncludeName name)
+static const SourceFile *find_users_file(Preprocessor *pp, IncludeName name)
 {
     if (pp->include_handler && !pp->handler_takes_paths)
         return ask_handler(pp, name.text, name.is_system);
     const SourceFile *file = search(pp, name, PATH_EXACT_CASE);
     return file || pp->include_handler ? file : search(pp, name, PATH_ANY_CASE);
+}
+
+static const SourceFile *find_file(Preprocessor *pp, IncludeName name)
+{
+    // A host's handler cannot know the built-in header that would be the parent.
+    bool is_inner = pp_open_file(pp)->file->is_built_in;
+    const SourceFile *file = is_inner ? NULL : find_users_file(pp, name);
+    return file ? file : pp_builtin_header(pp->env->arena, name.text);
 }
 
 static void report_bad_name(Preprocessor *pp, SourceLoc loc)
