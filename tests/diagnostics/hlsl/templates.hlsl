@@ -4,7 +4,7 @@ template <typename T> T sum(T a, T b) { return a + b; }
 template <typename T> float first(T v) { return v.missing; } // error: has no member 'missing'
 template <> struct Plain<int> {}; // error: 'Plain' is not a struct template
 template <> float sum<float>(float a) { return a; } // error: matches no template
-template <typename T> static const T zero = 0; // error: variable templates are not supported
+template <typename T> static const T sum<T[2]> = 0; // error: 'sum' is not a variable template
 struct Flags { float a : 3; }; // error: a bit-field must be an integer
 struct Wide { uint a : 33; }; // error: must be 1 to 32 bits wide
 struct Number { void operator+=(Number other) {} }; // error: cannot be overloaded
