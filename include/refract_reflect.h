@@ -144,6 +144,7 @@ typedef struct refract_resource {
     size_t annotation_count;
     const refract_annotation *const *annotations;
     uint32_t register_number; // Direct3D's, from which the binding follows. REFRACT_NONE on Vulkan.
+    uint32_t slot; // By which the host binds it under --bindings, on every target. Or REFRACT_NONE.
 } refract_resource;
 
 typedef enum refract_varying_flag {

@@ -103,6 +103,7 @@ typedef struct VulkanOptions {
     ExplicitBinding counter_heap_binding;
     bool auto_shift_bindings;
     bool fxc_bindings; // --fxc-bindings: a binding is fxc's register number plus its shift.
+    bool only_standard_offsets; // A buffer that needs scalarBlockLayout is declared as words.
     bool invert_y;
     bool dx_position_w;
     bool nonzero_base_instance;
@@ -157,6 +158,14 @@ typedef struct Limits {
     size_t memory_bytes;
 } Limits;
 
+// --bindings; see layout/plan.h.
+typedef enum BindingScheme {
+    BINDINGS_NATIVE, // Each target has its own rules.
+    BINDINGS_DENSE,
+    BINDINGS_SDL,
+    BINDINGS_SOKOL,
+} BindingScheme;
+
 // What the code after the front end may know. The rest is in base/language.h.
 typedef struct Options {
     Target target;
@@ -170,6 +179,7 @@ typedef struct Options {
     bool remap_depth;              // From Direct3D's depth range to OpenGL's.
     uint32_t msl_version;          // In the form of a model, or zero for the latest.
     bool msl_unchecked_buffers;
+    BindingScheme bindings;
 
     uint32_t optimization_level; // 0 to 3
     bool debug_info;

@@ -57,6 +57,7 @@ typedef struct IrVarying {
     bool is_per_primitive;
     bool is_invariant;      // Every shader that computes it alike must get the same value.
     bool opens_struct;      // It is the first of a struct, where fxc starts a new register.
+    bool is_linked_by_name; // The source gives it neither a semantic nor a location.
     IrRef first_of_field;   // In a later element of an array of structs: this field in the first.
     IrOptional location;    // vk::location
     uint32_t component;     // The first that it takes of that location.
@@ -107,6 +108,7 @@ typedef struct IrBindingRequest {
     IrOptional binding;          // vk::binding
     IrOptional set;
     IrOptional counter_binding;  // vk::counter_binding
+    IrOptional slot;             // What --bindings has given it.
     IrOptional attachment_index; // vk::input_attachment_index
     IrImageFormat image_format;
     bool is_combined;    // vk::combinedImageSampler

@@ -175,6 +175,18 @@ void layout_assign_locations(Assignment *assignment, const IrEntryPoint *entry)
     assign_side(assignment, entry, true);
 }
 
+const Binding *layout_locate_attributes(const IrModule *module, const IrEntryPoint *entry)
+{
+    Env *env = module->env;
+    ArenaMark mark = arena_mark(env->scratch);
+    Assignment assignment = {.env = env,
+                             .module = module,
+                             .bindings = ARENA_ARRAY(env->arena, Binding, module->globals.count)};
+    assign_side(&assignment, entry, false);
+    arena_release(env->scratch, mark);
+    return assignment.bindings;
+}
+
 typedef struct SharedLocation {
     const IrGlobal *first; // NULL if the location is free, or cannot be shared.
     uint32_t used_components;

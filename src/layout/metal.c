@@ -49,6 +49,9 @@ static MetalTable table_with_slot(const ProgramLayout *program, IrRef global)
 
 uint32_t metal_sizes_slot(const ProgramLayout *program, SourceLoc loc)
 {
+    if (program->module->env->options->bindings > BINDINGS_DENSE)
+        diag_fatal(program->module->env, loc, DIAG_UNSUPPORTED,
+                   "on Metal, neither SDL nor sokol tells a shader the size of a buffer");
     uint32_t next[METAL_TABLE_COUNT] = {0};
     for (uint32_t i = 0; i < program->global_count; i++) {
         const Binding *binding = &program->bindings[i];
@@ -107,8 +110,40 @@ static void number_resources(ProgramLayout *program)
     }
 }
 
+static void check_planned_slot(const ProgramLayout *program, IrRef global, MetalTable table,
+                               uint32_t first, uint32_t count)
+{
+    const IrGlobal *resource = ir_global(program->module, global);
+    if ((uint64_t)first + count > tables[table].size)
+        diag_error(program->module->env, resource->loc, DIAG_BINDING,
+                   "'%s' does not fit at slot %u: Metal has %u %s slots",
+                   atom_text(program->module->env, resource->name), first, tables[table].size,
+                   tables[table].name);
+}
+
+static void check_planned_slots(ProgramLayout *program)
+{
+    for (uint32_t i = 0; i < program->global_count; i++) {
+        Binding *binding = &program->bindings[i];
+        IrRef global = ir_global_ref(i);
+        if (!binding->is_bound)
+            continue;
+        bool is_indirect = metal_is_argument_buffer(program, global);
+        check_planned_slot(program, global, table_with_slot(program, global), binding->slot.number,
+                           is_indirect ? 1 : binding->count);
+        if (is_indirect)
+            binding->counter_slot.number = LAYOUT_UNBOUND;
+        else if (binding->has_counter)
+            check_planned_slot(program, global, METAL_BUFFERS, binding->counter_slot.number, 1);
+    }
+}
+
 void layout_metal(ProgramLayout *program, const ProgramLayout *whole)
 {
+    if (program->module->env->options->bindings) {
+        check_planned_slots(program);
+        return;
+    }
     if (!whole) {
         number_resources(program);
         return;

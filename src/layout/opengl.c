@@ -1,5 +1,7 @@
 #include "layout/opengl.h"
 
+#include <string.h>
+
 #include "ir/constant.h"
 #include "layout/assign.h"
 
@@ -74,7 +76,7 @@ static uint32_t end_of_registers(const ProgramLayout *program, char register_cla
             layout_resource_of(program->module, program->module->globals.items[i]);
         if (resource && binding->is_used && binding->register_class == register_class &&
             layout_is_storage_block(resource) == of_storage)
-            end = max_u32(end, binding->register_number + binding->count);
+            end = max_u32(end, binding->slot.number + binding->count);
     }
     return end;
 }
@@ -110,10 +112,80 @@ static void number_storage(ProgramLayout *program)
         binding->is_bound &= is_writable || binding->is_used;
         if (!binding->is_used)
             continue;
-        binding->slot.number = is_writable ? binding->register_number : next;
+        if (!is_writable)
+            binding->slot.number = next;
         next += is_writable ? 0 : binding->count;
         binding->counter_slot.number = next;
         next += binding->has_counter ? binding->count : 0;
+    }
+}
+
+// There are no spaces, so what lies in a later one follows the last register of its class in space
+// 0, by rising space and register.
+static void flatten_spaces(ProgramLayout *program)
+{
+    static const char classes[] = "bstu";
+    uint32_t next[sizeof classes] = {0};
+    SortItems later = {0};
+    for (uint32_t i = 0; i < program->global_count; i++) {
+        const Binding *binding = &program->bindings[i];
+        if (!binding->is_bound)
+            continue;
+        uint32_t *end = &next[strchr(classes, binding->register_class) - classes];
+        if (binding->slot.space)
+            VEC_PUSH(program->module->env->arena, &later,
+                     (SortItem){map_pair_key(binding->slot.space, binding->slot.number), i});
+        else
+            *end = max_u32(*end, binding->slot.number + binding->count);
+    }
+    sort_items(&later);
+    for (uint32_t i = 0; i < later.count; i++) {
+        Binding *binding = &program->bindings[later.items[i].index];
+        uint32_t *end = &next[strchr(classes, binding->register_class) - classes];
+        binding->slot.number = *end;
+        *end += binding->count;
+    }
+}
+
+static uint32_t end_of_slots(const ProgramLayout *program)
+{
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < program->global_count; i++) {
+        const Binding *binding = &program->bindings[i];
+        if (binding->is_bound)
+            end = max_u32(end, binding->slot.number + binding->count);
+    }
+    return end;
+}
+
+// A slot stands for one resource in all stages, so the slots of a texture and its sampler name a
+// unit.
+void layout_share_texture_units(const ProgramLayout *const *stages, uint32_t count)
+{
+    Arena *arena = stages[0]->module->env->arena;
+    WordMap numbers = {0};
+    Map taken_slots = {0};
+    uint32_t next = 0;
+    for (uint32_t i = 0; i < count; i++)
+        next = max_u32(next, end_of_slots(stages[i]));
+    for (uint32_t i = 0; i < count; i++) {
+        const TextureUnits *units = stages[i]->texture_units;
+        for (uint32_t k = 0; k < units->list.count; k++) {
+            TextureUnit *unit = &units->list.items[k];
+            const Binding *texture = layout_binding(stages[i], unit->texture);
+            uint32_t slot = texture->slot.number;
+            uint32_t sampler = unit->sampler ? layout_binding(stages[i], unit->sampler)->slot.number
+                                             : LAYOUT_UNBOUND;
+            const uint32_t key[] = {slot, sampler + unit->sampler_element, unit->compares};
+            uint32_t *number = word_map_slot(arena, &numbers, key, COUNT_OF(key));
+            if (!*number) {
+                bool is_first = !map_get(&taken_slots, slot);
+                map_put(arena, &taken_slots, slot, true);
+                *number = 1 + (is_first ? slot : next);
+                next += is_first ? 0 : texture->count;
+            }
+            unit->unit = *number - 1;
+        }
     }
 }
 
@@ -135,12 +207,6 @@ void layout_opengl(ProgramLayout *program, const ProgramLayout *whole)
 {
     const IrModule *module = program->module;
     Arena *arena = module->env->arena;
-    for (uint32_t i = 0; i < program->global_count; i++) {
-        if (program->bindings[i].is_used && program->bindings[i].slot.space) {
-            diag_fatal(module->env, module->globals.items[i]->loc, DIAG_UNSUPPORTED,
-                       "OpenGL lacks register spaces; only glsl-vulkan has them");
-        }
-    }
     TextureUnits *units = ARENA_NEW(arena, TextureUnits);
     for (int collects_sampling = 1; collects_sampling >= 0; collects_sampling--) {
         for (uint32_t i = 0; i < module->entry_points.count; i++) {
@@ -152,8 +218,11 @@ void layout_opengl(ProgramLayout *program, const ProgramLayout *whole)
     program->texture_units = units;
     if (whole) {
         copy_numbers(program, units, whole);
-        return;
+    } else if (module->env->options->bindings) {
+        layout_share_texture_units((const ProgramLayout *[]){program}, 1);
+    } else {
+        flatten_spaces(program);
+        number_units(units, program, arena);
+        number_storage(program);
     }
-    number_units(units, program, arena);
-    number_storage(program);
 }

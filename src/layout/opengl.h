@@ -22,6 +22,10 @@ typedef struct TextureUnits {
     Map unit_index;
 } TextureUnits;
 
+// Under --bindings: numbers the units of a pipeline's stages together. The first way in which a
+// texture is read has its slot, and the others follow all slots.
+void layout_share_texture_units(const ProgramLayout *const *stages, uint32_t count);
+
 // The index of the unit that an instruction reads through its first operand, a read-only texture.
 uint32_t layout_texture_unit(const TextureUnits *units, const IrFunction *fn, const IrInst *inst);
 

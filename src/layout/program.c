@@ -15,7 +15,7 @@ bool layout_is_storage_block(const IrResourceType *resource)
            resource->kind == IR_RESOURCE_RAW_BUFFER || resource->kind == IR_RESOURCE_TEXTURE_BUFFER;
 }
 
-static char register_class_of(const IrResourceType *type)
+char layout_register_class(const IrResourceType *type)
 {
     if (type->kind == IR_RESOURCE_SAMPLER)
         return 's';
@@ -40,7 +40,7 @@ static void collect_resources(Assignment *assignment)
             resource.used_members =
                 ARENA_ARRAY(assignment->env->arena, bool, ir_part_count(module, type->element));
         resource.binding->used_members = resource.used_members;
-        resource.binding->register_class = register_class_of(type);
+        resource.binding->register_class = layout_register_class(type);
         resource.binding->count = ir_flat_length(module, global->type);
         if (ir_type_kind(module, global->type) == IR_TYPE_ARRAY && resource.binding->count > 0)
             resource.used_elements =
@@ -115,7 +115,33 @@ static void lay_out_contents(Assignment *assignment, Resource *resource)
     }
 }
 
-static void assign_slots(Assignment *assignment)
+static void take_planned_slots(Assignment *assignment)
+{
+    for (uint32_t i = 0; i < assignment->resources.count; i++) {
+        const IrBindingRequest *request = &assignment->resources.items[i].global->binding;
+        Binding *binding = assignment->resources.items[i].binding;
+        binding->is_bound = request->slot.is_given && binding->is_used;
+        binding->register_number = request->slot.value;
+        binding->slot = (Slot){request->binding.value, request->set.value};
+        binding->counter_slot = (Slot){
+            binding->has_counter ? request->counter_binding.value : LAYOUT_UNBOUND, request->set.value};
+    }
+}
+
+// Below model 4 a texture takes the register of its sampler, whatever it asks for.
+static void check_planned_registers(const Assignment *assignment)
+{
+    for (uint32_t i = 0; i < assignment->resources.count; i++) {
+        const Resource *resource = &assignment->resources.items[i];
+        if (resource->binding->is_bound &&
+            resource->binding->slot.number != resource->global->binding.register_number.value)
+            diag_error(assignment->env, resource->global->loc, DIAG_BINDING,
+                       "'%s' cannot have its slot at this model, and so needs --bindings native",
+                       resource_name(assignment, resource));
+    }
+}
+
+static void choose_slots(Assignment *assignment)
 {
     const Options *options = assignment->options;
     bool is_vulkan = target_has(options, TARGET_IS_VULKAN);
@@ -131,16 +157,26 @@ static void assign_slots(Assignment *assignment)
         layout_shift_registers(assignment);
     if (is_vulkan)
         layout_check_descriptors(assignment);
+    if (options->bindings)
+        check_planned_registers(assignment);
+}
+
+static void assign_slots(Assignment *assignment)
+{
+    const Options *options = assignment->options;
+    if (options->bindings && target_has(options, TARGET_HAS_LOCATIONS))
+        take_planned_slots(assignment);
+    else
+        choose_slots(assignment);
     for (uint32_t i = 0;
          target_has(options, TARGET_HAS_LOCATIONS) && i < assignment->module->entry_points.count;
          i++)
         layout_assign_locations(assignment, assignment->module->entry_points.items[i]);
 }
 
-const ProgramLayout *layout_stage(const IrModule *module, const ProgramLayout *whole)
+Assignment layout_survey(const IrModule *module)
 {
     Env *env = module->env;
-    ArenaMark mark = arena_mark(env->scratch);
     Assignment assignment = {
         .env = env,
         .options = env->options,
@@ -151,6 +187,14 @@ const ProgramLayout *layout_stage(const IrModule *module, const ProgramLayout *w
     };
     collect_resources(&assignment);
     layout_find_uses(&assignment);
+    return assignment;
+}
+
+const ProgramLayout *layout_stage(const IrModule *module, const ProgramLayout *whole)
+{
+    Env *env = module->env;
+    ArenaMark mark = arena_mark(env->scratch);
+    Assignment assignment = layout_survey(module);
     layout_link_interfaces(&assignment);
     for (uint32_t i = 0; i < assignment.resources.count; i++)
         lay_out_contents(&assignment, &assignment.resources.items[i]);
@@ -161,7 +205,7 @@ const ProgramLayout *layout_stage(const IrModule *module, const ProgramLayout *w
     *program = (ProgramLayout){module, assignment.bindings, module->globals.count, NULL};
     if (target_has(env->options, TARGET_IS_OPENGL))
         layout_opengl(program, whole);
-    else if (target_has(env->options, TARGET_IS_WEBGPU))
+    else if (target_has(env->options, TARGET_IS_WEBGPU) && !env->options->bindings)
         layout_webgpu(program);
     else if (target_has(env->options, TARGET_IS_METAL))
         layout_metal(program, whole);

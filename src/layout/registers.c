@@ -432,7 +432,7 @@ static void number_ranges(const Allocator *allocator)
         allocator->members.items[order.items[i].index]->binding->range_id = i;
 }
 
-static uint32_t count_render_targets(const IrModule *module)
+uint32_t layout_count_render_targets(const IrModule *module)
 {
     uint32_t count = 0;
     for (uint32_t i = 0; i < module->entry_points.count; i++) {
@@ -474,7 +474,7 @@ static void assign_class(Assignment *assignment, char register_class)
                            .model = assignment->module->profile.model,
                            .register_class = register_class};
     if (register_class == 'u' && allocator.model < MODEL(5, 1))
-        allocator.lowest = count_render_targets(assignment->module);
+        allocator.lowest = layout_count_render_targets(assignment->module);
     form_groups(&allocator);
     if (is_as_dxc(&allocator))
         skip_unused_types(&allocator);

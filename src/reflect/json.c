@@ -119,6 +119,7 @@ static void write_resource(JsonWriter *json, const refract_resource *resource)
         write_unless(json, "space", resource->space, REFRACT_NONE);
     if (resource->register_number != resource->binding)
         write_unless(json, "register", resource->register_number, REFRACT_NONE);
+    write_unless(json, "slot", resource->slot, REFRACT_NONE);
     json_integer(json, "count", resource->count);
     write_unless(json, "counter_binding", resource->counter_binding, REFRACT_NONE);
     write_unless(json, "attachment_index", resource->attachment_index, REFRACT_NONE);

@@ -85,6 +85,7 @@ static const refract_resource *reflect_resource(Reflector *reflector, const IrGl
         .register_class = binding->register_class,
         .binding = binding->is_bound ? binding->slot.number : REFRACT_NONE,
         .register_number = has_register ? binding->register_number : REFRACT_NONE,
+        .slot = request->slot.is_given ? request->slot.value : REFRACT_NONE,
         .space = binding->slot.space,
         .count = binding->count,
         .counter_binding = has_counter_slot ? binding->counter_slot.number : REFRACT_NONE,

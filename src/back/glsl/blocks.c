@@ -154,10 +154,18 @@ static void declare_words(Printer *p, Buffer *out, IrRef buffer)
                       round_up_u32(layout->size, WORD_SIZE) / WORD_SIZE);
 }
 
+// sokol sets uniforms one by one, whatever the version has.
+bool glsl_is_uniform_array(Printer *p, IrRef buffer)
+{
+    bool is_for_sokol = p->env->options->bindings == BINDINGS_SOKOL && glsl_writer(p)->opengl;
+    return !glsl_has(p, FEATURE_UNIFORM_BLOCKS) ||
+           (is_for_sokol && text_resource_of(p, buffer)->kind == IR_RESOURCE_CONSTANT_BUFFER);
+}
+
 bool glsl_plan_buffer(Printer *p, IrRef buffer)
 {
     const Layout *layout = layout_binding(p->layout, buffer)->layout;
-    if (!layout || !glsl_has(p, FEATURE_UNIFORM_BLOCKS))
+    if (!layout || glsl_is_uniform_array(p, buffer))
         return false;
     if (layout->type != IR_VOID)
         return text_plan_block(p, buffer, member_size);

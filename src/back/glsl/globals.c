@@ -88,7 +88,7 @@ void glsl_name_globals(Printer *p)
         else if (writer->opengl &&
                  (resource->kind == IR_RESOURCE_SAMPLER || is_sampled_texture(resource)))
             name = ""; // Its units have the names.
-        else if (resource->kind == IR_RESOURCE_TEXTURE || !glsl_has(p, FEATURE_UNIFORM_BLOCKS))
+        else if (resource->kind == IR_RESOURCE_TEXTURE || glsl_is_uniform_array(p, ir_global_ref(i)))
             name = claim_uniform(p, wish);
         else
             name = text_claim(p, wish);
@@ -165,7 +165,7 @@ static void list_members(Printer *p, const Binding *binding)
 static void declare_uniform_buffer(Printer *p, IrRef ref)
 {
     const Binding *binding = layout_binding(p->layout, ref);
-    if (!glsl_has(p, FEATURE_UNIFORM_BLOCKS)) {
+    if (glsl_is_uniform_array(p, ref)) {
         if (binding->count != 1)
             glsl_require(p, FEATURE_UNIFORM_BLOCKS);
         list_members(p, binding);

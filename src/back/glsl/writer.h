@@ -60,6 +60,8 @@ const char *glsl_texture_type(Printer *p, const IrResourceType *texture, const c
                               bool compares);
 
 // blocks.c
+// Whether a buffer is a plain array of vec4, and no block.
+bool glsl_is_uniform_array(Printer *p, IrRef buffer);
 bool glsl_plan_buffer(Printer *p, IrRef buffer);
 const char *glsl_block_members(Printer *p, IrRef buffer);
 

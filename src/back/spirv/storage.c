@@ -3,6 +3,7 @@
 // They cannot say that a row of integers is spread over columns, or that a member lies within the
 // last stride of a matrix or on top of another. Such a buffer is declared as an array of words.
 #include "back/spirv/emitter.h"
+#include "layout/standard.h"
 
 #define NO_EXTENT UINT64_MAX
 
@@ -86,7 +87,8 @@ bool *spirv_find_untyped_buffers(const ProgramLayout *layout, Arena *arena)
         const Binding *binding = &layout->bindings[i];
         survey.holds_floats = binding->rule == LAYOUT_D3D9_REGISTERS;
         if (binding->layout && (binding->is_used || env->options->vulkan.preserve_bindings))
-            is_untyped[i] = extent_of(&survey, binding->layout) == NO_EXTENT;
+            is_untyped[i] = extent_of(&survey, binding->layout) == NO_EXTENT ||
+ (env->options->vulkan.only_standard_offsets && !layout_is_standard(layout, ir_global_ref(i)));
     }
     arena_release(env->scratch, mark);
     return is_untyped;

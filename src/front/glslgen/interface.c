@@ -78,6 +78,8 @@ static void describe_located(Declarer *d, const Variable *variable, const AstTyp
     varying->semantic_index = d->location + qualifiers->values[SLOT_INDEX];
     varying->index_is_spelled = true;
     varying->location = (IrOptional){true, d->location};
+    varying->is_linked_by_name =
+        !has_layout(d->root->qualifiers, SLOT_LOCATION) && !has_layout(qualifiers, SLOT_LOCATION);
     varying->component = qualifiers->values[SLOT_COMPONENT];
     varying->blend_index =
         (IrOptional){has_layout(qualifiers, SLOT_INDEX), qualifiers->values[SLOT_INDEX]};
