@@ -21,7 +21,7 @@
 enum {
     MAX_PATH_LENGTH = 4096,
     MAX_SUFFIX_LENGTH = 64,
-    MAX_OUTPUTS = 32,
+    MAX_OUTPUTS = 512, // A program has two for each of its stages and targets.
     FILE_MODE = 0666,
 };
 

@@ -96,7 +96,7 @@ set_target_properties(refract_shared PROPERTIES
     VERSION ${PROJECT_VERSION}
     SOVERSION ${PROJECT_VERSION_MAJOR})
 if(WIN32)
-    set(headers refract refract_reflect)
+    set(headers refract refract_reflect refract_program)
     if(sdsl IN_LIST languages)
         list(APPEND headers refract_mix)
     endif()

@@ -32,7 +32,7 @@ foreach(name glsl hlsl wgsl msl)
     set(TARGET_${name}_needs back/text)
 endforeach()
 
-set(folders api base ir layout lower opt reflect front/pp front/ast front/builtins front/irgen)
+set(folders api api/program base ir layout lower opt reflect front/pp front/ast front/builtins front/irgen)
 set(left_out "")
 
 macro(choose_parts kind parent chosen all)

@@ -41,6 +41,11 @@ static void claim_output(Env *env, Survey *survey, refract_output_kind kind)
     if (request->is_mix && kind <= REFRACT_OUTPUT_LISTING) {
         for (Stage stage = STAGE_VERTEX; stage <= STAGE_COMPUTE; stage++)
             claim(env, survey, compile_mix_path(env, request, kind, stage), true);
+    } else if (request->is_program &&
+               (kind == REFRACT_OUTPUT_OBJECT || kind == REFRACT_OUTPUT_LISTING)) {
+        TextVec paths = request_program_paths(env, request, kind);
+        for (uint32_t i = 0; i < paths.count; i++)
+            claim(env, survey, paths.items[i], true);
     } else if (kind != REFRACT_OUTPUT_DEBUG || !compile_is_folder_path(path)) {
         claim(env, survey, path, true);
     }

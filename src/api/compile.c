@@ -92,6 +92,8 @@ void compile_run(Env *env, void *user)
         flag_write_help(&env->log);
     else if (compile->request.shows_version)
         buffer_append_text(&env->log, "refract " REFRACT_VERSION "\n");
+    else if (compile->request.is_program)
+        compile_run_program(env, compile);
     else if (!compile->request.is_mix)
         compile_run_pipeline(env, compile);
     else if (BUILD_HAS(LANGUAGE_PART_SDSL))

@@ -13,6 +13,9 @@
 #include "lower/target.h"
 #include "reflect/reflect.h"
 #include "refract_mix.h"
+#include "refract_program.h"
+
+typedef struct ProgramBuild ProgramBuild;
 
 struct refract_context {
     PagePool pool;
@@ -24,6 +27,7 @@ struct refract_result {
     VEC(refract_output) outputs;
     VEC(refract_mix_parameter) parameters;
     MixClassVec classes;
+    VEC(refract_program_shader) shaders;
     VEC(refract_diagnostic) diagnostics;
     TextVec sources;
     const char *messages;
@@ -46,6 +50,7 @@ typedef struct Compile {
     // If set, the task goes on with this after an error that has ended it.
     TaskFunction *resume;
     struct FolderCheck *folder_check;
+    ProgramBuild *program;
 } Compile;
 
 void compile_init_context(refract_context *context, Allocator allocator);
@@ -74,10 +79,17 @@ _Noreturn void compile_report_unreadable_input(Env *env, const Request *request)
 Bytes compile_read_bytes(Env *env, const Compile *compile, const char *path);
 // Records the time since `*begin` for --time, and tells whether the compile goes on.
 bool compile_end_stage(Env *env, const char *name, uint64_t *begin);
+// The tokens of the input, or of another file of a program.
+TokenList compile_preprocess_file(Env *env, Compile *compile, FileCache *cache, const char *path);
+// Returns false after an error.
+bool compile_optimize(IrModule *module, uint64_t *begin);
 // Returns NULL after an error.
 const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *begin);
 // `symbols` are those that the back end has named.
 void compile_reflect(Compile *compile, const ProgramLayout *layout, const HostSymbolVec *symbols);
+
+// program/program.c: the same for a program.
+void compile_run_program(Env *env, Compile *compile);
 
 // mix/pipeline.c: the same for a mix.
 void compile_run_mix(Env *env, Compile *compile);

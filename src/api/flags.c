@@ -82,6 +82,12 @@ static void add_text(const FlagUse *use)
     VEC_PUSH(use->env->arena, (TextVec *)use->field, use->values[0]);
 }
 
+static void add_both(const FlagUse *use)
+{
+    add_text(use);
+    VEC_PUSH(use->env->arena, (TextVec *)use->field, use->values[1]);
+}
+
 static void set_msl_version(const FlagUse *use)
 {
     static const char versions[][4] = {"2.1", "2.2", "2.3", "2.4", "3.0", "3.1", "3.2"};

@@ -66,7 +66,7 @@ static bool has_assembly_ending(const char *path)
     return has_ending(path, "asm") || has_ending(path, "vsh") || has_ending(path, "psh");
 }
 
-static Language find_language(Env *env, const Request *request)
+Language request_find_language(Env *env, const Request *request)
 {
     const char *name = request->language_name;
     if (!name) {
@@ -122,7 +122,7 @@ void request_choose_language(Env *env, Request *request)
 {
     Options *options = &request->options;
     LanguageOptions *language = &request->language;
-    language->kind = request->is_mix ? LANGUAGE_SDSL : find_language(env, request);
+    language->kind = request->is_mix ? LANGUAGE_SDSL : request_find_language(env, request);
     if (language->kind == LANGUAGE_ASSEMBLY)
         settle_assembly(env, request);
     bool goes_by_stage = request->stage_name || request->names_output_by_stage;

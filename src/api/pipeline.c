@@ -12,6 +12,7 @@
 #include "front/irgen/irgen.h"
 #include "front/pp/pp.h"
 #include "layout/locations.h"
+#include "layout/plan.h"
 #include "opt/opt.h"
 #include "reflect/reflect.h"
 
@@ -92,6 +93,23 @@ static const SourceFile *read_source(Env *env, const Compile *compile, FileCache
     return file;
 }
 
+TokenList compile_preprocess_file(Env *env, Compile *compile, FileCache *cache, const char *path)
+{
+    const char *input = compile->request.input;
+    bool is_input = input && strcmp(path, input) == 0;
+    const SourceFile *file = is_input ? read_source(env, compile, cache)
+                             : compile->given.include
+                                 ? ask_host(env, compile, path, input ? input : path, false, 0)
+                                 : file_cache_read(env, cache, path, PATH_EXACT_CASE);
+    if (!file)
+        diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the input file '%s'", path);
+    Preprocessor *pp = pp_create(env, env->language->defines);
+    pp_use_file_cache(pp, cache);
+    if (compile->given.include)
+        pp_use_include_handler(pp, ask_host, compile, host_takes_paths(compile));
+    return pp_run(pp, file);
+}
+
 static Bytes compile_root_signature(Env *env, Preprocessor *pp)
 {
     const LanguageOptions *language = env->language;
@@ -129,7 +147,7 @@ void compile_reflect(Compile *compile, const ProgramLayout *layout, const HostSy
     compile->outputs[REFRACT_OUTPUT_REFLECTION] = buffer_bytes(&json);
 }
 
-const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *begin)
+bool compile_optimize(IrModule *module, uint64_t *begin)
 {
     Env *env = module->env;
     target_check_stages(env->options->target.info, module);
@@ -140,7 +158,15 @@ const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *be
     }
     if (env->options->target.info->shape && !diag_error_count(env))
         env->options->target.info->shape(module);
-    if (!compile_end_stage(env, "optimise", begin))
+    return compile_end_stage(env, "optimise", begin);
+}
+
+const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *begin)
+{
+    Env *env = module->env;
+    if (!compile_optimize(module, begin))
+        return NULL;
+    if (env->options->bindings && !plan_bindings_of(module))
         return NULL;
     if (env->options->vulkan.packs_locations)
         layout_pack_locations(module);

@@ -126,7 +126,7 @@ static bool is_preprocess_flag(const char *argument)
     return (argument[0] == '-' || argument[0] == '/') && argument[1] == 'P';
 }
 
-static void read_arguments(Env *env, Request *request, const TextVec *arguments)
+void request_read_arguments(Env *env, Request *request, const TextVec *arguments)
 {
     const char **preprocessed_path = &request->output_paths[REFRACT_OUTPUT_PREPROCESSED];
     const char *after_preprocess_flag = NULL;
@@ -146,8 +146,12 @@ static void read_arguments(Env *env, Request *request, const TextVec *arguments)
             after_preprocess_flag = argument;
         } else if (argument[0] == '-') {
             report_unknown_flag(env, argument);
-        } else if (!input && !request->is_mix && strcmp(argument, "mix") == 0) {
+        } else if (!input && !request->is_mix && !request->is_program &&
+                   strcmp(argument, "mix") == 0) {
             request->is_mix = true;
+        } else if (!input && !request->is_mix && !request->is_program &&
+                   strcmp(argument, "program") == 0) {
+            request->is_program = true;
         } else if (input && !(request->is_dxc && strcmp(input, argument) == 0)) {
             diag_error(env, LOC_NONE, DIAG_ARGUMENT, "more than one input: '%s' and '%s'%s", input,
                        argument, *input == '/' || *argument == '/' ? ", or an unknown flag" : "");
@@ -422,12 +426,23 @@ void request_parse(Env *env, Request *request, const refract_options *given, Req
         add_argument(env, request, &arguments, given->arguments ? given->arguments[i] : NULL);
     if (arguments.count && strcmp(arguments.items[0], "--glslang") == 0)
         arguments = request_translate_glslang(env, request, &arguments);
-    read_arguments(env, request, &arguments);
+    request_read_arguments(env, request, &arguments);
     if (diag_error_count(env) || request->shows_help || request->shows_version)
         return;
 
     if (request->is_dxc)
         request_take_dxc_defaults(env, request);
+    request_check_program(env, request);
+    if (!request->is_program) {
+        request_settle(env, request);
+        return;
+    }
+    choose_outputs(env, request);
+    task_set_options(env, &request->options, &request->language);
+}
+
+void request_settle(Env *env, Request *request)
+{
     if (request->is_mix)
         settle_mix(env, request);
     else if (request->effect || request->effect_parameters.count)
@@ -440,6 +455,7 @@ void request_parse(Env *env, Request *request, const refract_options *given, Req
     request_choose_language(env, request);
     choose_profile(env, request);
     choose_target(env, request);
+    request_settle_bindings(env, request);
     choose_outputs(env, request);
     request_check_effects(env, request);
     request->options.written_hlsl_version = request->language.hlsl_version;

@@ -8,7 +8,9 @@
 #include "refract.h"
 
 enum {
-    OUTPUT_KIND_COUNT = REFRACT_OUTPUT_PRIVATE_DATA + 1
+    OUTPUT_KIND_COUNT = REFRACT_OUTPUT_PRIVATE_DATA + 1,
+    PROGRAM_STAGE_COUNT = STAGE_COMPUTE + 1,
+    MAX_PROGRAM_TARGETS = 32,
 };
 
 // The path that stands for standard output.
@@ -47,6 +49,13 @@ typedef struct Request {
     Buffer settings;
 
     TextVec other_inputs; // Files of arguments, root signatures and private data.
+    const char *bindings_name;
+    // Of a program.
+    bool is_program;
+    const char *stage_entries[PROGRAM_STAGE_COUNT];
+    const char *model_name;
+    TextVec target_flags; // The two values of each --for.
+
     const char *effect;
     TextVec effect_parameters;
     // Paths of files.
@@ -78,6 +87,20 @@ typedef struct Request {
 // Fills the request and the task's options. Reports what is wrong with them.
 void request_parse(Env *env, Request *request, const refract_options *given, RequestKind call);
 
+// Its two halves, which a program takes again for each of its shaders.
+void request_read_arguments(Env *env, Request *request, const TextVec *arguments);
+void request_settle(Env *env, Request *request);
+
+// program/arguments.c
+// Reports what a program lacks, or the flags of a program in what is none.
+void request_check_program(Env *env, Request *request);
+// Fills in the scheme of bindings, and what follows from it.
+void request_settle_bindings(Env *env, Request *request);
+// Where the object or the listing of each of a program's shaders goes. A path may be NULL.
+TextVec request_program_paths(Env *env, const Request *request, refract_output_kind kind);
+
+// As the flags or the file's ending say.
+Language request_find_language(Env *env, const Request *request);
 // Settles the language. For GLSL it also makes a profile of the stage, and defaults to SPIR-V.
 void request_choose_language(Env *env, Request *request);
 

@@ -13,7 +13,7 @@ static void drop_outputs_of_failure(Env *env, Compile *compile)
     Bytes dependencies = compile->outputs[REFRACT_OUTPUT_DEPENDENCIES];
     const char *path = request->output_paths[REFRACT_OUTPUT_DEPENDENCIES];
     memset(compile->outputs, 0, sizeof compile->outputs);
-    compile->stage_outputs.count = 0;
+    compile->stage_outputs.count = compile->result->shaders.count = 0;
     if (!request->wants[REFRACT_OUTPUT_DEPENDENCIES] || request->only_dependencies)
         return;
     if (!dependencies.data && source_file_count(env) && !(path && system_file_exists(env, path)))
@@ -69,7 +69,7 @@ static const char *find_clash(Env *env, const Compile *compile)
 static void check_all_are_made(Env *env, const Compile *compile)
 {
     const Request *request = &compile->request;
-    if (request->is_mix || request->shows_help || request->shows_version)
+    if (request->is_mix || request->is_program || request->shows_help || request->shows_version)
         return;
     for (refract_output_kind kind = 0; kind < (refract_output_kind)OUTPUT_KIND_COUNT; kind++) {
         // Builds give DXC -Frs for all shaders, with a root signature or without.
@@ -91,7 +91,7 @@ void compile_settle_outputs(Env *env, void *user)
     if (!clash)
         return;
     memset(compile->outputs, 0, sizeof compile->outputs);
-    compile->stage_outputs.count = 0;
+    compile->stage_outputs.count = compile->result->shaders.count = 0;
     compile->request.output_paths[REFRACT_OUTPUT_MESSAGES] = NULL;
     compile->has_valid_arguments = false;
     diag_error(env, LOC_NONE, DIAG_FILE, "%s", clash);

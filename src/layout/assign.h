@@ -51,8 +51,6 @@ static inline bool resource_has_register(const Assignment *assignment, const Res
 
 // The first step: lists the resources, in the scratch arena, with their uses.
 Assignment layout_survey(const IrModule *module);
-// b, s, t or u.
-char layout_register_class(const IrResourceType *type);
 uint32_t layout_count_render_targets(const IrModule *module);
 
 // Which globals, array elements, members and counters the code uses.

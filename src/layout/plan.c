@@ -56,8 +56,8 @@ static uint64_t hash_type(const IrModule *module, Map *known, IrType type)
     if (compound->kind == IR_TYPE_RESOURCE) {
         const IrResourceType *resource = &compound->resource;
         *hash = hash_add(hash_add(*hash, resource->kind), resource->dimension);
-        *hash = hash_add(hash_add(*hash, resource->flags),
-                         hash_type(module, known, resource->element));
+        *hash =
+            hash_add(hash_add(*hash, resource->flags), hash_type(module, known, resource->element));
     } else if (compound->kind == IR_TYPE_ARRAY) {
         *hash = hash_add(*hash, hash_type(module, known, compound->element));
     }
@@ -174,7 +174,8 @@ void plan_add_module(BindingPlan *plan, const IrModule *module)
         planned->has_counter |= own.has_counter;
         planned->is_sampled |= own.type->kind == IR_RESOURCE_COMBINED_TEXTURE;
         if (resource->binding->register_class == 'u')
-            plan->render_targets = max_u32(plan->render_targets, layout_count_render_targets(module));
+            plan->render_targets =
+                max_u32(plan->render_targets, layout_count_render_targets(module));
         by_global[i] = planned;
     }
     find_texture_uses(plan, module->entry_points.items[0]->function, by_global);
@@ -273,10 +274,11 @@ void plan_apply(const BindingPlan *plan, IrModule *module)
         name_attributes_by_location(module);
 }
 
-void plan_bindings_of(IrModule *module)
+bool plan_bindings_of(IrModule *module)
 {
     BindingPlan plan = {.env = module->env, .scheme = module->env->options->bindings};
     plan_add_module(&plan, module);
     plan_number(&plan);
     plan_apply(&plan, module);
+    return !diag_error_count(module->env);
 }

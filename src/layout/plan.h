@@ -31,6 +31,7 @@ typedef struct Planned {
     bool is_compared;
     bool is_read;
     bool has_counter;
+    bool is_spare; // A sampler that the host must bind although no code uses it.
     uint32_t slot;
     uint32_t counter_slot;
 } Planned;
@@ -46,7 +47,7 @@ typedef struct BindingPlan {
     VEC(Planned *) resources;                            // By kind, then by the source's register.
     VEC(PlannedPair) pairs;                              // Each texture with each of its samplers.
     uint32_t counts[STAGE_COMPUTE + 1][SLOT_KIND_COUNT]; // The slots of each stage, under SDL.
-    uint32_t render_targets;                             // If the pixel shader writes resources too.
+    uint32_t render_targets; // If the pixel shader writes resources too.
 
     Map by_stage;    // From a stage and a name.
     Map by_contents; // From a hash of a name and a type.
@@ -59,8 +60,8 @@ void plan_add_module(BindingPlan *plan, const IrModule *module);
 void plan_number(BindingPlan *plan);
 void plan_apply(const BindingPlan *plan, IrModule *module);
 
-// All three, for a shader that is compiled alone.
-void plan_bindings_of(IrModule *module);
+// All three, for a shader that is compiled alone. Returns false after an error.
+bool plan_bindings_of(IrModule *module);
 
 // schemes.c
 

@@ -111,6 +111,9 @@ static inline uint32_t layout_stored_size(const Binding *buffer, uint32_t member
 // Whether the `#pragma def` is for the module's profile.
 bool layout_obeys_reservation(const IrModule *module, const ReservedConstant *reserved);
 
+// b, s, t or u.
+char layout_register_class(const IrResourceType *type);
+
 // Whether the APIs other than Direct3D take it for a storage buffer.
 bool layout_is_storage_block(const IrResourceType *resource);
 

@@ -7,6 +7,7 @@ enum {
     SOKOL_UNIFORM_BLOCKS = 8,
     SOKOL_VIEWS = 32,
     SOKOL_SAMPLERS = 12,
+    SOKOL_PAIRS = 32,
     SOKOL_METAL_BUFFERS = 23, // Its vertex buffers follow.
 };
 
@@ -189,8 +190,35 @@ static Slot place_for_sdl(const BindingPlan *plan, const Planned *resource, uint
 // sokol: the pipeline numbers its uniform blocks, its views and its samplers from zero. Each slot
 // belongs to one stage.
 
+// sokol wants a sampler for every texture, so those that are only loaded from share a spare one.
+static void add_spare_sampler(BindingPlan *plan, Stage stage)
+{
+    static const IrResourceType type = {.kind = IR_RESOURCE_SAMPLER};
+    Arena *arena = plan->env->arena;
+    Planned *spare = NULL;
+    for (uint32_t i = 0; i < plan->resources.count; i++) {
+        Planned *texture = plan->resources.items[i];
+        if (texture->kind != SLOT_TEXTURE || texture->stage != stage || texture->is_sampled)
+            continue;
+        if (!spare) {
+            IrGlobal *global = ARENA_NEW(arena, IrGlobal);
+            global->name = atom_from_text(plan->env, "spare_sampler");
+            global->loc = texture->global->loc;
+            spare = ARENA_NEW(arena, Planned);
+            *spare = (Planned){global, &type, stage, SLOT_SAMPLER, .count = 1, .is_spare = true};
+            VEC_PUSH(arena, &plan->resources, spare);
+        }
+        VEC_PUSH(arena, &plan->pairs, (PlannedPair){texture, spare});
+    }
+}
+
 static void number_for_sokol(BindingPlan *plan)
 {
+    for (Stage stage = STAGE_VERTEX; stage <= STAGE_COMPUTE; stage++)
+        add_spare_sampler(plan, stage);
+    if (plan->pairs.count > SOKOL_PAIRS)
+        check_limit(plan, plan->pairs.items[SOKOL_PAIRS].texture, SOKOL_PAIRS, SOKOL_PAIRS,
+                    "pairs of a texture and a sampler");
     uint32_t blocks = 0;
     uint32_t samplers = 0;
     uint32_t views = 0;

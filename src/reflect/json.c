@@ -183,16 +183,21 @@ static void write_specialization(JsonWriter *json, const refract_specialization 
     json_close(json, '}');
 }
 
-static void write_symbol(JsonWriter *json, const refract_symbol *symbol)
+const char *reflect_symbol_kind_name(refract_symbol_kind kind)
 {
     static const Word kinds[] = {"uniform_block",   "uniform_array",    "storage_block",
                                  "counter_block",   "texture_unit",     "image",
                                  "attribute",       "color_output",     "sampler",
                                  "varying",         "integer_register", "boolean_register",
                                  "argument_buffer", "buffer_size",      "entry_point"};
+    return kinds[kind];
+}
+
+static void write_symbol(JsonWriter *json, const refract_symbol *symbol)
+{
     json_open(json, NULL, '{');
     json_string(json, "name", symbol->name);
-    json_string(json, "kind", kinds[symbol->kind]);
+    json_string(json, "kind", reflect_symbol_kind_name(symbol->kind));
     write_unless(json, "binding", symbol->binding, REFRACT_NONE);
     if (symbol->resource) {
         json_string(json, "resource", symbol->resource->name);

@@ -16,6 +16,9 @@ const refract_reflection *reflect_program(const ProgramLayout *program,
 void reflect_symbols(refract_reflection *reflection, const ProgramLayout *program,
                      const HostSymbolVec *symbols, Arena *arena);
 
+// As the JSON has it.
+const char *reflect_symbol_kind_name(refract_symbol_kind kind);
+
 void reflect_write_json(Buffer *out, const refract_reflection *reflection);
 // The same, but leaves the outermost object open for more keys.
 void reflect_open_json(JsonWriter *json, const refract_reflection *reflection);

@@ -158,6 +158,9 @@ static Bytes compile(Program *program)
     text_add_keywords(p, keywords);
     text_reserve(p, predeclared);
     const char *name = text_claim(p, atom_text(p->env, p->entry->name));
+    if (atom_from_text(p->env, name) != p->entry->name)
+        VEC_PUSH(p->env->arena, p->symbols,
+                 (HostSymbol){.kind = SYMBOL_ENTRY_POINT, .name = name, .binding = LAYOUT_UNBOUND});
     text_plan_buffers(p, wgsl_plan_buffer);
     text_lower(p, p->entry->function);
     wgsl_declare_varyings(p);
