@@ -10,6 +10,9 @@
 #include "layout/locations.h"
 #include "layout/sort.h"
 
+// Resources without a register come last, in order of declaration.
+#define NO_REGISTER map_pair_key(UINT32_MAX, 0)
+
 static SlotKind kind_of(const IrResourceType *type)
 {
     bool is_writable = type->flags & IR_RESOURCE_WRITABLE;
@@ -70,13 +73,12 @@ static uint64_t hash_type(const IrModule *module, Map *known, IrType type)
     return *hash;
 }
 
-// Those without a register come last.
 static uint64_t register_order(const IrGlobal *global)
 {
     const IrBindingRequest *request = &global->binding;
     if (request->register_number.is_given)
         return map_pair_key(request->space.value, request->register_number.value);
-    return UINT64_MAX;
+    return NO_REGISTER;
 }
 
 // Below model 4, each stage packs the loose uniforms in its own way.
@@ -164,6 +166,8 @@ void plan_add_module(BindingPlan *plan, const IrModule *module)
             (plan->scheme == BINDINGS_DENSE && !ir_takes_slot(resource->global)))
             continue;
         Planned *planned = find_or_add(plan, module, resource, names[i], &type_hashes);
+        if (planned->global == resource->global)
+            planned->position = i;
         Planned own = *planned;
         own.global = resource->global;
         own.type = resource->type;
@@ -191,7 +195,8 @@ void plan_number(BindingPlan *plan)
         Planned *resource = plan->resources.items[i];
         if (plan->scheme == BINDINGS_SDL && resource->kind == SLOT_TEXTURE && !resource->is_sampled)
             resource->kind = SLOT_UNSAMPLED_TEXTURE;
-        VEC_PUSH(arena, &order, (SortItem){register_order(resource->global), i});
+        uint64_t key = register_order(resource->global);
+        VEC_PUSH(arena, &order, (SortItem){key == NO_REGISTER ? key + resource->position : key, i});
     }
     sort_items(&order);
     Planned **sorted = ARENA_ARRAY(arena, Planned *, order.count);

@@ -31,7 +31,8 @@ typedef struct Planned {
     bool is_compared;
     bool is_read;
     bool has_counter;
-    bool is_spare; // A sampler that the host must bind although no code uses it.
+    bool is_spare;     // A sampler that the host must bind although no code uses it.
+    uint32_t position; // Among the globals of that module.
     uint32_t slot;
     uint32_t counter_slot;
 } Planned;

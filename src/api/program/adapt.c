@@ -62,8 +62,8 @@ static IrRef read_row(const Adapter *adapter, IrRef own, uint32_t first, uint32_
     IrType type = ir_value_type(b, own);
     IrRef scalars[IR_MAX_WIDTH];
     for (uint32_t i = 0; i < ir_width(type); i++) {
-        IrRef scalar = is_across ? read_scalar(adapter, first + i, row)
-                                 : read_scalar(adapter, first + row, i);
+        IrRef scalar =
+            is_across ? read_scalar(adapter, first + i, row) : read_scalar(adapter, first + row, i);
         scalars[i] = scalar ? ir_convert(b, scalar, ir_scalar_of(type)) : component_of(b, own, i);
     }
     return ir_concatenate(b, scalars, ir_width(type));
@@ -144,6 +144,7 @@ static void replace_inputs(Linker *linker, IrFunction *fn)
 
 void link_adapt_inputs(Linker *linker, IrFunction *fn)
 {
+    fn->indexes_only_memory = false;
     IR_PASS(fn, PASS_LINK, replace_inputs(linker, fn));
     IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     IR_PASS(fn, PASS_LOWER_INDEXING, lower_indexing(fn));

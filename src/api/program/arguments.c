@@ -82,7 +82,8 @@ void request_settle_bindings(Env *env, Request *request)
     if (!target_has(options, TARGET_IS_VULKAN) || !(options->bindings || request->is_program))
         return;
     make_vulkan_like_direct3d(request);
-    // As on the other targets, an old sampler's texture has a binding, and matrices pass by columns.
+    // As on the other targets, an old sampler's texture has a binding, and matrices pass by
+    // columns.
     options->vulkan.fxc_bindings |= options->bindings != BINDINGS_NATIVE;
 }
 
@@ -207,8 +208,8 @@ static void choose_profile(Env *env, Request *request, Stage stage)
 {
     Language language = request_find_language(env, request);
     if (language != LANGUAGE_HLSL && language != LANGUAGE_GLSL)
-        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT, "a program is made of HLSL or GLSL, and not of '%s'",
-                   request->input);
+        diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
+                   "a program is made of HLSL or GLSL, and not of '%s'", request->input);
     const char *model = request->model_name;
     if (!model && strcmp(request->target_name, "d3d9") == 0)
         model = "3_0";
@@ -257,6 +258,15 @@ static void apply_extra_flags(Env *env, Request *request, const char *flags)
                    "--for cannot name an input, a stage, a target, an output or the bindings");
 }
 
+// Only the last stage before the rasteriser may turn the position over.
+static void keep_position_unless_last(Request *request, Stage stage)
+{
+    for (Stage later = stage + 1; later < STAGE_PIXEL; later++) {
+        if (request->stage_entries[later])
+            request->options.vulkan.invert_y = request->options.remap_depth = false;
+    }
+}
+
 void program_list_shaders(ProgramBuild *build)
 {
     Env *env = build->env;
@@ -273,6 +283,7 @@ void program_list_shaders(ProgramBuild *build)
             ProgramShader shader = common;
             choose_source(env, &shader.request, whole->stage_entries[stage]);
             choose_profile(env, &shader.request, stage);
+            keep_position_unless_last(&shader.request, stage);
             request_settle(env, &shader.request);
             VEC_PUSH(env->arena, &build->shaders, shader);
         }

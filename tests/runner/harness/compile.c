@@ -5,7 +5,7 @@
 #include "harness/process.h"
 #include "harness/report.h"
 #include "harness/scratch.h"
-#include "refract.h"
+#include "refract_program.h"
 
 #include <string.h>
 
@@ -95,13 +95,17 @@ bool compile_status_is_refusal(refract_status status)
            status == REFRACT_INVALID_ARGUMENT;
 }
 
-static void call_library(Compilation *compilation, const char *text, const GPtrArray *arguments,
-                         refract_output_kind kind)
+static refract_context *shared_context(void)
 {
     static refract_context *context;
     if (!context)
         context = refract_context_create(NULL);
+    return context;
+}
 
+static void call_library(Compilation *compilation, const char *text, const GPtrArray *arguments,
+                         refract_output_kind kind)
+{
     refract_options options = {
         .struct_size = sizeof(options),
         .source_name = compilation->name,
@@ -111,7 +115,7 @@ static void call_library(Compilation *compilation, const char *text, const GPtrA
         .argument_count = arguments->len,
     };
     refract_result *result;
-    refract_status status = refract_compile(context, &options, &result);
+    refract_status status = refract_compile(shared_context(), &options, &result);
     const refract_output *output = refract_result_output(result, kind);
     if (output)
         compilation->output = scratch_bytes(output->data, output->size);
@@ -301,6 +305,69 @@ GBytes *compile_if_accepted(const Target *target, const Source *source)
 {
     Compilation compilation = compile(target, source, REFRACT_OUTPUT_OBJECT);
     return compilation.output ? take_valid_code(target, source, &compilation) : NULL;
+}
+
+static int find_part(void *user, const refract_include_request *request, refract_include_file *file)
+{
+    FOR_EACH (const ProgramPart, part, (const GPtrArray *)user) {
+        if (g_str_has_prefix(request->name, part->stage_name)) {
+            *file = (refract_include_file){NULL, part->source.text, strlen(part->source.text)};
+            return true;
+        }
+    }
+    return false;
+}
+
+static GPtrArray *program_arguments(const Target *target, const GPtrArray *parts, uint32_t model)
+{
+    GPtrArray *arguments = scratch_list();
+    compile_add_words(arguments, target->program_arguments
+                                     ? target->program_arguments
+                                     : target->arguments[CONVENTION_DIRECT3D]);
+    compile_add_words(arguments, scratch_printf("--model %u_%u", model / 10, model % 10));
+    compile_add_flags(arguments);
+    FOR_EACH (const ProgramPart, part, parts) {
+        const char *ending = g_str_has_prefix(part->source.text, "#version ") ? "glsl" : "hlsl";
+        compile_add_words(arguments,
+                          scratch_printf("--%s %s.%s", part->stage_name, part->stage_name, ending));
+    }
+    return arguments;
+}
+
+bool compile_program(const Target *target, const GPtrArray *parts, uint32_t model)
+{
+    if (other_compiler) {
+        report_skip("only the library compiles programs");
+        return false;
+    }
+    GPtrArray *arguments = program_arguments(target, parts, model);
+    refract_options options = {.struct_size = sizeof(options),
+                               .arguments = (const char *const *)arguments->pdata,
+                               .argument_count = arguments->len,
+                               .include = find_part,
+                               .include_user = (void *)parts};
+    refract_program_options program = {.struct_size = sizeof(program), .compile = &options};
+    Compilation compilation = {.command = command_line(arguments, "program")};
+    report_activity("compiling: %s", compilation.command);
+    refract_result *result;
+    refract_status status = refract_compile_program(shared_context(), &program, &result);
+    scratch_keep(result, (GDestroyNotify)refract_result_destroy);
+    compilation.messages = refract_result_messages(result);
+    if (status != REFRACT_OK && !compile_status_is_refusal(status))
+        report_abort("the compiler broke down: %s", compilation.messages);
+    if (status != REFRACT_OK)
+        return !compile_skip_if_inexpressible(target, compilation.messages) &&
+               check_accepted(&compilation);
+    for (guint i = 0; i < parts->len; i++) {
+        ProgramPart *part = parts->pdata[i];
+        const refract_program_shader *shader = refract_program_shader_at(result, i);
+        compilation.output = scratch_bytes(shader->code, shader->size);
+        record_origin(compilation.output, (Origin){target, part->source, shader->reflection});
+        part->code = take_valid_code(target, &part->source, &compilation);
+        if (!part->code)
+            return false;
+    }
+    return true;
 }
 
 GBytes *compile_helper(const Target *target, const Source *source)

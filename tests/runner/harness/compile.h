@@ -27,6 +27,17 @@ void compile_rejected(const Target *target, const Source *source);
 // Returns the preprocessed text, or NULL if there is none.
 const char *compile_preprocessed(const Target *target, const Source *source, bool must_succeed);
 
+typedef struct ProgramPart {
+    ShaderStage stage;
+    const char *stage_name;
+    Source source;
+    GBytes *code;
+} ProgramPart;
+
+// Compiles the parts as one program, and gives each its validated code. Returns false after a
+// failure or a skip.
+bool compile_program(const Target *target, const GPtrArray *parts, uint32_t model);
+
 // For a shader of the runner's own. It is no check, and an error ends the test.
 GBytes *compile_helper(const Target *target, const Source *source);
 

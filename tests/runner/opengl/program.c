@@ -96,7 +96,7 @@ static GBytes *code_in_pipeline(const Work *work, const Shader *shader)
     bool is_last = shader->stage < SHADER_PIXEL;
     FOR_EACH (const Shader, other, work->shaders)
         is_last &= other->stage <= shader->stage || other->stage == SHADER_PIXEL;
-    if (!is_last && shader->stage != SHADER_DOMAIN)
+    if (work->is_linked || (!is_last && shader->stage != SHADER_DOMAIN))
         return shader->code;
     return opengl_compile_in_pipeline(work, shader, is_last ? "--flip-y --remap-depth" : "");
 }

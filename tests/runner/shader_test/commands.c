@@ -85,9 +85,11 @@ static Work *create_work(const Script *script)
 static void run_work(Script *script, Work *work, ShaderStage first, ShaderStage last)
 {
     script->has_results = false;
+    if (script->required.is_program && !shader_compile_program(script, work, first, last))
+        return;
     for (ShaderStage stage = first; stage <= last; stage++) {
         const ShaderText *shader = script->shaders[stage];
-        if (!shader)
+        if (!shader || script->required.is_program)
             continue;
         if (!shader->text) {
             script->absence = report_skip("hex bytecode");

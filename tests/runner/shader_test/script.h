@@ -32,6 +32,7 @@ typedef struct ModelRange {
 typedef struct Requirements {
     ModelRange models;
     bool row_major, column_major, backward_compatible, unbounded_arrays, native_16_bit;
+    bool is_program;
     const char *unmet; // Why the tests cannot run, or NULL.
 } Requirements;
 
@@ -118,6 +119,8 @@ uint32_t shader_first_accepted_model(const Script *script, const ShaderText *sha
                                      ModelRange models);
 // Returns NULL if it does not compile, and then sets the script's `absence`.
 GBytes *shader_compile(Script *script, const ShaderText *shader, uint32_t model);
+// Adds the shaders of these stages to the work, as one program. Returns false as the last does.
+bool shader_compile_program(Script *script, Work *work, ShaderStage first, ShaderStage last);
 void shader_check_effect(Script *script, const ShaderText *effect);
 void shader_check_preprocessing(Script *script, const ShaderText *shader);
 

@@ -66,6 +66,7 @@ static void read_options(Requirements *required, const char *text)
     required->column_major = scan_word(&text, "column-major");
     required->backward_compatible = scan_word(&text, "backcompat");
     required->unbounded_arrays = scan_word(&text, "unbounded-descriptor-arrays");
+    required->is_program = scan_word(&text, "program");
 }
 
 static void read_capability(Script *script, const char *text)
@@ -157,7 +158,7 @@ static bool read_shader(Script *script, const Section *section)
         ShaderText *shader = read_shader_text(section, header);
         shader->stage = stage;
         script->latest_shader = script->shaders[stage] = shader;
-        if (is_empty(script_models(script)) || is_replay(script))
+        if (is_empty(script_models(script)) || is_replay(script) || script->required.is_program)
             return true;
         if (shader->text)
             shader_check(script, shader);

@@ -93,6 +93,31 @@ GBytes *shader_compile(Script *script, const ShaderText *shader, uint32_t model)
     return compiled->code;
 }
 
+bool shader_compile_program(Script *script, Work *work, ShaderStage first, ShaderStage last)
+{
+    static const char *const names[SHADER_STAGE_COUNT] = {
+        [SHADER_VERTEX] = "vertex",     [SHADER_HULL] = "hull",   [SHADER_DOMAIN] = "domain",
+        [SHADER_GEOMETRY] = "geometry", [SHADER_PIXEL] = "pixel", [SHADER_COMPUTE] = "compute",
+    };
+    uint32_t model = script_models(script).lowest;
+    GPtrArray *parts = scratch_list();
+    for (ShaderStage stage = first; stage <= last; stage++) {
+        if (!script->shaders[stage])
+            continue;
+        ProgramPart part = {stage, names[stage], describe(script, script->shaders[stage], model),
+                            NULL};
+        g_ptr_array_add(parts, scratch_copy(&part, sizeof(part)));
+    }
+    if (!compile_program(script->target, parts, model)) {
+        script->absence = report_latest_omission();
+        return false;
+    }
+    FOR_EACH (const ProgramPart, part, parts)
+        work_add_shader(work, part->stage, "main", part->code);
+    work->is_linked = !script->target->next;
+    return true;
+}
+
 static void check_at(Script *script, const ShaderText *shader, uint32_t model)
 {
     report_place("line %u, model %u.%u", shader->line, model / 10, model % 10);

@@ -28,7 +28,9 @@ static const char *const glsl_names[] = {
 static const Target *glsl_target(const char *name)
 {
     static char arguments[sizeof("--target glsl450 --reflect unwritten.json")];
+    static char program_arguments[sizeof("--target glsl450 --flip-y --remap-depth")];
     static Target target = {
+        .program_arguments = program_arguments,
         .lowest_model = MODEL(2, 0),
         .highest_model = MODEL(6, 9),
         .arguments = {[CONVENTION_DIRECT3D] = arguments},
@@ -40,6 +42,8 @@ static const Target *glsl_target(const char *name)
     target.name = name;
     target.may_round_colours = g_str_equal(name, "essl100"); // Its gl_FragColor is mediump.
     g_snprintf(arguments, sizeof(arguments), "--target %s --reflect unwritten.json", name);
+    g_snprintf(program_arguments, sizeof(program_arguments), "--target %s --flip-y --remap-depth",
+               name);
     return &target;
 }
 
@@ -73,6 +77,7 @@ static const Target *hlsl_target(void)
     target.arguments[CONVENTION_DIRECT3D] = "--target hlsl";
     target.arguments[CONVENTION_VULKAN] = "--target hlsl";
     target.find_fault = NULL;
+    target.program_arguments = NULL;
     target.next = &spirv_target;
     target.run = run_written_hlsl;
     return &target;
@@ -126,7 +131,8 @@ static bool run_through_glslang(const Work *work)
 {
     GPtrArray *modules = scratch_list();
     FOR_EACH (const Shader, shader, work->shaders) {
-        bool needs_hull = shader->stage == SHADER_DOMAIN && work->convention == CONVENTION_DIRECT3D;
+        bool needs_hull = shader->stage == SHADER_DOMAIN &&
+                          work->convention == CONVENTION_DIRECT3D && !work->is_linked;
         GBytes *text = needs_hull ? opengl_compile_in_pipeline(work, shader, "") : shader->code;
         GBytes *code = through_glslang(text, shader->stage);
         if (!code)
@@ -152,6 +158,7 @@ static const Target *vulkan_glsl_target(void)
     target.name = "glsl-vulkan";
     target.arguments[CONVENTION_DIRECT3D] = "--target glsl-vulkan " VULKAN_AS_DIRECT3D;
     target.arguments[CONVENTION_VULKAN] = "--target glsl-vulkan";
+    target.program_arguments = "--target glsl-vulkan";
     target.lacking = glsl_lacking;
     target.find_fault = NULL;
     target.run = run_through_glslang;

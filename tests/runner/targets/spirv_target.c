@@ -1,4 +1,5 @@
 // SPIR-V, checked by spirv-val and run on Vulkan.
+#include "harness/compile.h"
 #include "harness/process.h"
 #include "harness/scratch.h"
 #include "spirv/link.h"
@@ -39,9 +40,25 @@ static void recover_registers(const Module *module)
     }
 }
 
+static void recover_slots(const Module *module, const refract_reflection *reflection)
+{
+    FOR_EACH (Descriptor, descriptor, module->descriptors) {
+        descriptor->number = descriptor->binding;
+        descriptor->space = descriptor->set;
+        for (size_t i = 0; i < reflection->resource_count; i++) {
+            if (reflection->resources[i]->slot == descriptor->binding)
+                descriptor->register_class = reflection->resources[i]->register_class;
+        }
+    }
+}
+
 bool spirv_run_modules(const Work *work, const GPtrArray *modules)
 {
-    if (work->convention == CONVENTION_DIRECT3D) {
+    for (guint i = 0; work->is_linked && i < modules->len; i++) {
+        const Shader *shader = work->shaders->pdata[i];
+        recover_slots(modules->pdata[i], compile_origin(shader->code)->reflection);
+    }
+    if (work->convention == CONVENTION_DIRECT3D && !work->is_linked) {
         FOR_EACH (const Module, module, modules)
             recover_registers(module);
         link_by_semantic(modules);
@@ -67,6 +84,7 @@ const Target spirv_target = {
                 "-spirv -fspv-target-env=vulkan1.3 -fspv-reflect " VULKAN_AS_DIRECT3D,
             [CONVENTION_VULKAN] = "-spirv -fspv-target-env=vulkan1.3",
         },
+    .program_arguments = "-spirv -fspv-target-env=vulkan1.3 -fspv-reflect",
     .lacking = lacking,
     .runs_mixes = true,
     .find_fault = find_fault,

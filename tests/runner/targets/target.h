@@ -36,6 +36,8 @@ typedef struct Target {
     uint32_t lowest_model, highest_model;
     // The compiler's arguments for each convention. Vulkan's are NULL if it cannot be followed.
     const char *arguments[CONVENTION_COUNT];
+    // Those under which a program draws as on Direct3D, if the first of these will not do.
+    const char *program_arguments;
     // What the target's language cannot express, in the words of the compiler's error. The list
     // ends with NULL, and the manual has it too.
     const char *const *lacking;

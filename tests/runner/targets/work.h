@@ -154,6 +154,8 @@ typedef struct RayTable {
 typedef struct Work {
     Convention convention;
     GPtrArray *shaders;
+    // They are one program. The runner changes nothing in them, and a register is a dense slot.
+    bool is_linked;
     GPtrArray *bindings;
     uint8_t push_constants[MAX_PUSH_CONSTANT_BYTES];
     uint32_t counts[3]; // Of compute or mesh groups, or of rays.

@@ -62,7 +62,9 @@ function bindingResource(storage, symbol) {
 function createBindGroups(storage, pipeline, shaders) {
     const groups = [];
     for (const symbol of shaders.flatMap(shader => shader?.symbols ?? [])) {
-        if ('group' in symbol)
+        // The stages of a program may share a binding.
+        const isBound = groups[symbol.group]?.some(entry => entry.binding === symbol.binding);
+        if ('group' in symbol && !isBound)
             (groups[symbol.group] ??= [])
                 .push({binding: symbol.binding, resource: bindingResource(storage, symbol)});
     }
@@ -140,7 +142,8 @@ function createRenderPipeline(storage, work, inputs, colours) {
     const frontFace = work.isFrontClockwise ? 'cw' : 'ccw';
     const depthStencil = work.depthTarget < 0 ? undefined :
         {format: 'depth32float', depthWriteEnabled: true, depthCompare};
-    link(work.vertex, work.pixel);
+    if (!work.isLinked)
+        link(work.vertex, work.pixel);
     return createPipeline(storage.device, {
         layout: 'auto',
         vertex: {code: codeFor(storage, work.vertex), buffers: inputs.map(i => i.layout)},

@@ -99,7 +99,7 @@ static void describe_shader(const Request *request, const Shader *shader)
 static void describe_draw(const Request *request, const Draw *draw)
 {
     GString *json = request->json;
-    g_string_append(json, "\"attributes\":[");
+    g_string_append_printf(json, "\"isLinked\":%d,\"attributes\":[", request->work->is_linked);
     FOR_EACH (const Attribute, attribute, draw->attributes)
         g_string_append_printf(
             json,
