@@ -5,6 +5,7 @@
 
 #include "batch.h"
 #include "cpu_command.h"
+#include "hermetic.h"
 #include "input.h"
 #include "interrupt.h"
 #include "lsp.h"
@@ -83,6 +84,12 @@ static bool run(refract_context *context, const char **arguments, int argc, char
         arguments[options.argument_count++] = "-fcolor-diagnostics";
     if (argc > 1 && strcmp(argv[1], "batch") == 0)
         return batch_command(context, &options, argv + 2, has_terminal);
+
+    if (argc > 1 && strcmp(argv[1], "hermetic") == 0) {
+        for (int i = HERMETIC_FIRST_ARGUMENT; i < argc; i++)
+            arguments[options.argument_count++] = argv[i];
+        return hermetic_command(context, &options, argv + 2, compile);
+    }
 
     arguments[options.argument_count++] = "--default-listing";
     bool reads_input = false;

@@ -23,6 +23,7 @@ endforeach()
 install(DIRECTORY include/ TYPE INCLUDE)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
+install(DIRECTORY bazel DESTINATION ${CMAKE_INSTALL_DATADIR}/refract)
 
 install(EXPORT RefractTargets NAMESPACE Refract:: DESTINATION ${package_folder})
 write_basic_package_version_file(${generated}/RefractConfigVersion.cmake

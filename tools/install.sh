@@ -14,6 +14,7 @@ needs_vulkan_tools=false
 needs_node_modules=false
 needs_dawn=false
 needs_neovim=false
+needs_sdl=false
 needs_vkd3d=false
 
 want_program() {
@@ -40,6 +41,15 @@ install_from_conda_forge() {
     # The lists of skips and known failures in tests/ describe this release of the driver.
     micromamba create --yes --quiet --prefix "$tools" --channel conda-forge \
         mesa-lavapipe=26.2 spirv-tools glslang
+}
+
+# Debian 12 has no SDL 3. It gets a folder of its own, so that its libraries hide none of the system's.
+install_sdl() {
+    sdl=$(dirname "$tools")/sdl
+    if [ ! -e "$sdl/include/SDL3" ] && command -v micromamba >/dev/null; then
+        echo "Installing SDL 3 from conda-forge into $sdl"
+        micromamba create --yes --quiet --prefix "$sdl" --channel conda-forge sdl3
+    fi
 }
 
 install_from_debian() {
@@ -146,6 +156,8 @@ for job; do
         want_packages libcmocka-dev libglib2.0-dev libmojoshader-dev libvulkan-dev libyaml-dev
         want_program chromium chromium
         want_node_modules
+        want_program bazel bazel-bootstrap
+        needs_sdl=true
         needs_dawn=true
         needs_neovim=true
         needs_vkd3d=true
@@ -180,6 +192,9 @@ if $needs_node_modules; then
 fi
 if $needs_neovim; then
     install_neovim
+fi
+if $needs_sdl; then
+    install_sdl
 fi
 if $needs_dawn; then
     install_dawn

@@ -14,6 +14,7 @@ static const char usage[] =
     "Usage: refract [FLAG | @FILE]... INPUT\n"
     "       refract batch FILE [-j THREADS]\n"
     "       refract program [FILE] --vertex NAME --pixel NAME --target LIST [FLAG]...\n"
+    "       refract hermetic INPUTS UNUSED ARGUMENT...\n"
     "       refract mix CLASSES [FLAG]...\n"
     "       refract lsp\n"
     "       refract run FILE [OPTION]...\n"

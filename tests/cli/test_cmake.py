@@ -17,6 +17,19 @@ refract_add_shaders(headers PROFILE ps_6_0 TARGET spirv ENTRY main SOURCES b.hls
                     INCLUDE_DIRECTORIES "my lib")
 refract_add_shaders(dxil PROFILE ps_6_0 SOURCES a.hlsl)
 """
+PROGRAMS = f"""\
+cmake_minimum_required(VERSION 3.20)
+project(Game LANGUAGES NONE)
+include("{PROJECT}/cmake/RefractShaders.cmake")
+refract_add_shaders(twins PROFILE ps_5_0 TARGETS dxbc msl essl300 SOURCES a.hlsl x/b.hlsl y/b.hlsl)
+refract_add_shaders(web PROFILE ps_5_0 TARGET wgsl SOURCES a.hlsl REFLECT)
+refract_add_shaders(arrays PROFILE ps_5_0 TARGETS spirv dxbc SOURCES x/b.hlsl HEADER)
+refract_add_shaders(stages SOURCES sky.vert sky.frag)
+refract_add_shaders(pairs SOURCES pair.hlsl VERTEX vs PIXEL main TARGETS spirv glsl330 MODEL 4_0
+                    REFLECT OUTPUT_DIRECTORY out OUTPUTS made FLAGS --for glsl330 "-DGAIN=5 -O0")
+refract_add_shaders(dome VERTEX sky.vert PIXEL sky.frag:main TARGETS msl BINDINGS sdl HEADER)
+file(WRITE ${{CMAKE_BINARY_DIR}}/made "${{made}}")
+"""
 
 
 @unittest.skipUnless(shutil.which("cmake") and shutil.which("ninja"), "needs CMake and Ninja")
@@ -53,3 +66,32 @@ class CMakeTest(CommandCase):
         self.touch("my lib/inner.h")
         self.assertEqual(self.build(), {"b.spv", "c.spv", "b_main.h"})
         self.assertEqual(self.build(), set())
+
+    def test_programs_targets_and_names(self) -> None:
+        self.write("CMakeLists.txt", PROGRAMS)
+        self.write("x/b.hlsl", "#define GAIN 3\n" + SHADER)
+        self.write("y/b.hlsl", "#define GAIN 4\n" + SHADER)
+        self.write("vs.h", "float4 vs(out float4 c : COLOR) : SV_Position { return c = 1; }\n")
+        self.write("pair.hlsl", '#include "vs.h"\n' + SHADER)
+        self.write("sky.vert", "#version 450\nvoid main() { gl_Position = vec4(1); }")
+        self.write("sky.frag", "#version 450\nout vec4 c; void main() { c = vec4(1); }")
+        self.run_command(
+            "-GNinja", "-S.", "-Bbuild", f"-DREFRACT_EXECUTABLE={REFRACT}", program="cmake"
+        )
+        twins = {f"{a}.{b}" for a in ("a", "x/b", "y/b") for b in ("dxbc", "metal", "essl300")}
+        others = "a.wgsl b.spv.h b.dxbc.h sky.vert.spv sky.frag.spv pair.vs.spv dome.h"
+        self.assertEqual(self.build(), twins | set(others.split()))
+        self.assertEqual(self.read("build/y/b.dxbc"), self.compile("-Tps_5_0", "y/b.hlsl"))
+        self.assertEqual(self.read("build/sky.frag.spv"), self.compile("sky.frag"))
+        self.assertIn('"target": "wgsl"', self.text("build/a.wgsl.json"))
+        self.assertIn(" g_b_spv[]", self.text("build/b.spv.h"))
+        self.assertIn(" dome_sdl_pixel(", self.text("build/dome.h"))
+        self.assertIn("5.0", self.text("build/out/pair.ps.glsl330"))
+        self.assertIn('"profile": "ps_4_0"', self.text("build/out/pair.json"))
+        made = self.text("build/made").split(";")
+        self.assertEqual([os.path.exists(path) for path in made], [True] * 5)
+        self.assertEqual(self.build(), set())
+        self.touch("vs.h")
+        self.assertEqual(self.build(), {"pair.vs.spv"})
+        self.touch("sky.frag")
+        self.assertEqual(self.build(), {"sky.frag.spv", "dome.h"})
