@@ -208,7 +208,7 @@ typedef enum refract_symbol_kind {
     REFRACT_SYMBOL_BOOLEAN_REGISTER,
     REFRACT_SYMBOL_ARGUMENT_BUFFER, // Only in MSL, as are the rest. It holds an array of resources.
     REFRACT_SYMBOL_BUFFER_SIZE,     // The resource's size must be in the buffer at `binding`.
-    REFRACT_SYMBOL_ENTRY_POINT,     // The name of the function.
+    REFRACT_SYMBOL_ENTRY_POINT,     // The function. WGSL has it too, if it is renamed.
 } refract_symbol_kind;
 
 // Something in source text that the host must bind. In GLSL and MSL an array takes several

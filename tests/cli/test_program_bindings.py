@@ -172,3 +172,24 @@ class SokolTest(ProgramCase):
         self.reflect(source, "essl300", "--vertex=vs", "--bindings=sokol")
         self.assertIn("uniform vec4 Globals_vs[1];", self.text("out.vs.essl300"))
         self.assertIn("floatBitsToUint(Globals_vs[0])", self.text("out.vs.essl300"))
+
+
+class OpenGlSpaceTest(ProgramCase):
+    def test_later_spaces_follow_the_first(self) -> None:
+        source = """
+            Texture2D far : register(t1, space7), near : register(t90, space1), plain : register(t2);
+            Texture2D pair[2] : register(t0, space1);
+            cbuffer A : register(b0) { float4 a; }; cbuffer B : register(b0, space2) { float4 b; };
+            RWByteAddressBuffer w : register(u0, space1), v : register(u0);
+            ByteAddressBuffer r : register(t0, space3);
+            [numthreads(1, 1, 1)] void main(uint2 i : SV_GroupID)
+            {
+                w.Store4(v.Load(r.Load(0)), far[i] + near[i] + plain[i] + pair[1][i] + a + b);
+            }"""
+        flags = ("--model=5_1", "--bindings=native")
+        [shader] = self.reflect(source, "glsl450", *COMPUTE, *flags).values()
+        found = re.findall(r"binding = (\d+)\).* ([A-Za-z]+)[_\[;]", self.text("out.cs.glsl450"))
+        expected = dict(plain=2, pair=3, near=5, far=7, A=0, B=1, v=0, w=1, r=2)
+        self.assertEqual({name: int(number) for number, name in found}, expected)
+        self.assertEqual(used(shader, "binding"), expected)
+        self.assertEqual((used(shader, "register")["near"], used(shader, "space")["near"]), (90, 1))

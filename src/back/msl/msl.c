@@ -177,6 +177,7 @@ static Bytes compile(Program *program)
         .number = msl_number,
         .arithmetic_op = msl_arithmetic_op,
         .memory_op = msl_memory_op,
+        .placing = &msl_placing_rules,
         .texture_op = msl_texture_op,
         .wave_op = msl_wave_op,
         .stage_op = msl_stage_op,

@@ -5,7 +5,7 @@
 #ifndef REFRACT_BACK_MSL_WRITER_H
 #define REFRACT_BACK_MSL_WRITER_H
 
-#include "back/text/blocks.h"
+#include "back/text/placing.h"
 #include "layout/metal.h"
 
 // The members of the struct that the entry point takes, or of the one that it returns.
@@ -17,7 +17,6 @@ typedef struct Side {
 
 typedef struct MslWriter {
     Printer printer;   // First, so that a Printer leads to its writer.
-    Map placed_names;  // From the Layout of a struct to its name.
     Map counters;      // From a resource to the name of its counter.
     Map measured;      // The resources whose size the code reads.
     const char *sizes; // The parameter that holds those sizes, or NULL.
@@ -55,6 +54,7 @@ Expr msl_converted(Printer *p, Expr expr, IrType from, IrType to);
 const char *msl_text_as(Printer *p, IrRef value, IrType scalar);
 
 // buffers.c
+extern const PlacingRules msl_placing_rules;
 bool msl_plan_buffer(Printer *p, IrRef buffer);
 // The struct of a constant buffer, or the element of a structured one, unless that is flat.
 const char *msl_placed_type(Printer *p, IrRef buffer);

@@ -49,6 +49,8 @@ typedef enum TextLanguage {
 // for an op that is a function of intrinsics.def, or is spelled as in C.
 typedef Expr Speller(Printer *p, const IrInst *inst);
 
+typedef struct PlacingRules PlacingRules;
+
 typedef struct TextDialect {
     TextLanguage output;
     // Reports a type that the language lacks.
@@ -69,6 +71,7 @@ typedef struct TextDialect {
     bool (*repeats_pointer)(Printer *p, const IrInst *inst);
     bool splats_by_cast; // Otherwise by a constructor.
     bool has_swizzle_stores;
+    const PlacingRules *placing; // See placing.h. May be NULL.
     bool has_switch;
     bool has_do_while;
     bool lists_case_labels;   // As `case 1, 2:`.
@@ -86,6 +89,7 @@ struct Printer {
     Env *env;
     IrModule *module;
     const ProgramLayout *layout;
+    Map placed_names; // From the Layout of a struct in a buffer to its name.
     const TextDialect *dialect;
     const IrEntryPoint *entry;  // The one being written.
     const Interface *interface; // Of the function that was lowered last. NULL for HLSL.

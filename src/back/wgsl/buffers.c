@@ -9,21 +9,6 @@
 // constant buffer as a whole register.
 #include "back/wgsl/writer.h"
 
-typedef struct Placer {
-    Printer *p;
-    bool has_registers;
-    bool is_written;
-    bool defines; // Otherwise it only tells whether it can be done.
-} Placer;
-
-typedef struct Placed {
-    const char *name; // NULL if WGSL has no such type.
-    uint32_t size;
-    uint32_t alignment;
-} Placed;
-
-static Placed place(const Placer *placer, const Layout *layout);
-
 static Placed place_vector(const Placer *placer, IrType type)
 {
     if (ir_bit_size(type) != 32 && ir_scalar_of(type) != IR_F16)
@@ -33,7 +18,7 @@ static Placed place_vector(const Placer *placer, IrType type)
     type = ir_is_bool(type) ? ir_with_scalar(type, IR_U32) : type;
     uint32_t bytes = ir_bit_size(type) / 8;
     uint32_t width = ir_width(type);
-    return (Placed){placer->defines ? wgsl_type_name(placer->p, type) : "", width * bytes,
+    return (Placed){placer->defines ? wgsl_type_name(placer->p, type) : "", "", width * bytes,
                     (width == 3 ? 4 : width) * bytes};
 }
 
@@ -47,7 +32,7 @@ static Placed place_matrix(const Placer *placer, const Layout *layout)
     Placed vector = place_vector(placer, ir_row_type(type));
     if (!vector.name || vector.alignment != layout->matrix_stride)
         return (Placed){0};
-    return (Placed){placer->defines ? wgsl_type_name(placer->p, type) : "",
+    return (Placed){placer->defines ? wgsl_type_name(placer->p, type) : "", "",
                     ir_rows(type) * vector.alignment, vector.alignment};
 }
 
@@ -64,114 +49,67 @@ static Placed place_array(const Placer *placer, const Layout *layout)
     Placed element =
         has_widened_elements(layout)
             ? place_vector(placer, ir_vector_type(ir_scalar_of(layout->element->type), 4))
-            : place(placer, layout->element);
+            : text_place(placer, layout->element);
     if (!element.name || round_up_u32(element.size, element.alignment) != layout->stride)
         return (Placed){0};
     if (layout->type == IR_VOID)
-        return (Placed){TEXT(p, "array<%s>", element.name), 0, element.alignment};
+        return (Placed){TEXT(p, "array<%s>", element.name), "", 0, element.alignment};
     uint32_t count = ir_part_count(p->module, layout->type);
-    return (Placed){count ? TEXT(p, "array<%s, %u>", element.name, count) : NULL,
+    return (Placed){count ? TEXT(p, "array<%s, %u>", element.name, count) : NULL, "",
                     count * layout->stride, element.alignment};
 }
 
-// A struct in the making. Each member is written once the start of the next is known.
-typedef struct Cursor {
-    const Placer *placer;
-    IrType type;
-    Buffer members;
-    const char *declaration; // Of the last member, as are the next two.
-    uint32_t offset;
-    uint32_t end;
-    uint32_t alignment;
-} Cursor;
-
-static Cursor start_struct(const Placer *placer, IrType type)
+static Placed place_plain(const Placer *placer, const Layout *layout)
 {
-    return (Cursor){placer, type, {.arena = placer->p->env->arena}, NULL, 0, 0, 1};
+    if (ir_is_scalar_or_vector(layout->type))
+        return place_vector(placer, layout->type);
+    return ir_is_matrix(layout->type) ? place_matrix(placer, layout) : place_array(placer, layout);
 }
 
-static bool advance(Cursor *cursor, uint32_t offset, uint32_t alignment)
+static Placed place_run(Printer *p, const BlockField *run)
 {
-    if (offset < cursor->end || offset % alignment)
-        return false;
-    if (cursor->declaration && round_up_u32(cursor->end, alignment) != offset)
-        buffer_format(&cursor->members, "    @size(%u) %s,\n", offset - cursor->offset,
-                      cursor->declaration);
-    else if (cursor->declaration)
-        buffer_format(&cursor->members, "    %s,\n", cursor->declaration);
-    return true;
+    uint32_t size = run->end - run->offset;
+    uint32_t registers = size / LAYOUT_REGISTER_SIZE;
+    return (Placed){registers == 1 ? "vec4f" : TEXT(p, "array<vec4f, %u>", registers), "", size,
+                    LAYOUT_REGISTER_SIZE};
 }
 
-static void start_with_padding(Cursor *cursor, uint32_t size)
+static void start_with_padding(StructCursor *cursor, uint32_t size)
 {
     Printer *p = cursor->placer->p;
-    Map scope = {0};
-    for (uint32_t i = 0; i < ir_part_count(p->module, cursor->type); i++)
-        text_claim_in(p, &scope, text_member_name(p, cursor->type, i));
     IrType scalar = size < sizeof(uint32_t) ? IR_F16 : IR_U32;
-    cursor->declaration =
-        TEXT(p, "%s: %s", text_claim_in(p, &scope, "padding"), wgsl_type_name(p, scalar));
+    cursor->pending = TEXT(p, "%s: %s", text_padding_name(cursor), wgsl_type_name(p, scalar));
     cursor->end = ir_bit_size(scalar) / 8;
     cursor->alignment = cursor->end;
 }
 
-static bool add_member(Cursor *cursor, const char *name, uint32_t offset, Placed member)
+// A gap belongs to the member before it, which is therefore written only now.
+static void write_gap(StructCursor *cursor, uint32_t offset, uint32_t alignment)
 {
-    if (cursor->placer->defines && !cursor->declaration && offset)
+    if (!cursor->pending && offset)
         start_with_padding(cursor, offset);
-    if (!member.name || !advance(cursor, offset, member.alignment))
-        return false;
-    if (cursor->placer->defines)
-        cursor->declaration = TEXT(cursor->placer->p, "%s: %s", name, member.name);
-    cursor->offset = offset;
-    cursor->end = offset + member.size;
-    cursor->alignment = max_u32(cursor->alignment, member.alignment);
-    return true;
+    if (cursor->pending && round_up_u32(cursor->end, alignment) != offset)
+        buffer_format(&cursor->members, "    @size(%u) %s,\n", offset - cursor->offset,
+                      cursor->pending);
+    else if (cursor->pending)
+        buffer_format(&cursor->members, "    %s,\n", cursor->pending);
 }
 
-static Placed place_struct(const Placer *placer, const Layout *layout)
+static void write_member(StructCursor *cursor, const char *name, Placed member)
 {
-    Printer *p = placer->p;
-    Cursor cursor = start_struct(placer, layout->type);
-    for (uint32_t i = 0; i < ir_part_count(p->module, layout->type); i++) {
-        const char *name = text_member_name(p, layout->type, i);
-        if (!add_member(&cursor, name, layout->members[i].offset,
-                        place(placer, layout->members[i].layout)))
-            return (Placed){0};
-    }
-    uint32_t size = round_up_u32(layout->size, placer->has_registers ? LAYOUT_REGISTER_SIZE : 1);
-    if (!cursor.end || !advance(&cursor, size, cursor.alignment))
-        return (Placed){0};
-
-    Map *names = &wgsl_writer(p)->placed_names;
-    Atom name = map_get(names, (uintptr_t)layout);
-    if (placer->defines && !name) {
-        Atom own = ir_compound(p->module, layout->type)->name;
-        name =
-            atom_from_text(p->env, text_define_struct(p, own ? atom_text(p->env, own) : "Unnamed",
-                                                      &cursor.members));
-        map_put(p->env->arena, names, (uintptr_t)layout, name);
-    }
-    return (Placed){atom_text(p->env, name), size, cursor.alignment};
+    cursor->pending = TEXT(cursor->placer->p, "%s: %s", name, member.name);
 }
 
-static Placed place(const Placer *placer, const Layout *layout)
+static const char *define_struct(StructCursor *cursor, Atom wish, bool is_block)
 {
-    if (ir_is_scalar_or_vector(layout->type))
-        return place_vector(placer, layout->type);
-    if (ir_is_matrix(layout->type))
-        return place_matrix(placer, layout);
-    return layout->element ? place_array(placer, layout) : place_struct(placer, layout);
+    Printer *p = cursor->placer->p;
+    const char *name = wish ? atom_text(p->env, wish) : "Unnamed";
+    if (is_block)
+        write_gap(cursor, cursor->end, 1);
+    return text_define_struct(p, is_block ? TEXT(p, "%s_block", name) : name, &cursor->members);
 }
 
-static uint32_t member_size(Printer *p, IrRef buffer, uint32_t index)
-{
-    const LayoutMember *member = &layout_binding(p->layout, buffer)->layout->members[index];
-    if (!text_member_is_stored_as_declared(p, buffer, index))
-        return 0;
-    Placed placed = place(&(Placer){.p = p, .has_registers = true}, member->layout);
-    return placed.name && member->offset % placed.alignment == 0 ? placed.size : 0;
-}
+const PlacingRules wgsl_placing_rules = {place_plain, place_run, write_gap, write_member, define_struct};
 
 bool wgsl_plan_buffer(Printer *p, IrRef buffer)
 {
@@ -182,39 +120,17 @@ bool wgsl_plan_buffer(Printer *p, IrRef buffer)
                       (text_resource_of(p, buffer)->flags & IR_RESOURCE_WRITABLE);
     if (!layout || use->is_atomic)
         return false;
-    if (layout->type == IR_VOID)
-        return place(&(Placer){.p = p, .is_written = use->is_written}, layout).name != NULL;
-    if (!text_plan_block(p, buffer, member_size))
-        return false;
-    text_name_fields(p, buffer);
-    return true;
-}
-
-static Placed place_run(Printer *p, const BlockField *run)
-{
-    uint32_t size = run->end - run->offset;
-    uint32_t registers = size / LAYOUT_REGISTER_SIZE;
-    return (Placed){registers == 1 ? "vec4f" : TEXT(p, "array<vec4f, %u>", registers), size,
-                    LAYOUT_REGISTER_SIZE};
+    if (layout->type != IR_VOID)
+        return text_plan_placed_block(p, buffer);
+    return text_place(&(Placer){.p = p, .is_written = use->is_written}, layout).name != NULL;
 }
 
 const char *wgsl_placed_buffer_type(Printer *p, IrRef buffer)
 {
-    const Layout *layout = layout_binding(p->layout, buffer)->layout;
-    const BlockPlan *plan = text_block_plan(p, buffer);
-    const Placer placer = {.p = p, .has_registers = plan != NULL, .defines = true};
-    if (!plan)
-        return place(&placer, layout).name;
-    Cursor cursor = start_struct(&placer, layout->type);
-    for (uint32_t i = 0; i < plan->fields.count; i++) {
-        const BlockField *field = &plan->fields.items[i];
-        const Layout *member = layout->members[field->members.items[0]].layout;
-        add_member(&cursor, field->name, field->offset,
-                   field->is_run ? place_run(p, field) : place(&placer, member));
-    }
-    advance(&cursor, cursor.end, 1);
-    const char *name = atom_text(p->env, ir_global(p->module, buffer)->name);
-    return text_define_struct(p, TEXT(p, "%s_block", name), &cursor.members);
+    if (text_block_plan(p, buffer))
+        return text_define_placed_block(p, buffer);
+    const Layout *elements = layout_binding(p->layout, buffer)->layout;
+    return text_place(&(Placer){.p = p, .defines = true}, elements).name;
 }
 
 static const Layout *layout_at(const Printer *p, const IrInst *pointer)

@@ -143,6 +143,7 @@ static Bytes compile(Program *program)
         .number = wgsl_number,
         .arithmetic_op = wgsl_arithmetic_op,
         .memory_op = wgsl_memory_op,
+        .placing = &wgsl_placing_rules,
         .texture_op = wgsl_texture_op,
         .wave_op = wgsl_wave_op,
         .stage_op = wgsl_stage_op,

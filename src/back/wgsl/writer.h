@@ -2,7 +2,7 @@
 #ifndef REFRACT_BACK_WGSL_WRITER_H
 #define REFRACT_BACK_WGSL_WRITER_H
 
-#include "back/text/blocks.h"
+#include "back/text/placing.h"
 #include "back/text/bounds.h"
 
 // The functions that a file defines if it calls them.
@@ -17,7 +17,6 @@ typedef struct WgslWriter {
     Map variables;    // From a resource and an element to a name.
     Map counters;     // The same for counters.
     Map bindings;     // From a group and a binding to the name of what has it.
-    Map placed_names; // From the Layout of a struct to its name.
     Map atomic_names; // From a struct type to the name of its twin with atomic members.
     Map output_names;
     const char *helpers[HELPER_COUNT];
@@ -52,6 +51,7 @@ Expr wgsl_number(Printer *p, IrRef constant);
 Expr wgsl_converted(Printer *p, Expr expr, IrType from, IrType to);
 
 // buffers.c
+extern const PlacingRules wgsl_placing_rules;
 bool wgsl_plan_buffer(Printer *p, IrRef buffer);
 const char *wgsl_placed_buffer_type(Printer *p, IrRef buffer);
 // Spells an ACCESS into such a buffer, as a value of the type that the IR expects.
