@@ -8,4 +8,5 @@ set(CMAKE_INCLUDE_PATH /usr/include /usr/local/include)
 
 # With -O on the line that links, clang would run wasm-opt wherever that happens to be installed.
 set(CMAKE_BUILD_TYPE None CACHE STRING "")
+set(REFRACT_QUERIES OFF CACHE BOOL "")
 set(REFRACT_WEB ON)

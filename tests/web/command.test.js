@@ -65,6 +65,7 @@ test('it names what it cannot do', () => {
     const render = run(command, ['render', 'a.hlsl'], folder);
     assert.equal(render.status, 1);
     assert.match(render.stderr, /needs the program refract-cpu/);
+    assert.match(run(command, ['lsp'], folder).stderr, /error: .*language server/);
     const deep = run(command, ['-T', 'ps_5_0', '--max-nesting', '0', 'a.hlsl'], folder);
     assert.equal(deep.status, 1);
     assert.match(deep.stderr, /^refract: error: the compiler crashed/);

@@ -1,11 +1,13 @@
 # refract.wasm: the core and the command, behind the functions of exports.c.
 file(GLOB command_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/*.c)
-add_executable(refract_module exports.c jumps.c paths.c ${command_sources})
+add_executable(refract_module exports.c jumps.c paths.c ${command_sources}
+               ${PROJECT_SOURCE_DIR}/lsp/absent/absent.c)
 set_target_properties(refract_module PROPERTIES
     OUTPUT_NAME refract
     SUFFIX .wasm
     RUNTIME_OUTPUT_DIRECTORY ${package_folder})
-target_include_directories(refract_module PRIVATE ${PROJECT_SOURCE_DIR}/include)
+target_include_directories(refract_module PRIVATE ${PROJECT_SOURCE_DIR}/include
+                           ${PROJECT_SOURCE_DIR}/lsp)
 target_compile_definitions(refract_module PRIVATE _GNU_SOURCE _WASI_EMULATED_SIGNAL)
 set_source_files_properties(${command_sources} PROPERTIES COMPILE_DEFINITIONS main=command_main)
 target_link_libraries(refract_module PRIVATE refract_objects wasi-emulated-signal)
