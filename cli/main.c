@@ -108,6 +108,7 @@ int main(int argc, char **argv)
     interrupt_start();
     Memory memory;
     refract_context_options context_options = memory_start(&memory);
+    context_options.kept_bytes = REFRACT_KEEP_NOTHING;
     refract_context *context = refract_context_create(&context_options);
     const char **arguments = calloc((size_t)argc + MAX_DEFAULTS, sizeof *arguments);
     bool is_well = context && arguments;

@@ -34,12 +34,17 @@ typedef enum refract_status {
     REFRACT_CANCELLED,
 } refract_status;
 
+// For `kept_bytes`, if a context is to make only one compile.
+#define REFRACT_KEEP_NOTHING ((size_t)-1)
+
 typedef struct refract_context_options {
     size_t struct_size;
     // Set both or neither. `allocate` returns memory aligned as malloc's is, or NULL.
     void *(*allocate)(void *user, size_t size);
     void (*release)(void *user, void *memory, size_t size);
     void *allocator_user;
+    // The most memory in which files and parsed headers are kept between compiles. 0: 128 MiB.
+    size_t kept_bytes;
 } refract_context_options;
 
 typedef struct refract_include_request {

@@ -10,13 +10,13 @@
 #include "base/threads.h"
 
 enum {
-    MAX_WAITING_BYTES = 64 << 20 // For each thread. Further waiting jobs are compiled again.
+    BATCH_KEPT_BYTES = 256 << 20, // For each thread.
+    MAX_WAITING_BYTES = 64 << 20  // For each thread. Further waiting jobs are compiled again.
 };
 
 // A thread's state. It outlives the thread, because the waiting results belong to its context.
 typedef struct Worker {
     refract_context context;
-    SharedWork shared;
     BatchLedger ledger;
     size_t waiting_bytes;
 } Worker;
@@ -56,10 +56,10 @@ static refract_status compile_job(const Batch *batch, Worker *worker, size_t ind
                                   refract_result **result)
 {
     const BatchLineJob *line = batch->jobs.given ? NULL : &batch->jobs.lines.items[index];
-    sharing_prepare(&worker->shared, line && line->is_permutation ? line->line : 0);
+    sharing_set_family(&worker->context.shared, line && line->is_permutation ? line->line : 0);
     refract_options from_line;
     const refract_options *options = batch_job_options(&batch->jobs, index, &from_line);
-    return compile_with(&worker->context, options, &worker->shared, result);
+    return refract_compile(&worker->context, options, result);
 }
 
 static void deliver(Batch *batch, size_t index, refract_status status, refract_result *result)
@@ -179,8 +179,8 @@ static void run_on_threads(Env *env, Batch *batch, size_t thread_count)
     batch->worker_count = thread_count;
     Worker *end = batch->workers + thread_count;
     for (Worker *worker = batch->workers; worker < end; worker++) {
-        compile_init_context(&worker->context, env->arena->pool->allocator);
-        sharing_init(&worker->shared, &worker->context.pool);
+        compile_init_context(&worker->context, env->arena->pool->allocator, BATCH_KEPT_BYTES);
+        worker->context.shared.is_batch = true;
         batch_ledger_init(&worker->ledger, env->arena->pool->allocator);
     }
     threads_run(thread_count, run_jobs, batch);
@@ -189,7 +189,6 @@ static void run_on_threads(Env *env, Batch *batch, size_t thread_count)
         threads_run(thread_count, deliver_waiting_jobs, batch);
     for (Worker *worker = batch->workers; worker < end; worker++) {
         batch_ledger_finish(&worker->ledger);
-        sharing_finish(&worker->shared);
         compile_finish_context(&worker->context);
     }
     if (batch->is_out_of_memory)

@@ -34,14 +34,16 @@ void compile_require_options(Env *env, size_t struct_size)
                    "does not know");
 }
 
-void compile_init_context(refract_context *context, Allocator allocator)
+void compile_init_context(refract_context *context, Allocator allocator, size_t kept_bytes)
 {
     pool_init(&context->pool, allocator);
+    sharing_init(&context->shared, allocator, kept_bytes);
     context->library = (Library){.arena = {.pool = &context->pool}};
 }
 
 void compile_finish_context(refract_context *context)
 {
+    sharing_finish(&context->shared);
     arena_release_all(&context->library.arena);
     pool_finish(&context->pool);
 }
@@ -57,8 +59,10 @@ refract_context *refract_context_create(const refract_context_options *options)
     if (given.allocate)
         allocator = (Allocator){given.allocate, given.release, given.allocator_user};
     refract_context *context = allocator.allocate(allocator.user, sizeof *context);
+    size_t kept_bytes = given.kept_bytes ? given.kept_bytes : DEFAULT_KEPT_BYTES;
     if (context)
-        compile_init_context(context, allocator);
+        compile_init_context(context, allocator,
+                             kept_bytes == REFRACT_KEEP_NOTHING ? 0 : kept_bytes);
     return context;
 }
 
@@ -229,27 +233,26 @@ refract_status compile_call(refract_context *context, TaskFunction *function, Co
 
     compile->result = *result;
     compile->library = &context->library;
-    Task task;
-    task_init(&task, &context->pool);
-    if (compile->shared)
-        task.env.atoms = compile->shared->atoms;
-    refract_status status = run_task(&task, function, compile);
-    task_finish(&task);
+    SharedWork *shared = compile->shared;
+    Task own_task;
+    Task *task = shared ? &shared->task : &own_task;
+    task_init(task, &context->pool);
+    if (shared)
+        task->env.atoms = shared->atoms;
+    refract_status status = run_task(task, function, compile);
+    task_finish(task);
+    if (shared)
+        sharing_end_job(shared,
+                        status == REFRACT_OUT_OF_MEMORY || status == REFRACT_LIMIT_EXCEEDED);
     return status;
-}
-
-refract_status compile_with(refract_context *context, const refract_options *options,
-                            SharedWork *shared, refract_result **result)
-{
-    Compile compile = {.shared = shared};
-    compile_copy_options(&compile.given, sizeof compile.given, options);
-    return compile_call(context, compile_run, &compile, result);
 }
 
 refract_status refract_compile(refract_context *context, const refract_options *options,
                                refract_result **result)
 {
-    return compile_with(context, options, NULL, result);
+    Compile compile = {.shared = context && context->shared.most_bytes ? &context->shared : NULL};
+    compile_copy_options(&compile.given, sizeof compile.given, options);
+    return compile_call(context, compile_run, &compile, result);
 }
 
 refract_status refract_assemble(refract_context *context, const refract_options *options,

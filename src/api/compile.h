@@ -17,9 +17,14 @@
 
 typedef struct ProgramBuild ProgramBuild;
 
+enum {
+    DEFAULT_KEPT_BYTES = 128 << 20
+};
+
 struct refract_context {
     PagePool pool;
     Library library;
+    SharedWork shared; // Its `most_bytes` are zero if the context keeps nothing.
 };
 
 struct refract_result {
@@ -39,11 +44,12 @@ typedef struct Compile {
     refract_options given;
     bool is_assembly;
     refract_result *result;
-    SharedWork *shared; // NULL outside a batch.
+    SharedWork *shared; // NULL if the compile keeps nothing.
+    FileCache *files;
     Request request;
     bool has_valid_arguments;
     Bytes outputs[OUTPUT_KIND_COUNT]; // The data of one that was not made is NULL.
-    Map included_files;               // From a name's atom to what the include callback gave.
+    Map included_files;               // From a path's atom to what the include callback gave.
     refract_mix_options mix;
     Library *library;
     VEC(refract_output) stage_outputs; // What a mix makes for each stage.
@@ -53,7 +59,7 @@ typedef struct Compile {
     ProgramBuild *program;
 } Compile;
 
-void compile_init_context(refract_context *context, Allocator allocator);
+void compile_init_context(refract_context *context, Allocator allocator, size_t kept_bytes);
 void compile_finish_context(refract_context *context);
 // The task of refract_compile and refract_mix. `user` is the Compile.
 void compile_run(Env *env, void *user);
@@ -61,10 +67,6 @@ void compile_run(Env *env, void *user);
 // Runs `function` with `compile` under a new task, and makes a result of what it leaves there.
 refract_status compile_call(refract_context *context, TaskFunction *function, Compile *compile,
                             refract_result **result);
-
-// refract_compile, with work to share if `shared` is not NULL.
-refract_status compile_with(refract_context *context, const refract_options *options,
-                            SharedWork *shared, refract_result **result);
 
 // Copies a caller's struct, which may be older or newer than ours. Returns false, and leaves ours
 // zeroed, if theirs is NULL, has no size or sets a field that we do not know.

@@ -330,6 +330,12 @@ bool flag_names_output(const Flag *flag)
            flag->field < offsetof(Request, settings) && *flag->values;
 }
 
+bool flag_chooses_entry(const Flag *flag)
+{
+    return *flag->values && (flag->field == offsetof(Request, language.entry_point) ||
+                             flag->field == offsetof(Request, profile_name));
+}
+
 bool flag_defines_macro(const Flag *flag)
 {
     return flag->field == offsetof(Request, language.defines);

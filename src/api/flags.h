@@ -39,6 +39,8 @@ const Flag *flag_find(const char *argument, bool ignores_case, const char **join
 
 // Whether the flag names an output, or something in one that is not the object.
 bool flag_names_output(const Flag *flag);
+// Whether it is -E or -T.
+bool flag_chooses_entry(const Flag *flag);
 // Whether it matters only to the preprocessor.
 bool flag_only_preprocesses(const Flag *flag);
 bool flag_defines_macro(const Flag *flag);

@@ -55,22 +55,14 @@ static const SourceFile *ask_host(Env *env, void *user, const char *name, const 
     Compile *compile = user;
     refract_include_request request = {name, includer, is_system, depth};
     refract_include_file reply = {0};
-    const SourceFile *known = host_takes_paths(compile) ? map_get_pointer(&compile->included_files,
-                                                                          atom_from_text(env, name))
-                                                        : NULL;
-    if (known || !call_host(compile, &request, &reply))
-        return known;
-    if (reply.name)
-        name = reply.name;
-
-    // A guarded header is asked for again and again, and need not be copied each time.
-    Atom key = atom_from_text(env, host_takes_paths(compile) ? request.name : name);
-    SourceFile *file = map_get_pointer(&compile->included_files, key);
-    if (!file || file->size != reply.size ||
-        (reply.size && memcmp(file->text, reply.data, reply.size) != 0)) {
-        file = source_file_from_bytes(env->arena, name, reply.data, reply.size);
-        map_put_pointer(env->arena, &compile->included_files, key, file);
-    }
+    Atom path = host_takes_paths(compile) ? atom_from_text(env, name) : ATOM_NONE;
+    const SourceFile *file = map_get_pointer(&compile->included_files, path);
+    if (file || !call_host(compile, &request, &reply))
+        return file;
+    Bytes text = {reply.data, reply.size};
+    file = file_cache_keep(env, compile->files, reply.name ? reply.name : name, text);
+    if (path)
+        map_put_pointer(env->arena, &compile->included_files, path, (void *)file);
     return file;
 }
 
@@ -79,12 +71,13 @@ _Noreturn void compile_report_unreadable_input(Env *env, const Request *request)
     diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the input file '%s'", request->input);
 }
 
-static const SourceFile *read_source(Env *env, const Compile *compile, FileCache *cache)
+static const SourceFile *read_source(Env *env, const Compile *compile)
 {
+    FileCache *cache = compile->files;
     const char *path = compile->request.input;
-    if (compile->given.source)
-        return source_file_from_bytes(env->arena, path, compile->given.source,
-                                      compile->given.source_size);
+    Bytes given = {(const uint8_t *)compile->given.source, compile->given.source_size};
+    if (given.data)
+        return file_cache_keep(env, cache, path, given);
     const SourceFile *file = file_cache_read(env, cache, path, PATH_EXACT_CASE);
     if (!file)
         file = file_cache_read(env, cache, path, PATH_ANY_CASE);
@@ -174,22 +167,31 @@ const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *be
     return compile_end_stage(env, "layout", begin) ? layout : NULL;
 }
 
-static AstUnit *parse(Env *env, const Request *request, TokenList tokens)
+static AstUnit *parse_hlsl(Env *env, const Compile *compile, Preprocessor *pp, TokenList tokens)
+{
+    if (compile->files->segments)
+        return sharing_parse(env, compile->shared, tokens, pp_header_token_count(pp));
+    AstUnit *unit = ast_unit_new(env);
+    hlsl_parse(unit, tokens);
+    return unit;
+}
+
+static AstUnit *parse(Env *env, const Compile *compile, Preprocessor *pp, TokenList tokens)
 {
     Language language = env->language->kind;
     if (language == LANGUAGE_SDSL)
         diag_fatal(env, LOC_NONE, DIAG_ARGUMENT,
                    "an SDSL class is compiled as part of a mix: refract mix CLASS -I FOLDER");
-    AstUnit *unit = ast_unit_new(env);
     const char *entry_point = env->language->entry_point;
     if (BUILD_HAS(LANGUAGE_PART_GLSL) && language == LANGUAGE_GLSL) {
+        AstUnit *unit = ast_unit_new(env);
         glsl_parse(unit, tokens, &glsl_hooks);
-        if (!request->only_syntax)
+        if (!compile->request.only_syntax)
             glsl_choose_entry_point(unit, entry_point);
         return unit;
     }
     if (BUILD_HAS(LANGUAGE_PART_HLSL) && language == LANGUAGE_HLSL) {
-        hlsl_parse(unit, tokens);
+        AstUnit *unit = parse_hlsl(env, compile, pp, tokens);
         hlsl_choose_entry_points(unit, &env->language->profile, entry_point);
         return unit;
     }
@@ -206,7 +208,7 @@ static Bytes compile_tokens(Env *env, Compile *compile, Preprocessor *pp, TokenL
 
     const Bytes nothing = {0};
     uint64_t begin = phase_begin(env);
-    AstUnit *unit = parse(env, &compile->request, tokens);
+    AstUnit *unit = parse(env, compile, pp, tokens);
     if (!compile_end_stage(env, "parse", &begin) || compile->request.only_syntax)
         return nothing;
     if (env->language->profile.stage == STAGE_EFFECT) {
@@ -254,16 +256,18 @@ static Bytes compile_or_reuse(Env *env, Compile *compile, Preprocessor *pp, Toke
 // Returns the object, if one is wanted.
 static Bytes compile_source(Env *env, Compile *compile)
 {
-    FileCache own_cache = {.arena = env->arena};
-    // The tokens of assembly come from a copy of each file, which ends with the compile.
-    bool shares_files = compile->shared && env->language->kind != LANGUAGE_ASSEMBLY;
-    FileCache *cache = shares_files ? &compile->shared->files : &own_cache;
+    if (compile->shared)
+        compile->files = sharing_file_cache(env, compile->shared, &compile->request);
+    if (!compile->files) {
+        compile->files = ARENA_NEW(env->arena, FileCache);
+        compile->files->arena = env->arena;
+    }
     uint64_t begin = phase_begin(env);
     Preprocessor *pp = pp_create(env, env->language->defines);
-    pp_use_file_cache(pp, cache);
+    pp_use_file_cache(pp, compile->files);
     if (compile->given.include)
         pp_use_include_handler(pp, ask_host, compile, host_takes_paths(compile));
-    const SourceFile *file = read_source(env, compile, cache);
+    const SourceFile *file = read_source(env, compile);
 
     const Request *request = &compile->request;
     TokenList tokens = {0};

@@ -91,7 +91,7 @@ static uint32_t apply_flag(FlagUse use, const TextVec *arguments, uint32_t index
                        flag->values);
         use.values[i] = arguments->items[index];
     }
-    if (!flag_names_output(flag) && !flag_only_preprocesses(flag)) {
+    if (!flag_names_output(flag) && !flag_only_preprocesses(flag) && !flag_chooses_entry(flag)) {
         add_setting(use.request, flag->name);
         for (uint32_t i = 0; i < flag_value_count(flag); i++)
             add_setting(use.request, use.values[i]);
@@ -412,9 +412,6 @@ void request_parse(Env *env, Request *request, const refract_options *given, Req
         .language_name = call == REQUEST_ASSEMBLY ? "asm" : NULL,
         .is_mix = call == REQUEST_MIX,
     };
-    add_setting(request, given->profile);
-    add_setting(request, given->target);
-    add_setting(request, given->entry_point);
     request->language.entry_point = given->entry_point;
     request->language.hlsl_version = 0;
     for (uint32_t kind = 0; kind < OUTPUT_KIND_COUNT; kind++)

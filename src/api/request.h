@@ -45,7 +45,8 @@ typedef struct Request {
     const char *output_paths[OUTPUT_KIND_COUNT];
     bool wants[OUTPUT_KIND_COUNT];
 
-    // Equal for requests that make the same object of the same tokens.
+    // The flags that may affect the object, but for the entry point, the profile, and those that
+    // only the preprocessor reads.
     Buffer settings;
 
     TextVec other_inputs; // Files of arguments, root signatures and private data.

@@ -30,6 +30,7 @@ struct Diagnostics {
     uint32_t mute_depth;
     uint32_t muted_error_count;
     bool accepts_notes;
+    DiagJournal *journal;
 };
 
 Diagnostics *diag_create(Arena *arena)
@@ -92,6 +93,8 @@ static void record(Env *env, Diagnostic diagnostic, const char *format, va_list 
         buffer_append_text(&message, "internal error: ");
     buffer_format_list(&message, format, arguments);
     diagnostic.message = buffer_text(&message);
+    diagnostic.loc = source_unnumbered(env, diagnostic.loc);
+    diagnostic.range = (SourceRange){diagnostic.loc, diagnostic.loc};
     diagnostics->error_count += diagnostic.severity == SEVERITY_ERROR;
     diagnostics->warning_count += diagnostic.severity == SEVERITY_WARNING;
     diagnostics->accepts_notes =
@@ -100,13 +103,32 @@ static void record(Env *env, Diagnostic diagnostic, const char *format, va_list 
         VEC_PUSH(env->arena, &diagnostics->list, diagnostic);
 }
 
-#define RECORD(env, severity, id, loc, format)                                                     \
+static void write_journal(Env *env, Diagnostic diagnostic, const char *format, va_list arguments)
+    PRINTF_LIKE(3, 0);
+
+static void write_journal(Env *env, Diagnostic diagnostic, const char *format, va_list arguments)
+{
+    DiagJournal *journal = env->diagnostics->journal;
+    Buffer message = {.arena = journal->arena};
+    buffer_format_list(&message, format, arguments);
+    diagnostic.message = buffer_text(&message);
+    VEC_PUSH(journal->arena, &journal->entries, diagnostic);
+}
+
+#define PASS_TO(function, env, severity, id, loc, format)                                          \
     do {                                                                                           \
         va_list arguments;                                                                         \
         va_start(arguments, format);                                                               \
-        record(env, (Diagnostic){severity, id, loc, {loc, loc}, NULL}, format, arguments);         \
+        function(env, (Diagnostic){severity, id, loc, {loc, loc}, NULL}, format, arguments);       \
         va_end(arguments);                                                                         \
     } while (0)
+
+#define RECORD(env, severity, id, loc, format) PASS_TO(record, env, severity, id, loc, format)
+
+static bool journal_accepts_notes(const Diagnostics *diagnostics)
+{
+    return diagnostics->journal && diagnostics->journal->accepts_notes && !diagnostics->mute_depth;
+}
 
 static void check_error_limit(Env *env)
 {
@@ -118,6 +140,8 @@ static void check_error_limit(Env *env)
 void diag_error(Env *env, SourceLoc loc, DiagId id, const char *format, ...)
 {
     Diagnostics *diagnostics = env->diagnostics;
+    if (diagnostics->journal)
+        diagnostics->journal->accepts_notes = false;
     if (diagnostics->mute_depth) {
         diagnostics->muted_error_count++;
         diagnostics->accepts_notes = false;
@@ -149,6 +173,12 @@ static Severity warning_severity(const Env *env, SourceLoc loc, DiagId id)
 
 void diag_warning(Env *env, SourceLoc loc, DiagId id, const char *format, ...)
 {
+    DiagJournal *journal = env->diagnostics->journal;
+    if (journal)
+        journal->accepts_notes = !env->diagnostics->mute_depth;
+    if (journal_accepts_notes(env->diagnostics))
+        PASS_TO(write_journal, env, SEVERITY_WARNING, id, loc, format);
+
     Severity severity = warning_severity(env, loc, id);
     if (severity == SEVERITY_IGNORED) {
         env->diagnostics->ignored_count += !env->diagnostics->mute_depth;
@@ -163,6 +193,9 @@ void diag_warning(Env *env, SourceLoc loc, DiagId id, const char *format, ...)
 void diag_note(Env *env, SourceLoc loc, const char *format, ...)
 {
     const Diagnostics *diagnostics = env->diagnostics;
+    if (journal_accepts_notes(diagnostics))
+        PASS_TO(write_journal, env, SEVERITY_NOTE, VEC_LAST(&diagnostics->journal->entries).id, loc,
+                format);
     if (diagnostics->accepts_notes && !diagnostics->mute_depth)
         RECORD(env, SEVERITY_NOTE, VEC_LAST(&diagnostics->list).id, loc, format);
 }
@@ -170,8 +203,39 @@ void diag_note(Env *env, SourceLoc loc, const char *format, ...)
 void diag_cover(Env *env, SourceRange range)
 {
     Diagnostics *diagnostics = env->diagnostics;
+    if (journal_accepts_notes(diagnostics))
+        VEC_LAST(&diagnostics->journal->entries).range = range;
     if (diagnostics->accepts_notes && !diagnostics->mute_depth)
-        VEC_LAST(&diagnostics->list).range = range;
+        VEC_LAST(&diagnostics->list).range =
+            (SourceRange){source_unnumbered(env, range.first), source_unnumbered(env, range.last)};
+}
+
+void diag_use_journal(Env *env, DiagJournal *journal)
+{
+    env->diagnostics->journal = journal;
+}
+
+bool diag_journal_has_error(const Env *env, const DiagJournal *journal)
+{
+    for (uint32_t i = 0; i < journal->entries.count; i++) {
+        const Diagnostic *entry = &journal->entries.items[i];
+        if (entry->severity == SEVERITY_WARNING &&
+            warning_severity(env, entry->loc, entry->id) == SEVERITY_ERROR)
+            return true;
+    }
+    return false;
+}
+
+void diag_repeat_journal(Env *env, const DiagJournal *journal)
+{
+    for (uint32_t i = 0; i < journal->entries.count; i++) {
+        const Diagnostic *entry = &journal->entries.items[i];
+        if (entry->severity == SEVERITY_WARNING)
+            diag_warning(env, entry->loc, entry->id, "%s", entry->message);
+        else
+            diag_note(env, entry->loc, "%s", entry->message);
+        diag_cover(env, entry->range);
+    }
 }
 
 uint32_t diag_mute(Env *env)

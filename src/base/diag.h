@@ -2,7 +2,7 @@
 #ifndef REFRACT_BASE_DIAG_H
 #define REFRACT_BASE_DIAG_H
 
-#include "base/arena.h"
+#include "base/vec.h"
 
 typedef enum DiagId {
 #define DIAG(id, name, fxc_code) DIAG_##id,
@@ -61,6 +61,20 @@ typedef struct Diagnostic {
 // What has been reported, in order.
 uint32_t diag_count(const Env *env);
 const Diagnostic *diag_at(const Env *env, uint32_t index);
+
+// The warnings that some work has asked for, with their notes, whether they were shown or not.
+typedef struct DiagJournal {
+    Arena *arena;
+    VEC(Diagnostic) entries;
+    bool accepts_notes;
+} DiagJournal;
+
+// Writes to the journal from now on. NULL stops that.
+void diag_use_journal(Env *env, DiagJournal *journal);
+// Whether a warning in it would be an error in this compile.
+bool diag_journal_has_error(const Env *env, const DiagJournal *journal);
+// Reports all of it again, as the flags and pragmas of this compile want.
+void diag_repeat_journal(Env *env, const DiagJournal *journal);
 
 const char *diag_name(DiagId id);
 uint32_t diag_fxc_code(DiagId id);

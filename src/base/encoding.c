@@ -127,7 +127,7 @@ SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t
         data[--size] = 0;
 
     SourceFile *file = ARENA_NEW(arena, SourceFile);
-    *file = (SourceFile){name, data, (uint32_t)size, ATOM_NONE, false};
+    *file = (SourceFile){.name = name, .text = data, .size = (uint32_t)size};
     return file;
 }
 

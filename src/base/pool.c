@@ -82,10 +82,29 @@ ArenaPage *pool_take(PagePool *pool, size_t size)
     return page;
 }
 
+void pool_take_pages(PagePool *pool, ArenaPage *const *pages, uint32_t count)
+{
+    const size_t is_wanted = 1; // A bit that no size has.
+    for (uint32_t i = 0; i < count; i++) {
+        pool->free_bytes -= pages[i]->size;
+        pool->used_bytes += pages[i]->size;
+        pages[i]->size |= is_wanted;
+    }
+    for (uint32_t i = 0; i < POOL_SIZE_CLASSES; i++) {
+        for (ArenaPage **link = &pool->free_pages[i], *page; (page = *link);) {
+            if (page->size & is_wanted)
+                *link = page->next;
+            else
+                link = &page->next;
+            page->size &= ~is_wanted;
+        }
+    }
+}
+
 void pool_give_back(PagePool *pool, ArenaPage *page)
 {
     pool->used_bytes -= page->size;
-    if (pool->free_bytes + page->size > MAX_FREE_BYTES) {
+    if (!pool->keeps_all_pages && pool->free_bytes + page->size > MAX_FREE_BYTES) {
         release_page(pool, page);
         return;
     }

@@ -26,7 +26,8 @@ struct PagePool {
     size_t free_bytes;
     size_t used_bytes;
     size_t used_limit;
-    Env *env; // The running task, which a failure ends.
+    bool keeps_all_pages; // Until the pool is finished, so that their addresses stay its own.
+    Env *env;             // The running task, which a failure ends.
 };
 
 Allocator allocator_default(void);
@@ -37,6 +38,8 @@ void pool_finish(PagePool *pool);
 
 // Returns a page of at least `size` bytes, header included.
 ArenaPage *pool_take(PagePool *pool, size_t size);
+// Takes these very pages, which must be free.
+void pool_take_pages(PagePool *pool, ArenaPage *const *pages, uint32_t count);
 void pool_give_back(PagePool *pool, ArenaPage *page);
 
 #endif

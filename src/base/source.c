@@ -1,11 +1,10 @@
-// The location space: readings of files lie in its lower half, macro expansions in its upper half.
+// The location space: readings of files lie in its lower half, macro expansions above them, and
+// the numbers of tokens at its top.
 #include "base/source.h"
 
 #include "base/env.h"
 #include "base/map.h"
 #include "base/scan.h"
-
-#define FIRST_EXPANSION_LOC UINT32_C(0x80000000)
 
 // What #line and warning pragmas have set, from `start` on.
 typedef struct Region {
@@ -33,6 +32,8 @@ struct SourceSet {
     Map line_starts;  // From a file's address to a U32Vec of offsets.
     VEC(Reading) readings;
     VEC(MacroUse) expansions;
+    const char *numbered;
+    size_t numbered_stride;
     uint32_t place_count;
     SourceLoc next_reading_loc;
     SourceLoc next_expansion_loc;
@@ -101,21 +102,50 @@ SourceLoc source_begin_expansion(Env *env, const SourceExpansion *expansion, uin
 {
     SourceSet *set = env->sources;
     SourceLoc start = set->next_expansion_loc;
-    if (size >= UINT32_MAX - start)
-        diag_limit(env, expansion->use, "the text of all macro expansions exceeds 2 GiB");
+    if (size >= FIRST_NUMBERED_LOC - start)
+        diag_limit(env, expansion->use, "the text of all macro expansions exceeds 1.75 GiB");
     VEC_PUSH(env->arena, &set->expansions, (MacroUse){start, *expansion});
     set->next_expansion_loc += size;
     return start;
 }
 
-bool source_is_in_expansion(SourceLoc loc)
+uint32_t source_expansion_count(const Env *env)
 {
-    return loc >= FIRST_EXPANSION_LOC;
+    return env->sources->expansions.count;
+}
+
+SourceExpansion source_expansion_at(const Env *env, uint32_t index, uint32_t *size)
+{
+    const SourceSet *set = env->sources;
+    const MacroUse *use = &set->expansions.items[index];
+    *size =
+        (index + 1 < set->expansions.count ? use[1].start : set->next_expansion_loc) - use->start;
+    return use->first;
+}
+
+SourceLoc source_next_expansion_loc(const Env *env)
+{
+    return env->sources->next_expansion_loc;
+}
+
+void source_number_tokens(Env *env, const SourceLoc *first, size_t stride)
+{
+    env->sources->numbered = (const char *)first;
+    env->sources->numbered_stride = stride;
+}
+
+SourceLoc source_unnumbered(const Env *env, SourceLoc loc)
+{
+    if (loc < FIRST_NUMBERED_LOC)
+        return loc;
+    const SourceSet *set = env->sources;
+    return *(const SourceLoc *)(set->numbered + (loc - FIRST_NUMBERED_LOC) * set->numbered_stride);
 }
 
 bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion)
 {
     const SourceSet *set = env->sources;
+    loc = source_unnumbered(env, loc);
     if (!source_is_in_expansion(loc) || loc >= set->next_expansion_loc)
         return false;
     const MacroUse *found = &set->expansions.items[COUNT_STARTED(&set->expansions, loc) - 1];
@@ -135,6 +165,7 @@ const SourceExpansion *source_expansion_at(const Env *env, uint32_t index)
 static Reading *find_reading(const Env *env, SourceLoc *loc)
 {
     const SourceSet *set = env->sources;
+    *loc = source_unnumbered(env, *loc);
     for (SourceExpansion expansion; source_expansion(env, *loc, &expansion);)
         *loc = expansion.use;
     if (*loc == LOC_NONE || *loc >= set->next_reading_loc)

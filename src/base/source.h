@@ -2,6 +2,9 @@
 //
 // Each reading of a file and each macro expansion owns a range of locations. Locations say nothing
 // about the order of tokens. Lines and columns are computed only when somebody asks.
+//
+// A parse that compiles share sees none of these, but the numbers of its tokens. Its tree is then
+// the same wherever those tokens stand. The functions here take either kind.
 #ifndef REFRACT_BASE_SOURCE_H
 #define REFRACT_BASE_SOURCE_H
 
@@ -22,6 +25,7 @@ typedef struct SourceFile {
     uint32_t size;
     Atom identity;    // Equal for all paths of one file. ATOM_NONE if the text is not from a file.
     bool is_built_in; // The compiler holds its text, so no build depends on it.
+    bool is_cached; // A FileCache owns it, so its address stands for its text.
 } SourceFile;
 
 typedef struct SourcePlace {
@@ -50,7 +54,15 @@ typedef struct SourceExpansion {
     SourceLoc spelling; // The token in the macro's definition.
 } SourceExpansion;
 
-bool source_is_in_expansion(SourceLoc loc);
+#define FIRST_EXPANSION_LOC UINT32_C(0x80000000)
+#define FIRST_NUMBERED_LOC UINT32_C(0xF0000000)
+
+// `loc` is not the number of a token.
+static inline bool source_is_in_expansion(SourceLoc loc)
+{
+    return loc >= FIRST_EXPANSION_LOC;
+}
+
 // Returns false if `loc` is not inside a macro expansion.
 bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion);
 
@@ -60,6 +72,11 @@ const SourceExpansion *source_expansion_at(const Env *env, uint32_t index);
 // The distinct files that the compile has read, in order. The main file is the first.
 uint32_t source_file_count(const Env *env);
 const SourceFile *source_file(const Env *env, uint32_t index);
+
+// From now on FIRST_NUMBERED_LOC + n stands for the place that lies n strides after `first`.
+void source_number_tokens(Env *env, const SourceLoc *first, size_t stride);
+// What the number of a token stands for. Tokens that a macro has copied have one place.
+SourceLoc source_unnumbered(const Env *env, SourceLoc loc);
 
 // The rest is for the preprocessor.
 
@@ -73,6 +90,11 @@ SourceLoc source_begin_reading(Env *env, const SourceFile *file, SourceLoc inclu
 
 // Gives `size` new locations to the macro body at `spelling`, and returns the first.
 SourceLoc source_begin_expansion(Env *env, const SourceExpansion *expansion, uint32_t size);
+
+// The expansions so far, in order. `*size` receives what source_begin_expansion was given.
+uint32_t source_expansion_count(const Env *env);
+SourceExpansion source_expansion_at(const Env *env, uint32_t index, uint32_t *size);
+SourceLoc source_next_expansion_loc(const Env *env);
 
 // These two hold from `loc` to the end of that reading, and must come in source order.
 // The line after the one of `loc` gets the number `line`. A NULL name keeps the present one.

@@ -47,6 +47,7 @@ static void apply_memory_limit(Task *task)
 Outcome task_run(Task *task, TaskFunction *function, void *user)
 {
     task->arena.pool->env = &task->env;
+    task->env.arena = &task->arena; // A jump may have ended the last run in another.
     apply_memory_limit(task);
     if (!setjmp(task->exit)) {
         prepare(&task->env);

@@ -97,8 +97,8 @@ static IrRef checked_read(Promotion *p, IrRef old_pointer)
     Atom name = address_of(p, old_pointer).place->name;
     if (env->options->warns_of_uninitialized && name &&
         ir_inst(p->b->fn, value)->op == OP_UNWRITTEN &&
-        !map_get(&module->uninitialized_reads, p->b->loc)) {
-        map_put(env->arena, &module->uninitialized_reads, p->b->loc, true);
+        !map_get(&module->uninitialized_reads, source_unnumbered(env, p->b->loc))) {
+        map_put(env->arena, &module->uninitialized_reads, source_unnumbered(env, p->b->loc), true);
         diag_warning(env, p->b->loc, DIAG_UNINITIALIZED, "'%s' is read, but was never written",
                      atom_text(env, name));
     }

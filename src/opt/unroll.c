@@ -189,9 +189,10 @@ static bool try_loop(Unroller *u, const IrInst *in)
     bool is_optional = !is_required(u, loop);
     uint32_t most_trips = u->b->module->meaning.most_unrolled_trips;
     Attempt attempt = {.loop = loop, .checkpoint = ir_checkpoint(u->b), .most_insts = UINT32_MAX};
+    SourceLoc place = source_unnumbered(u->b->module->env, in->loc);
     attempt.most_trips = is_optional
                              ? MAX_OPTIONAL_TRIPS
-                             : max_u32(most_trips, map_get(&u->b->module->unroll_counts, in->loc));
+                             : max_u32(most_trips, map_get(&u->b->module->unroll_counts, place));
     if (is_optional)
         attempt.most_insts =
             attempt.checkpoint.insts + u->loops[loop].end - loop + u->rules->budget;

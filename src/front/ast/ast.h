@@ -34,7 +34,8 @@ struct AstUnit {
     VEC(AstEffectGroup) effect_groups;
     VEC(AstDefinition) definitions;
     IrSubobjects subobjects;
-    bool is_sound; // It has been parsed to the end without an error.
+    bool is_sound;       // It has been parsed to the end without an error.
+    bool has_read_stage; // The parse might have gone otherwise for a profile of another stage.
 
     bool records_references; // For the caller to set before the parse.
     VEC(AstReference) references;

@@ -5,37 +5,50 @@
 
 #include "front/ast/notes.h"
 
-// A pragma may stand anywhere, so the parser is given tokens without them, and their positions.
-static TokenList lift_pragmas(Parser *p, TokenList tokens)
+static uint32_t count_before_pragma(TokenList tokens)
 {
-    uint32_t first = 0;
-    while (first < tokens.count && tokens.items[first].kind != TOKEN_PACK_MATRIX)
-        first++;
-    if (first == tokens.count)
-        return tokens;
-
-    Token *kept = arena_alloc(p->arena, tokens.count * sizeof(Token));
     uint32_t count = 0;
-    for (uint32_t i = 0; i <= tokens.count; i++) {
-        Token token = tokens.items[i];
+    while (count < tokens.count && tokens.items[count].kind != TOKEN_PACK_MATRIX)
+        count++;
+    return count;
+}
+
+// A pragma may stand anywhere, so the parser is given tokens without them, and their positions.
+// Returns how many tokens are left.
+static uint32_t lift_pragmas(Parser *p, Token *tokens, uint32_t count)
+{
+    uint32_t kept = count_before_pragma((TokenList){tokens, count});
+    for (uint32_t i = kept; i <= count; i++) {
+        Token token = tokens[i];
         if (token.kind != TOKEN_PACK_MATRIX) {
-            kept[count++] = token;
+            tokens[kept++] = token;
             continue;
         }
         bool is_row_major = strcmp(text_of(p, token.atom), "row_major") == 0;
-        MajornessPragma pragma = {count,
+        MajornessPragma pragma = {kept,
                                   is_row_major ? QUALIFIER_ROW_MAJOR : QUALIFIER_COLUMN_MAJOR};
         VEC_PUSH(p->arena, &p->pragmas, pragma);
     }
-    return (TokenList){kept, count - 1};
+    return kept - 1;
 }
 
 void hlsl_start(Parser *p, TokenList tokens)
 {
-    tokens = lift_pragmas(p, tokens);
+    if (count_before_pragma(tokens) < tokens.count) {
+        Token *copy = arena_copy(p->arena, tokens.items, (tokens.count + 1) * sizeof(Token));
+        tokens = (TokenList){copy, lift_pragmas(p, copy, tokens.count)};
+    }
     p->first = tokens.items;
     p->at = tokens.items;
     p->end = tokens.items + tokens.count;
+}
+
+void hlsl_replace_tokens(Parser *p, Token *tokens, uint32_t count)
+{
+    p->pragmas.count = 0;
+    p->at = tokens + (p->at - p->first);
+    p->first = tokens;
+    p->end = tokens + lift_pragmas(p, tokens, count);
 }
 
 uint32_t hlsl_pragma_majorness(const Parser *p)

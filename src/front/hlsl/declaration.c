@@ -366,14 +366,18 @@ void hlsl_parse_declaration(Parser *p, const AstAttribute *attributes, StmtList 
     }
 }
 
+void hlsl_parse_outer_declaration(Parser *p)
+{
+    const Token *start = p->at;
+    if (!accept(p, TOKEN_SEMICOLON))
+        hlsl_parse_declaration(p, hlsl_parse_attributes(p, NULL), NULL, false);
+    hlsl_recover(p, start);
+}
+
 void hlsl_parse_declarations(Parser *p)
 {
-    while (before(p, TOKEN_RIGHT_BRACE)) {
-        const Token *start = p->at;
-        if (!accept(p, TOKEN_SEMICOLON))
-            hlsl_parse_declaration(p, hlsl_parse_attributes(p, NULL), NULL, false);
-        hlsl_recover(p, start);
-    }
+    while (before(p, TOKEN_RIGHT_BRACE))
+        hlsl_parse_outer_declaration(p);
 }
 
 bool hlsl_at_declaration(Parser *p)

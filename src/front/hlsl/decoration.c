@@ -168,6 +168,7 @@ static bool applies_to_profile(const Parser *p, const AstRegister *entry)
 {
     AstRegister alone = *entry;
     alone.next = NULL;
+    p->unit->has_read_stage |= entry->profile != ATOM_NONE;
     return ast_find_register(p->unit, &p->language->profile, &alone, entry->register_class) != NULL;
 }
 

@@ -1,8 +1,9 @@
 // Runs the HLSL front end over a translation unit.
 #include "front/hlsl/hlsl.h"
 #include "front/hlsl/parser.h"
+#include "front/irgen/constant.h"
 
-static void parse_unit(Parser *p)
+static void parse_to_end(Parser *p)
 {
     hlsl_parse_declarations(p);
     while (at(p, TOKEN_RIGHT_BRACE)) {
@@ -46,13 +47,45 @@ static bool finish_checks(Parser *p)
     return diag_error_count(p->env) == errors;
 }
 
-void hlsl_parse(AstUnit *unit, TokenList tokens)
+static void begin_parse(AstUnit *unit, TokenList tokens)
 {
     Parser *p = ARENA_NEW(unit->arena, Parser);
     hlsl_create_parser(p, unit, tokens);
-    uint32_t errors = diag_error_count(p->env);
-    parse_unit(p);
-    unit->is_sound = finish_checks(p) && diag_error_count(p->env) == errors;
+    p->earlier_errors = diag_error_count(p->env);
+}
+
+void hlsl_begin_parse(AstUnit *unit)
+{
+    static const Token end = {TOKEN_END};
+    begin_parse(unit, (TokenList){&end, 0});
+}
+
+void hlsl_give_tokens(AstUnit *unit, Token *tokens, uint32_t count)
+{
+    unit->profile = unit->env->language->profile;
+    irgen_follow_profile(unit);
+    hlsl_replace_tokens(unit->front_end, tokens, count);
+}
+
+SourceLoc hlsl_parse_until(AstUnit *unit, SourceLoc stop)
+{
+    Parser *p = unit->front_end;
+    while (before(p, TOKEN_RIGHT_BRACE) && p->at->loc < stop)
+        hlsl_parse_outer_declaration(p);
+    return p->at->loc;
+}
+
+void hlsl_finish_parse(AstUnit *unit)
+{
+    Parser *p = unit->front_end;
+    parse_to_end(p);
+    unit->is_sound = finish_checks(p) && diag_error_count(p->env) == p->earlier_errors;
+}
+
+void hlsl_parse(AstUnit *unit, TokenList tokens)
+{
+    begin_parse(unit, tokens);
+    hlsl_finish_parse(unit);
 }
 
 bool hlsl_choose_entry_points(AstUnit *unit, const Profile *profile, const char *name)

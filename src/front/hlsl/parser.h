@@ -130,6 +130,7 @@ struct Parser {
     const Token *half_taken; // A `>>` or `>=` whose first half has closed a list.
     const Token *error_at;   // Not NULL between a syntax error and recovery.
     uint32_t error_mute;
+    uint32_t earlier_errors; // Those of the preprocessor.
     VEC(MajornessPragma) pragmas;
 
     // A name that was looked at ahead, so that its template arguments are parsed only once.
@@ -226,6 +227,8 @@ void hlsl_create_parser(Parser *p, AstUnit *unit, TokenList tokens);
 // cursor.c
 
 void hlsl_start(Parser *p, TokenList tokens);
+// Keeps the cursor's position, and changes the tokens in place.
+void hlsl_replace_tokens(Parser *p, Token *tokens, uint32_t count);
 void hlsl_syntax_error(Parser *p, const char *expected);
 // For a syntax error that has been reported.
 void hlsl_abandon(Parser *p);
@@ -613,6 +616,8 @@ const AstType *hlsl_parse_enum(Parser *p, bool *is_declared);
 // In any scope or block. `list` is NULL outside blocks.
 void hlsl_parse_declaration(Parser *p, const AstAttribute *attributes, StmtList *list,
                             bool are_loop_counters);
+// One that is in no block, with its attributes.
+void hlsl_parse_outer_declaration(Parser *p);
 // Up to a closing brace or the end, which it leaves.
 void hlsl_parse_declarations(Parser *p);
 bool hlsl_at_declaration(Parser *p);

@@ -118,6 +118,13 @@ static Generator *checker_generator(AstUnit *unit)
     return gen;
 }
 
+void irgen_follow_profile(AstUnit *unit)
+{
+    const Generator *gen = unit->constant_evaluator;
+    if (gen)
+        gen->module->profile = unit->env->language->profile;
+}
+
 const Layout *irgen_early_layout(AstUnit *unit, const AstType *block)
 {
     return irgen_block_layout(checker_generator(unit), block);

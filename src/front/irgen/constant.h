@@ -16,6 +16,9 @@ bool irgen_constant_integer(AstUnit *unit, const AstExpr *expr, int64_t *value);
 // For a floating-point scalar.
 bool irgen_constant_real(AstUnit *unit, const AstExpr *expr, double *value);
 
+// Call it when the unit is taken over by another compile, whose profile may name another stage.
+void irgen_follow_profile(AstUnit *unit);
+
 // Where the fields of a struct lie, under its own packing.
 const Layout *irgen_early_layout(AstUnit *unit, const AstType *block);
 

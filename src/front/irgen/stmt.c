@@ -163,8 +163,9 @@ static void loop_statement(Emitter *e, const AstStmt *stmt)
     // The instances of a template share a place.
     Map *counts = &e->gen->module->unroll_counts;
     uint32_t count = unroll_limit(attributes);
-    if (count > map_get(counts, stmt->loc))
-        map_put(e->gen->env->arena, counts, stmt->loc, count);
+    SourceLoc place = source_unnumbered(e->gen->env, stmt->loc);
+    if (count > map_get(counts, place))
+        map_put(e->gen->env->arena, counts, place, count);
     IrRegion loop = ir_loop(e->b, &trips, counts_trips, control_flags(attributes));
     if (!stmt->loop.tests_after_body)
         loop_test(e, stmt->loop.condition, loop);

@@ -93,6 +93,8 @@ bool pp_expand_builtin(Preprocessor *pp, MacroKind kind, Token name, TokenVec *o
     if ((kind == MACRO_DEFINED && (!pp->condition_depth || pp->depth != pp->condition_depth)) ||
         (kind == MACRO_HAS_INCLUDE && !pp->condition_depth))
         return false;
+    if (kind != MACRO_DEFINED && kind != MACRO_HAS_FEATURE)
+        pp_drop_recording(pp);
     if (kind == MACRO_PRAGMA) {
         obey_pragma_operator(pp, name, out);
         return true;

@@ -312,6 +312,14 @@ static void obey_plain_directive(Preprocessor *pp, Directive directive, SourceLo
     }
 }
 
+bool pp_is_at_plain_directive(const OpenFile *open)
+{
+    Lexer ahead = open->lexer;
+    Directive directive = read_directive(&ahead);
+    return directive == DIRECTIVE_DEFINE || directive == DIRECTIVE_UNDEF ||
+           opens_conditional(directive) || continues_conditional(directive);
+}
+
 void pp_obey_directive(Preprocessor *pp, TokenVec *out)
 {
     OpenFile *open = pp_open_file(pp);

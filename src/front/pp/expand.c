@@ -15,11 +15,15 @@ enum {
     ARGUMENT_TOKENS_AT_ONCE = 16,
 };
 
+uint64_t pp_work_limit(const Preprocessor *pp)
+{
+    return (uint64_t)pp->env->options->limits.tokens * WORK_PER_TOKEN_ALLOWED;
+}
+
 void pp_count_work(Preprocessor *pp, uint32_t token_count, SourceLoc loc)
 {
-    uint64_t limit = (uint64_t)pp->env->options->limits.tokens * WORK_PER_TOKEN_ALLOWED;
     pp->expansion_work += token_count;
-    if (pp->expansion_work > limit)
+    if (pp->expansion_work > pp_work_limit(pp))
         diag_limit(pp->env, loc, "macro expansion exceeds the limit of %u tokens",
                    pp->env->options->limits.tokens);
 }
@@ -148,8 +152,12 @@ static void expand_name(Preprocessor *pp, Token name, TokenVec *out)
     if (macro->is_expanding)
         name.flags |= TOKEN_NO_EXPAND;
     if (token_is_name(name) && !(name.flags & TOKEN_NO_EXPAND)) {
-        if (macro->kind > MACRO_FUNCTION ? pp_expand_builtin(pp, macro->kind, name, out)
-                                         : enter_macro(pp, macro, name))
+        pp->open_uses++;
+        bool is_replaced = macro->kind > MACRO_FUNCTION
+                               ? pp_expand_builtin(pp, macro->kind, name, out)
+                               : enter_macro(pp, macro, name);
+        pp->open_uses--;
+        if (is_replaced)
             return;
     }
     VEC_PUSH(pp->arena, out, name);
@@ -171,6 +179,8 @@ static int copy_enclosed_tokens(Preprocessor *pp, Frame *frame, const int8_t *st
         *to = *from;
         to->loc = from->loc + shift;
     }
+    if (pp->is_recording)
+        pp_record_lookups(pp, frame->next, from);
     frame->next = from;
     out->count = (uint32_t)(to - out->items);
     return depth;
@@ -197,6 +207,15 @@ bool pp_read_to_closing_bracket(Preprocessor *pp, const int8_t *steps, TokenVec 
     return !depth;
 }
 
+void pp_reserve_output(Preprocessor *pp, TokenVec *out, size_t needed)
+{
+    if (needed <= out->capacity)
+        return;
+    if (out->capacity >= FIRST_OUTPUT_CAPACITY && out->capacity < FAST_GROWTH_END)
+        needed = max_u32((uint32_t)needed, out->capacity * FAST_GROWTH_FACTOR);
+    VEC_RESERVE(pp->arena, out, needed);
+}
+
 static void make_room(Preprocessor *pp, TokenVec *out, const Frame *frame)
 {
     size_t needed = out->count + (size_t)(frame->end - frame->next);
@@ -204,11 +223,7 @@ static void make_room(Preprocessor *pp, TokenVec *out, const Frame *frame)
     if (needed > limit)
         diag_limit(pp->env, frame->next->loc + frame->shift,
                    "the preprocessed source exceeds the limit of %u tokens", limit);
-    if (needed <= out->capacity)
-        return;
-    if (out->capacity >= FIRST_OUTPUT_CAPACITY && out->capacity < FAST_GROWTH_END)
-        needed = max_u32((uint32_t)needed, out->capacity * FAST_GROWTH_FACTOR);
-    VEC_RESERVE(pp->arena, out, needed);
+    pp_reserve_output(pp, out, needed);
 }
 
 // Copies tokens up to the frame's end or the first name of a macro.
@@ -224,6 +239,8 @@ static void copy_plain_tokens(Preprocessor *pp, Frame *frame, TokenVec *out)
         *to = *from;
         to->loc = from->loc + shift;
     }
+    if (pp->is_recording)
+        pp_record_lookups(pp, frame->next, from);
     frame->next = from;
     out->count = (uint32_t)(to - out->items);
 }
@@ -252,6 +269,7 @@ static void expand_to_floor(Preprocessor *pp, TokenVec *out)
 void pp_expand_input(Preprocessor *pp, TokenVec *out)
 {
     VEC_RESERVE(pp->arena, out, FIRST_OUTPUT_CAPACITY);
+    pp->output = out;
     expand_to_floor(pp, out);
 }
 

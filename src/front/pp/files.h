@@ -1,4 +1,4 @@
-// Source files read from disk, and optionally their tokens, kept so that each is read once.
+// Source files, kept so that a text that comes again is the same SourceFile.
 #ifndef REFRACT_FRONT_PP_FILES_H
 #define REFRACT_FRONT_PP_FILES_H
 
@@ -6,14 +6,27 @@
 #include "base/source.h"
 #include "base/system.h"
 
+// What the preprocessor has made of the files' texts; see segment.h. Start with a zeroed one.
+typedef struct SegmentStore {
+    Map variants;    // From an address in a file's text to the segments that start there.
+    U32Vec last_use; // By atom: the latest recording that has looked the name up.
+    uint32_t recording_count;
+    // These two are set for each compile.
+    Atom settings;     // Equal for compiles that preprocess alike, given the same macros.
+    size_t most_bytes; // Nothing is added once the pool has given out this much.
+} SegmentStore;
+
 // Start with `FileCache cache = {.arena = arena}`. Compiles that share a cache share their atom
-// table too, and take it that no file changes meanwhile.
+// table too.
 typedef struct FileCache {
     Arena *arena;
-    bool keeps_tokens; // Pays only if several compiles use the cache.
-    Map exact_paths;   // From a path's atom to its SourceFile.
-    Map loose_paths;   // Likewise, for paths in the wrong case.
-    Map runs;          // From an address in a file's text to the tokens that start there.
+    SegmentStore *segments; // May be NULL. It pays only if several compiles use the cache.
+    // Raise it when files may have changed. Each is then read again at its next use, since the
+    // times of a file cannot tell every change.
+    uint32_t generation;
+    Map exact_paths; // From a path's atom to a KeptText.
+    Map loose_paths; // Likewise, for paths in the wrong case.
+    Map given_texts; // Likewise, from a name and a size.
 } FileCache;
 
 typedef enum PathCase {
@@ -23,6 +36,8 @@ typedef enum PathCase {
 
 // Takes either slash. Returns NULL if there is no such file.
 const SourceFile *file_cache_read(Env *env, FileCache *cache, const char *path, PathCase path_case);
+// For a text from the host. Copies the name and the bytes, unless it has them already.
+const SourceFile *file_cache_keep(Env *env, FileCache *cache, const char *name, Bytes bytes);
 // Of a file that a cache has read.
 FileIdentity file_cache_identity(const Env *env, const SourceFile *file);
 

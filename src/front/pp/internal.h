@@ -91,6 +91,8 @@ typedef struct SavedMacro {
     uint32_t earlier; // The index plus one of the next saved macro of this name.
 } SavedMacro;
 
+typedef struct Recorder Recorder;
+
 struct Preprocessor {
     Env *env;
     Arena *arena;
@@ -110,6 +112,12 @@ struct Preprocessor {
     Map last_saved_macro;      // By atom: an index into `saved_macros`, plus one.
     uint32_t definition_count; // Changes whenever a name gets another meaning.
     uint32_t counter;
+
+    TokenVec *output;
+    uint32_t header_tokens; // How much of the output had been made when the last include ended.
+    uint32_t open_uses;     // Of macros whose names have been read, and not yet replaced.
+    Recorder *recorder;     // NULL unless the cache keeps segments.
+    bool is_recording;
 
     VEC(Frame) frames;
     VEC(Argument) arguments;
@@ -162,8 +170,23 @@ static inline SourceLoc pp_cursor_loc(const OpenFile *open)
     return open->start + (SourceLoc)(open->lexer.cursor - open->lexer.text);
 }
 
+// replay.c
+// Call it before each step in the open file. Returns true if it has made that step, and more.
+bool pp_replay_segment(Preprocessor *pp, OpenFile *open);
+
+// record.c
+void pp_start_recorder(Preprocessor *pp);
+// These three are for the time of `is_recording`.
+void pp_record_lookup(const Preprocessor *pp, Atom name);
+void pp_record_lookups(const Preprocessor *pp, const Token *first, const Token *end);
+void pp_record_definition(Preprocessor *pp, Atom name, uint32_t number);
+// For what depends on more than the text and the macros.
+void pp_drop_recording(Preprocessor *pp);
+
 static inline Macro *pp_find_macro(const Preprocessor *pp, Atom name)
 {
+    if (pp->is_recording)
+        pp_record_lookup(pp, name);
     return pp->macros.items[name < pp->macro_numbers.count ? pp->macro_numbers.items[name] : 0];
 }
 
@@ -231,6 +254,8 @@ bool pp_read_to_closing_bracket(Preprocessor *pp, const int8_t *steps, TokenVec 
 // Reads without expanding. Gives TOKEN_END at the floor.
 Token pp_read_token(Preprocessor *pp);
 bool pp_accept_token(Preprocessor *pp, TokenKind kind);
+void pp_reserve_output(Preprocessor *pp, TokenVec *out, size_t needed);
+uint64_t pp_work_limit(const Preprocessor *pp);
 void pp_count_work(Preprocessor *pp, uint32_t token_count, SourceLoc loc);
 
 // call.c
@@ -253,6 +278,8 @@ TokenVec *pp_read_expanded_line(Preprocessor *pp);
 // directive.c
 // The lexer is past the `#`. Any token that results is appended to `out`.
 void pp_obey_directive(Preprocessor *pp, TokenVec *out);
+// Whether the directive at the cursor changes no more than macros and conditionals.
+bool pp_is_at_plain_directive(const OpenFile *open);
 // Reads the name after #define or #undef, or reports what is wrong with it and returns false.
 bool pp_read_definable_name(Preprocessor *pp, OpenFile *open, Token *name);
 

@@ -1,7 +1,6 @@
 // Cuts text into tokens (lexer.c), or passes over it without making any (skip.c).
 //
-// A token's location is its offset in the text. Tokens therefore do not depend on which compile
-// reads the file, and can be kept for the next. The lexer reports nothing.
+// A token's location is its offset in the text. The lexer reports nothing.
 #ifndef REFRACT_FRONT_PP_LEXER_H
 #define REFRACT_FRONT_PP_LEXER_H
 

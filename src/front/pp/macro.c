@@ -25,6 +25,8 @@ void pp_cover_atoms(Preprocessor *pp)
 static void set_macro_number(Preprocessor *pp, Atom name, uint32_t number)
 {
     pp_cover_atoms(pp);
+    if (pp->is_recording)
+        pp_record_definition(pp, name, number);
     pp->macro_numbers.items[name] = number;
     pp->definition_count++;
 }

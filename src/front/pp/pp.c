@@ -51,9 +51,16 @@ TokenList pp_run(Preprocessor *pp, const SourceFile *file)
         end--;
     SourceLoc end_loc = pp_open_file(pp)->start + end;
 
-    TokenVec tokens = {0};
-    pp_expand_input(pp, &tokens);
-    return finish_list(pp, &tokens, end_loc);
+    if (pp->cache->segments && !pp->is_writing_text)
+        pp_start_recorder(pp);
+    TokenVec *tokens = ARENA_NEW(pp->arena, TokenVec);
+    pp_expand_input(pp, tokens);
+    return finish_list(pp, tokens, end_loc);
+}
+
+uint32_t pp_header_token_count(const Preprocessor *pp)
+{
+    return pp->header_tokens;
 }
 
 void pp_run_to_text(Preprocessor *pp, const SourceFile *file, Buffer *out)

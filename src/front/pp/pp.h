@@ -29,6 +29,9 @@ void pp_use_include_handler(Preprocessor *pp, IncludeHandler *handler, void *use
 // The tokens live as long as the compile.
 TokenList pp_run(Preprocessor *pp, const SourceFile *file);
 
+// About how many of those tokens come before the end of the main file's last include.
+uint32_t pp_header_token_count(const Preprocessor *pp);
+
 // Like pp_run, but writes source text that compiles to the same code (-P).
 void pp_run_to_text(Preprocessor *pp, const SourceFile *file, Buffer *out);
 

@@ -8,13 +8,6 @@ enum {
     BYTES_PER_INCLUDE = 256,
 };
 
-typedef struct CachedRun {
-    TokenSpan tokens;
-    const char *end;
-    LexerStop stop;
-    bool has_qualified_name;
-} CachedRun;
-
 Atom pp_file_identity(Preprocessor *pp, const SourceFile *file)
 {
     if (file->identity)
@@ -77,32 +70,10 @@ static void leave_file(Preprocessor *pp)
         if (!map_get(&pp->guards, identity))
             map_put(pp->arena, &pp->guards, identity, open->guard);
     }
+    if (pp->files.count == 1)
+        pp->header_tokens = pp->output->count;
     if (pp->files.count)
         source_set_warning_rules(pp->env, pp_cursor_loc(pp_open_file(pp)), pp->warning_rules);
-}
-
-static TokenSpan read_run(Preprocessor *pp, OpenFile *open)
-{
-    FileCache *cache = pp->cache;
-    Lexer *lexer = &open->lexer;
-    bool is_shared = cache->keeps_tokens && open->file->identity;
-    uint64_t key = (uint64_t)(uintptr_t)lexer->cursor * 2 + lexer->has_c_tokens;
-    CachedRun *run = is_shared ? map_get_pointer(&cache->runs, key) : NULL;
-    if (run) {
-        lexer->cursor = run->end;
-        lexer->has_qualified_name |= run->has_qualified_name;
-        open->stop = run->stop;
-        return run->tokens;
-    }
-
-    open->stop = lexer_read_run(lexer, &pp->run);
-    if (is_shared && !lexer->open_comment) {
-        run = arena_alloc(cache->arena, sizeof *run);
-        *run = (CachedRun){span_of(&pp->run), lexer->cursor, open->stop, lexer->has_qualified_name};
-        run->tokens.items = arena_copy(cache->arena, pp->run.items, pp->run.count * sizeof(Token));
-        map_put_pointer(cache->arena, &cache->runs, key, run);
-    }
-    return span_of(&pp->run);
 }
 
 static bool refill(Preprocessor *pp, bool stays_in_text)
@@ -111,6 +82,8 @@ static bool refill(Preprocessor *pp, bool stays_in_text)
         OpenFile *open = pp_open_file(pp);
         if (stays_in_text && open->stop != LEXER_AT_LINE_START)
             return false;
+        if (pp->recorder && pp_replay_segment(pp, open))
+            continue;
         bool is_top_level = pp->conditionals.count == open->first_conditional;
         TokenSpan tokens = {0};
         SourceLoc shift = 0;
@@ -123,7 +96,8 @@ static bool refill(Preprocessor *pp, bool stays_in_text)
             pp_obey_directive(pp, &pp->run);
             tokens = span_of(&pp->run);
         } else {
-            tokens = read_run(pp, open);
+            open->stop = lexer_read_run(&open->lexer, &pp->run);
+            tokens = span_of(&pp->run);
             shift = open->start;
             open->top_level_items += is_top_level && tokens.count;
         }

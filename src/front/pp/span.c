@@ -44,6 +44,7 @@ static SourceLoc end_of_token(Env *env, const SourceFile *file, SourceLoc loc)
 
 SourceSpan pp_span(Env *env, SourceRange range)
 {
+    range = (SourceRange){source_unnumbered(env, range.first), source_unnumbered(env, range.last)};
     SourcePlace start = source_place(env, range.first);
     if (!start.file)
         return (SourceSpan){start, start};
