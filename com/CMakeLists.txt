@@ -1,4 +1,4 @@
-# The blobs and reflection objects that d3dcompiler and dxcompiler share.
+# The contexts, blobs and reflection objects that d3dcompiler and dxcompiler share.
 file(GLOB com_sources CONFIGURE_DEPENDS *.c)
 if(WIN32)
     list(FILTER com_sources EXCLUDE REGEX "/posix\\.c$")

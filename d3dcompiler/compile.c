@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "arguments.h"
+#include "com/contexts.h"
 #include "includes.h"
 #include "source.h"
 
@@ -120,11 +121,11 @@ static HRESULT run(const Job *job, ID3DBlob **output, ID3DBlob **messages)
     }
     Arguments arguments = arguments_create(job->is_assembly ? "asm" : "hlsl", job->flags,
                                            job->effect_flags, job->defines);
-    refract_context *context = refract_context_create(NULL);
+    refract_context *context = contexts_take();
     HRESULT status = context && !arguments.is_out_of_memory
                          ? compile_in(context, job, &arguments, output, messages)
                          : E_OUTOFMEMORY;
-    refract_context_destroy(context);
+    contexts_give_back(context);
     arguments_destroy(&arguments);
     return status;
 }

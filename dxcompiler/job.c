@@ -9,44 +9,14 @@
 #include <xmmintrin.h>
 #endif
 
+#include "com/contexts.h"
 #include "dxcompiler/includes.h"
 
 enum {
-    KEPT_CONTEXTS = 64,
     DIGEST_OFFSET = 4,
     DIGEST_SIZE = 16,
     DEBUG_NAME_SIZE = 2 * DIGEST_SIZE + sizeof ".pdb",
 };
-
-// A context keeps the memory of its last compile for the next. These belong to the library, since
-// many callers make a compiler for each shader.
-static refract_context *_Atomic idle_contexts[KEPT_CONTEXTS];
-
-static refract_context *take_context(void)
-{
-    for (size_t i = 0; i < KEPT_CONTEXTS; i++) {
-        refract_context *context = atomic_exchange(&idle_contexts[i], NULL);
-        if (context)
-            return context;
-    }
-    return refract_context_create(NULL);
-}
-
-static void give_back_context(refract_context *context)
-{
-    for (size_t i = 0; i < KEPT_CONTEXTS; i++) {
-        refract_context *none = NULL;
-        if (atomic_compare_exchange_strong(&idle_contexts[i], &none, context))
-            return;
-    }
-    refract_context_destroy(context);
-}
-
-__attribute__((destructor)) static void destroy_contexts(void)
-{
-    for (size_t i = 0; i < KEPT_CONTEXTS; i++)
-        refract_context_destroy(atomic_exchange(&idle_contexts[i], NULL));
-}
 
 // The first that a compile has is its primary output.
 static const struct {
@@ -135,7 +105,7 @@ static refract_status compile_with_default_floats(refract_context *context,
 
 static HRESULT compile(const Job *job, refract_options *options, Result **result)
 {
-    refract_context *context = take_context();
+    refract_context *context = contexts_take();
     if (!context)
         return E_OUTOFMEMORY;
     Includes includes = {.handler = job->include_handler};
@@ -152,7 +122,7 @@ static HRESULT compile(const Job *job, refract_options *options, Result **result
     unknown_release(includes.last);
     HRESULT status = make_result(job, outcome, compiled, result);
     refract_result_destroy(compiled);
-    give_back_context(context);
+    contexts_give_back(context);
     return status;
 }
 

@@ -39,7 +39,7 @@ typedef struct refract_mix_file {
 } refract_mix_file;
 
 // `name` has its extension. Returns nonzero if it has filled the file's data and size. A file that
-// was found is not asked for again until refract_mix_forget.
+// was found is not asked for again in the same mix.
 typedef int (*refract_mix_loader)(void *user, const char *name, refract_include_file *file);
 
 typedef struct refract_mix_options {
@@ -95,8 +95,8 @@ typedef struct refract_mix_class {
 REFRACT_API refract_status refract_mix(refract_context *context, const refract_mix_options *options,
                                        refract_result **result);
 
-// Tells the context that the file of this name, without its extension, has changed, appeared or
-// gone. NULL stands for all files. Files in memory are compared, and need no telling.
+// With a NULL name, frees all that the context keeps of classes. A file that has changed, appeared
+// or gone needs no telling, so a name has no effect.
 REFRACT_API void refract_mix_forget(refract_context *context, const char *name);
 
 // The object of a stage such as "vertex" or "pixel", or NULL.

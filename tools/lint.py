@@ -44,7 +44,7 @@ def check_tidiness(build: Path, tally: Tally) -> None:
     # A file may be built twice. It is checked once, without the flags that only GCC knows.
     by_file = {entry["file"]: entry for entry in reversed(entries)}
     for entry in by_file.values():
-        entry["command"] = re.sub(r" -(flto|fno-fat-lto-objects|specs)\S*", "", entry["command"])
+        entry["command"] = re.sub(r" -(flto|fno-|fprofile|specs|Wno-missing-profile|Wno-coverage)\S*", "", entry["command"])
     folder = build / "tidy"
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(list(by_file.values())))

@@ -87,8 +87,7 @@ static bool forbids_files(const Batch *batch, size_t index)
 
 static void keep_waiting(Worker *worker, refract_status status, refract_result *result)
 {
-    for (const ArenaPage *page = result->arena.pages; page; page = page->next)
-        worker->waiting_bytes += page->size;
+    worker->waiting_bytes += arena_size(&result->arena);
     WaitingJob *job = &VEC_LAST(&worker->ledger.waiting);
     job->status = status;
     if (worker->waiting_bytes <= MAX_WAITING_BYTES)

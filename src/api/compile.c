@@ -38,13 +38,15 @@ void compile_init_context(refract_context *context, Allocator allocator, size_t 
 {
     pool_init(&context->pool, allocator);
     sharing_init(&context->shared, allocator, kept_bytes);
-    context->library = (Library){.arena = {.pool = &context->pool}};
+    if (BUILD_HAS(LANGUAGE_PART_SDSL))
+        library_init(&context->library, &context->pool);
 }
 
 void compile_finish_context(refract_context *context)
 {
     sharing_finish(&context->shared);
-    arena_release_all(&context->library.arena);
+    if (BUILD_HAS(LANGUAGE_PART_SDSL))
+        library_clear(&context->library);
     pool_finish(&context->pool);
 }
 

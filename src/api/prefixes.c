@@ -233,6 +233,7 @@ static AstUnit *parse_with_stops(Env *env, Prefixes *prefixes, const Way *way, T
 
     Checkpoint parse;
     start_parse(env, env->arena, way->checkpoint, &parse);
+    prefixes->spared_tokens += parse.position;
     hlsl_give_tokens(parse.unit, prefixes->numbered, tokens.count);
     diag_use_journal(env, parse.warnings);
     uint32_t places = source_place_count(env);

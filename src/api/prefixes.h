@@ -19,6 +19,7 @@ typedef struct Prefixes {
     WordMap branch_numbers; // From a branch, a position and the token there to where that leads.
     Token *numbered;        // The parser's tokens, to which the images point.
     uint32_t capacity;
+    uint64_t spared_tokens; // Tells the tests that they test something.
 
     PagePool parser_pool;
     Arena parser_arena;

@@ -21,11 +21,10 @@ static void drop_outputs_of_failure(Env *env, Compile *compile)
     compile->outputs[REFRACT_OUTPUT_DEPENDENCIES] = dependencies;
 }
 
-// The preprocessor's cache has asked the system already. The mixer knows its files only by path.
-static bool identify_source(Env *env, const Request *request, const SourceFile *file,
-                            FileIdentity *identity)
+// For a file from the disk, the cache has asked the system already.
+static bool identify_source(Env *env, const SourceFile *file, FileIdentity *identity)
 {
-    if (!file->identity || request->is_mix)
+    if (!file->identity)
         return system_identify_file(env, file->name, identity);
     *identity = file_cache_identity(env, file);
     return true;
@@ -57,7 +56,7 @@ static const char *find_clash(Env *env, const Compile *compile)
     for (uint32_t i = 0; claims.replaced.count && i < source_file_count(env); i++) {
         const SourceFile *file = source_file(env, i);
         FileIdentity identity;
-        bool is_on_disk = identify_source(env, request, file, &identity);
+        bool is_on_disk = identify_source(env, file, &identity);
         const Claim *output = is_on_disk ? claims_find_replacing(&claims, identity) : NULL;
         if (output)
             return claims_describe_clash(env->arena, output, &(Claim){file->name, false, 0});

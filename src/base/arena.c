@@ -113,3 +113,11 @@ void arena_release_all(Arena *arena)
 {
     arena_release(arena, (ArenaMark){0});
 }
+
+size_t arena_size(const Arena *arena)
+{
+    size_t size = 0;
+    for (const ArenaPage *page = arena->pages; page; page = page->next)
+        size += page->size;
+    return size;
+}

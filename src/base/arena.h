@@ -59,6 +59,9 @@ ArenaMark arena_mark(const Arena *arena);
 void arena_release(Arena *arena, ArenaMark mark);
 void arena_release_all(Arena *arena);
 
+// The bytes of all its pages.
+size_t arena_size(const Arena *arena);
+
 // Both return zeroed memory.
 #define ARENA_NEW(arena, Type) ((Type *)arena_alloc_zeroed(arena, 1, sizeof(Type)))
 #define ARENA_ARRAY(arena, Type, count) ((Type *)arena_alloc_zeroed(arena, count, sizeof(Type)))

@@ -128,6 +128,8 @@ SourceFile *source_file_adopt(Arena *arena, const char *name, char *data, size_t
 
     SourceFile *file = ARENA_NEW(arena, SourceFile);
     *file = (SourceFile){.name = name, .text = data, .size = (uint32_t)size};
+    file->lines = ARENA_NEW(arena, LineStarts);
+    file->lines->arena = arena;
     return file;
 }
 

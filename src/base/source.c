@@ -29,7 +29,6 @@ typedef struct MacroUse {
 struct SourceSet {
     VEC(const SourceFile *) files;
     Map file_numbers; // From a file's address to its index plus one.
-    Map line_starts;  // From a file's address to a U32Vec of offsets.
     VEC(Reading) readings;
     VEC(MacroUse) expansions;
     const char *numbered;
@@ -185,22 +184,21 @@ static Region find_region(const Reading *reading, SourceLoc loc)
     return count ? reading->regions.items[count - 1] : (Region){.file_name = reading->file->name};
 }
 
-static const U32Vec *line_starts_of(Env *env, const SourceFile *file)
+// They reach past the line that holds `offset`, if there is another.
+static const U32Vec *line_starts_of(const SourceFile *file, uint32_t offset)
 {
-    U32Vec *starts = map_get_pointer(&env->sources->line_starts, (uintptr_t)file);
-    if (starts)
-        return starts;
-    starts = ARENA_NEW(env->arena, U32Vec);
-    VEC_PUSH(env->arena, starts, 0);
+    LineStarts *lines = file->lines;
+    if (!lines->offsets.count)
+        VEC_PUSH(lines->arena, &lines->offsets, 0);
     const char *end = file->text + file->size;
-    for (const char *at = file->text; (at = scan_find(at, '\n', '\r', '\r', '\r')) < end;) {
-        bool ends_line = *at != 0;
-        at = scan_past_line_end(at);
-        if (ends_line)
-            VEC_PUSH(env->arena, starts, (uint32_t)(at - file->text));
+    while (VEC_LAST(&lines->offsets) <= offset && lines->searched < file->size) {
+        const char *at = scan_find(file->text + lines->searched, '\n', '\r', '\r', '\r');
+        uint32_t next = at < end ? (uint32_t)(scan_past_line_end(at) - file->text) : file->size;
+        if (at < end && *at)
+            VEC_PUSH(lines->arena, &lines->offsets, next);
+        lines->searched = next;
     }
-    map_put_pointer(env->arena, &env->sources->line_starts, (uintptr_t)file, starts);
-    return starts;
+    return &lines->offsets;
 }
 
 uint32_t source_place_count(const Env *env)
@@ -215,8 +213,8 @@ SourcePlace source_place(Env *env, SourceLoc loc)
     if (!reading)
         return (SourcePlace){0};
     const SourceFile *file = reading->file;
-    const U32Vec *starts = line_starts_of(env, file);
     uint32_t offset = loc - reading->start;
+    const U32Vec *starts = line_starts_of(file, offset);
     uint32_t line = COUNT_STARTED(starts, offset);
     uint32_t begin = starts->items[line - 1];
     uint32_t end = line < starts->count ? starts->items[line] : file->size;

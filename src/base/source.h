@@ -18,10 +18,18 @@ enum {
 
 typedef struct SourceSet SourceSet;
 
+// Where the lines of a file start, as far as anybody has asked.
+typedef struct LineStarts {
+    Arena *arena; // That of the file.
+    U32Vec offsets;
+    uint32_t searched;
+} LineStarts;
+
 // Immutable, so that compiles can share it.
 typedef struct SourceFile {
     const char *name;
     const char *text; // UTF-8 without a byte order mark.
+    LineStarts *lines;
     uint32_t size;
     Atom identity;    // Equal for all paths of one file. ATOM_NONE if the text is not from a file.
     bool is_built_in; // The compiler holds its text, so no build depends on it.

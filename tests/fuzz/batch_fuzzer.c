@@ -42,7 +42,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
         .callback = check_job,
     };
     size_t used = 0;
-    const refract_context_options memory = {sizeof memory, allocate, release, &used};
+    const refract_context_options memory = {sizeof memory, allocate, release, &used, 0};
     refract_context *context = refract_context_create(&memory);
     refract_result *result = NULL;
     refract_status status = refract_compile_batch(context, &options, &result);

@@ -290,7 +290,8 @@ static void release_counted(void *user, void *memory, size_t size)
 static bool compile_with_failure(const refract_options *options, size_t call, uint64_t expected)
 {
     FailingAllocator allocator = {.failing_call = call};
-    refract_context_options hooks = {sizeof hooks, allocate_or_fail, release_counted, &allocator};
+    refract_context_options hooks = {sizeof hooks, allocate_or_fail, release_counted, &allocator,
+                                     0};
     refract_context *context = refract_context_create(&hooks);
     if (!context)
         return true;

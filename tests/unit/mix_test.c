@@ -117,22 +117,20 @@ static void classes_have_their_attributes(void **state)
     refract_context_destroy(context);
 }
 
-static void a_class_is_kept_until_it_is_forgotten(void **state)
+static void a_changed_class_takes_effect_at_once(void **state)
 {
     (void)state;
     refract_context *context = refract_context_create(NULL);
     Host host = {.tint = tint};
     assert_int_equal(count_parameters(context, &host), 2);
     host.tint = plain_tint;
-    refract_mix_forget(context, "Tin");
-    assert_int_equal(count_parameters(context, &host), 2);
-    assert_int_equal(host.loads, 1);
-    refract_mix_forget(context, "Tint");
     assert_int_equal(count_parameters(context, &host), 0);
     host.tint = tint;
+    refract_mix_forget(context, "Tint");
+    assert_int_equal(count_parameters(context, &host), 2);
     refract_mix_forget(context, NULL);
     assert_int_equal(count_parameters(context, &host), 2);
-    assert_int_equal(host.loads, 3);
+    assert_int_equal(host.loads, 4);
     refract_context_destroy(context);
 }
 
@@ -196,7 +194,7 @@ static void a_context_outlives_a_failed_allocation(void **state)
     (void)state;
     for (int failing = 1, left = -1; left < 0; failing++) {
         left = failing;
-        refract_context_options options = {sizeof options, allocate, release, &left};
+        refract_context_options options = {sizeof options, allocate, release, &left, 0};
         refract_context *context = refract_context_create(&options);
         Host host = {.tint = tint};
         refract_result *result;
@@ -214,7 +212,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(parameters_have_keys_and_defaults),
         cmocka_unit_test(classes_have_their_attributes),
-        cmocka_unit_test(a_class_is_kept_until_it_is_forgotten),
+        cmocka_unit_test(a_changed_class_takes_effect_at_once),
         cmocka_unit_test(errors_repeat_and_files_in_memory_are_compared),
         cmocka_unit_test(missing_options_are_refused),
         cmocka_unit_test(a_context_outlives_a_failed_allocation),

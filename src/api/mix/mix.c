@@ -81,9 +81,7 @@ refract_status refract_mix(refract_context *context, const refract_mix_options *
 
 void refract_mix_forget(refract_context *context, const char *name)
 {
-    if (context && name)
-        library_forget(&context->library, name);
-    else if (context)
+    if (context && !name)
         library_clear(&context->library);
 }
 

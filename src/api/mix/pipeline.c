@@ -142,7 +142,7 @@ static void list_effect_parameters(Env *env, const Request *request, Sources *so
 void compile_run_mix(Env *env, Compile *compile)
 {
     Request *request = &compile->request;
-    library_begin_mix(env, compile->library);
+    library_begin_mix(env, compile->library, !compile->shared || !compile->shared->is_batch);
     Sources *sources = mix_sources_of(env, compile);
     if (request->lists_effect_parameters) {
         list_effect_parameters(env, request, sources);

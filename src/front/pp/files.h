@@ -11,6 +11,7 @@ typedef struct SegmentStore {
     Map variants;    // From an address in a file's text to the segments that start there.
     U32Vec last_use; // By atom: the latest recording that has looked the name up.
     uint32_t recording_count;
+    uint64_t spared_tokens; // Tells the tests that they test something.
     // These two are set for each compile.
     Atom settings;     // Equal for compiles that preprocess alike, given the same macros.
     size_t most_bytes; // Nothing is added once the pool has given out this much.

@@ -121,6 +121,7 @@ static void replay(Preprocessor *pp, OpenFile *open, const Segment *segment)
     replay_expansions(pp, segment, shifts);
     replay_definitions(pp, open, segment, shifts);
     replay_tokens(pp, segment->tokens, shifts);
+    pp->cache->segments->spared_tokens += segment->tokens.count;
     pp->expansion_work += segment->work;
     pp->has_qualified_name |= segment->has_qualified_name;
 

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "base/atom_table.h"
-#include "base/encoding.h"
 #include "base/system.h"
 #include "front/pp/pp.h"
 
@@ -23,17 +22,32 @@ typedef struct FolderIndex {
     U32Vec class_paths;
 } FolderIndex;
 
+void library_init(Library *library, PagePool *pool)
+{
+    *library = (Library){
+        .arena = {.pool = pool},
+        .files = {.arena = &library->arena},
+        .folder_arena = {.pool = pool},
+    };
+}
+
 void library_clear(Library *library)
 {
     arena_release_all(&library->arena);
-    *library = (Library){.arena = library->arena};
+    arena_release_all(&library->folder_arena);
+    library_init(library, library->arena.pool);
 }
 
-void library_begin_mix(Env *env, Library *library)
+void library_begin_mix(Env *env, Library *library, bool files_may_have_changed)
 {
-    if (library->kept_bytes > MAX_KEPT_BYTES ||
+    if (arena_size(&library->arena) > MAX_KEPT_BYTES ||
         (library->atoms && library->atoms->entries.count > MAX_KEPT_ATOMS))
         library_clear(library);
+    if (files_may_have_changed) {
+        library->files.generation++;
+        arena_release_all(&library->folder_arena);
+        library->folders = (Map){0};
+    }
     if (!library->atoms)
         library->atoms = atom_table_create(&library->arena);
     env->atoms = library->atoms;
@@ -82,13 +96,12 @@ static void index_folder(Env *env, Library *library, FolderIndex *index, const c
                 index_folder(env, library, index, path, depth + 1);
             continue;
         }
-        library->kept_bytes += strlen(path);
         Atom name = file_key(env, entry->name);
         Atom path_atom = atom_from_text(env, path);
         if (!map_get(&index->paths, name))
-            map_put(&library->arena, &index->paths, name, path_atom);
+            map_put(&library->folder_arena, &index->paths, name, path_atom);
         U32Vec *paths = is_effect ? &index->effect_paths : &index->class_paths;
-        VEC_PUSH(&library->arena, paths, path_atom);
+        VEC_PUSH(&library->folder_arena, paths, path_atom);
     }
 }
 
@@ -97,82 +110,32 @@ static const FolderIndex *folder_index(Env *env, Library *library, const char *f
     Atom key = atom_from_text(env, folder);
     FolderIndex *index = map_get_pointer(&library->folders, key);
     if (!index) {
-        index = ARENA_NEW(&library->arena, FolderIndex);
+        index = ARENA_NEW(&library->folder_arena, FolderIndex);
         index_folder(env, library, index, folder, 0);
-        map_put_pointer(&library->arena, &library->folders, key, index);
+        map_put_pointer(&library->folder_arena, &library->folders, key, index);
     }
     return index;
 }
 
-static const SourceFile *keep_file(Library *library, Map *files, Atom key, SourceFile *file)
-{
-    library->kept_bytes += file->size;
-    map_put(&library->arena, &library->file_numbers, (uintptr_t)file,
-            library->file_numbers.count + 1);
-    map_put_pointer(&library->arena, files, key, file);
-    return file;
-}
-
-// A forgotten file has no text.
-static SourceFile *kept_file(const Map *files, Atom key)
-{
-    SourceFile *file = map_get_pointer(files, key);
-    return file && file->text ? file : NULL;
-}
-
 static const SourceFile *read_from_disk(Env *env, Library *library, Atom path)
 {
-    SourceFile *file = kept_file(&library->disk_files, path);
-    if (file)
-        return file;
-    FileContents contents;
-    if (!system_read_file(env, &library->arena, atom_text(env, path), &contents))
-        diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read '%s'", atom_text(env, path));
-    file = source_file_adopt(&library->arena, atom_text(env, path), contents.data, contents.size);
-    file->identity = path;
-    const char *slash = strrchr(file->name, '/');
-    KeptFile kept = {slash ? slash + 1 : file->name, file};
-    VEC_PUSH(&library->arena, &library->read_files, kept);
-    return keep_file(library, &library->disk_files, path, file);
+    const char *text = atom_text(env, path);
+    const SourceFile *file = file_cache_read(env, &library->files, text, PATH_EXACT_CASE);
+    if (!file)
+        diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read '%s'", text);
+    return file;
 }
 
 static const SourceFile *read_given(Env *env, Library *library, const GivenFile *given)
 {
-    Atom name = atom_from_text(env, given->name);
-    const SourceFile *file = kept_file(&library->given_files, name);
-    ArenaMark mark = arena_mark(env->scratch);
-    const SourceFile *now =
-        source_file_from_bytes(env->scratch, given->name, given->text.data, given->text.size);
-    if (!file || file->size != now->size || memcmp(file->text, now->text, now->size) != 0)
-        file = keep_file(library, &library->given_files, name,
-                         source_file_from_bytes(&library->arena, now->name, now->text, now->size));
-    arena_release(env->scratch, mark);
-    return file;
+    return file_cache_keep(env, &library->files, given->name, given->text);
 }
 
 static const SourceFile *ask_host(Env *env, const Sources *sources, Atom name)
 {
-    Library *library = sources->library;
-    SourceFile *file = kept_file(&library->host_files, name);
-    Bytes text = {0};
-    if (file || !sources->load(sources->user, atom_text(env, name), &text))
-        return file;
-    file = source_file_from_bytes(&library->arena, atom_text(env, name), text.data, text.size);
-    KeptFile kept = {atom_text(env, name), file};
-    VEC_PUSH(&library->arena, &library->read_files, kept);
-    return keep_file(library, &library->host_files, name, file);
-}
-
-void library_forget(Library *library, const char *name)
-{
-    library->folders = (Map){0};
-    size_t length = strlen(name);
-    for (uint32_t i = 0; i < library->read_files.count; i++) {
-        const KeptFile *kept = &library->read_files.items[i];
-        const char *file_name = kept->name;
-        if (strncmp(file_name, name, length) == 0 && file_name[length] == '.')
-            kept->file->text = NULL;
-    }
+    GivenFile given = {.name = atom_text(env, name)};
+    bool is_found = sources->load(sources->user, given.name, &given.text);
+    return is_found ? read_given(env, sources->library, &given) : NULL;
 }
 
 static const SourceFile *search(Env *env, const Sources *sources, Atom name)
@@ -275,7 +238,6 @@ static TokenList keep_tokens(Env *env, Library *library, TokenList tokens)
     Token *kept = arena_copy(&library->arena, tokens.items, size);
     for (uint32_t i = 0; i <= tokens.count; i++)
         kept[i].loc = source_offset(env, kept[i].loc);
-    library->kept_bytes += size;
     return (TokenList){kept, tokens.count};
 }
 
@@ -307,11 +269,19 @@ static void make_outline(Env *env, const Sources *sources, Document *document,
     document->outline = outline;
 }
 
+static uint32_t number_file(Library *library, const SourceFile *file)
+{
+    Map *numbers = &library->file_numbers;
+    if (!map_get(numbers, (uintptr_t)file))
+        map_put(&library->arena, numbers, (uintptr_t)file, numbers->count + 1);
+    return map_get(numbers, (uintptr_t)file);
+}
+
 const Document *library_open(Env *env, Sources *sources, const SourceFile *file,
                              const MacroSet *macros)
 {
     Library *library = sources->library;
-    uint32_t number = map_get(&library->file_numbers, (uintptr_t)file);
+    uint32_t number = number_file(library, file);
     uint64_t key = map_pair_key(number, macros->identity);
     Document *document = map_get_pointer(&sources->documents_by_key, key);
     if (document)

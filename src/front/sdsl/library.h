@@ -2,25 +2,18 @@
 #ifndef REFRACT_FRONT_SDSL_LIBRARY_H
 #define REFRACT_FRONT_SDSL_LIBRARY_H
 
+#include "front/pp/files.h"
 #include "front/sdsl/outline.h"
 
-typedef struct KeptFile {
-    const char *name;
-    SourceFile *file;
-} KeptFile;
-
-// Start with `Library library = {.arena = {.pool = pool}}`. Its mixes share one table of atoms.
+// Its mixes share one table of atoms. It must not move.
 typedef struct Library {
     Arena arena;
     AtomTable *atoms;
-    Map folders;    // From a path's atom to a FolderIndex.
-    Map disk_files; // From a path's atom to a SourceFile.
-    Map host_files; // From a name's atom to the SourceFile that the host's loader gave.
-    Map given_files;
-    VEC(KeptFile) read_files; // Those of the disk and the loader.
-    Map outlines;             // From a file and a set of macros to an Outline.
-    Map file_numbers;         // From a SourceFile's address.
-    size_t kept_bytes;
+    FileCache files;
+    Map outlines;     // From a file and a set of macros to an Outline.
+    Map file_numbers; // From a SourceFile's address.
+    Arena folder_arena;
+    Map folders; // From a path's atom to a FolderIndex.
 } Library;
 
 typedef struct GivenFile {
@@ -55,11 +48,10 @@ typedef struct Document {
     SourceLoc base; // Add it to the location of a token.
 } Document;
 
-// Makes the task use the library's atoms. Call it before any atom is made.
-void library_begin_mix(Env *env, Library *library);
+void library_init(Library *library, PagePool *pool);
 void library_clear(Library *library);
-// The file of this class or effect is read again, and the folders are searched again.
-void library_forget(Library *library, const char *name);
+// Makes the task use the library's atoms. Call it before any atom is made.
+void library_begin_mix(Env *env, Library *library, bool files_may_have_changed);
 
 // `more` comes after those of `inherited`, which may be NULL.
 const MacroSet *library_macros(Env *env, const MacroSet *inherited, const TextVec *more);
