@@ -249,10 +249,15 @@ refract_status compile_call(refract_context *context, TaskFunction *function, Co
     return status;
 }
 
+SharedWork *compile_shared_work(refract_context *context)
+{
+    return context && context->shared.most_bytes ? &context->shared : NULL;
+}
+
 refract_status refract_compile(refract_context *context, const refract_options *options,
                                refract_result **result)
 {
-    Compile compile = {.shared = context && context->shared.most_bytes ? &context->shared : NULL};
+    Compile compile = {.shared = compile_shared_work(context)};
     compile_copy_options(&compile.given, sizeof compile.given, options);
     return compile_call(context, compile_run, &compile, result);
 }

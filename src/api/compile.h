@@ -61,6 +61,8 @@ typedef struct Compile {
 
 void compile_init_context(refract_context *context, Allocator allocator, size_t kept_bytes);
 void compile_finish_context(refract_context *context);
+// For `Compile.shared`. The context may be NULL.
+SharedWork *compile_shared_work(refract_context *context);
 // The task of refract_compile and refract_mix. `user` is the Compile.
 void compile_run(Env *env, void *user);
 

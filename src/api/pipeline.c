@@ -169,7 +169,7 @@ const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *be
 
 static AstUnit *parse_hlsl(Env *env, const Compile *compile, Preprocessor *pp, TokenList tokens)
 {
-    if (compile->files->segments)
+    if (compile->files->segments && !env->notes)
         return sharing_parse(env, compile->shared, tokens, pp_header_token_count(pp));
     AstUnit *unit = ast_unit_new(env);
     hlsl_parse(unit, tokens);

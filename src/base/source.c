@@ -113,13 +113,18 @@ uint32_t source_expansion_count(const Env *env)
     return env->sources->expansions.count;
 }
 
-SourceExpansion source_expansion_at(const Env *env, uint32_t index, uint32_t *size)
+const SourceExpansion *source_expansion_at(const Env *env, uint32_t index)
+{
+    const SourceSet *set = env->sources;
+    return index < set->expansions.count ? &set->expansions.items[index].first : NULL;
+}
+
+uint32_t source_expansion_size(const Env *env, uint32_t index)
 {
     const SourceSet *set = env->sources;
     const MacroUse *use = &set->expansions.items[index];
-    *size =
-        (index + 1 < set->expansions.count ? use[1].start : set->next_expansion_loc) - use->start;
-    return use->first;
+    return (index + 1 < set->expansions.count ? use[1].start : set->next_expansion_loc) -
+           use->start;
 }
 
 SourceLoc source_next_expansion_loc(const Env *env)
@@ -152,12 +157,6 @@ bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion)
     if (expansion->spelling != LOC_NONE)
         expansion->spelling += loc - found->start;
     return true;
-}
-
-const SourceExpansion *source_expansion_at(const Env *env, uint32_t index)
-{
-    const SourceSet *set = env->sources;
-    return index < set->expansions.count ? &set->expansions.items[index].first : NULL;
 }
 
 // Moves `loc` out of any macro expansions. Returns NULL if it is in no file.

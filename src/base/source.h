@@ -74,9 +74,6 @@ static inline bool source_is_in_expansion(SourceLoc loc)
 // Returns false if `loc` is not inside a macro expansion.
 bool source_expansion(const Env *env, SourceLoc loc, SourceExpansion *expansion);
 
-// The expansions in turn, each for the start of its macro's body. NULL after the last.
-const SourceExpansion *source_expansion_at(const Env *env, uint32_t index);
-
 // The distinct files that the compile has read, in order. The main file is the first.
 uint32_t source_file_count(const Env *env);
 const SourceFile *source_file(const Env *env, uint32_t index);
@@ -99,9 +96,10 @@ SourceLoc source_begin_reading(Env *env, const SourceFile *file, SourceLoc inclu
 // Gives `size` new locations to the macro body at `spelling`, and returns the first.
 SourceLoc source_begin_expansion(Env *env, const SourceExpansion *expansion, uint32_t size);
 
-// The expansions so far, in order. `*size` receives what source_begin_expansion was given.
+// The expansions in turn, as source_begin_expansion was given them. NULL after the last.
+const SourceExpansion *source_expansion_at(const Env *env, uint32_t index);
+uint32_t source_expansion_size(const Env *env, uint32_t index);
 uint32_t source_expansion_count(const Env *env);
-SourceExpansion source_expansion_at(const Env *env, uint32_t index, uint32_t *size);
 SourceLoc source_next_expansion_loc(const Env *env);
 
 // These two hold from `loc` to the end of that reading, and must come in source order.

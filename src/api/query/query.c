@@ -246,10 +246,12 @@ refract_status refract_query(refract_context *context, const refract_query_optio
     if (compile_copy_options(&q->given, sizeof q->given, options))
         compile_copy_options(&q->compile_options, sizeof q->compile_options, q->given.compile);
     q->call.given = q->compile_options;
-    q->library.arena.pool = context ? &context->pool : NULL;
+    q->call.shared = compile_shared_work(context);
+    if (BUILD_HAS(LANGUAGE_PART_SDSL) && context)
+        library_init(&q->library, &context->pool);
     refract_status status = compile_call(context, run_query, &q->call, result);
-    if (context)
-        arena_release_all(&q->library.arena);
+    if (BUILD_HAS(LANGUAGE_PART_SDSL) && context)
+        library_clear(&q->library);
     if (answer)
         *answer = q->answer && status != REFRACT_OUT_OF_MEMORY ? q->answer : &no_answer;
     return status;

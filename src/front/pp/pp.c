@@ -51,7 +51,7 @@ TokenList pp_run(Preprocessor *pp, const SourceFile *file)
         end--;
     SourceLoc end_loc = pp_open_file(pp)->start + end;
 
-    if (pp->cache->segments && !pp->is_writing_text)
+    if (pp->cache->segments && !pp->is_writing_text && !pp->env->notes)
         pp_start_recorder(pp);
     TokenVec *tokens = ARENA_NEW(pp->arena, TokenVec);
     pp_expand_input(pp, tokens);

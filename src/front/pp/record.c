@@ -199,8 +199,7 @@ static void keep_expansions(Preprocessor *pp, const OpenFile *open, Segment *seg
     uint32_t count = source_expansion_count(pp->env);
     VEC_RESERVE(arena, &segment->expansions, count - pp->recorder->first_expansion);
     for (uint32_t i = pp->recorder->first_expansion; i < count; i++) {
-        KeptExpansion kept;
-        kept.expansion = source_expansion_at(pp->env, i, &kept.size);
+        KeptExpansion kept = {*source_expansion_at(pp->env, i), source_expansion_size(pp->env, i)};
         if (kept.expansion.spelling < first || kept.expansion.spelling > pp_cursor_loc(open))
             kept.expansion.spelling = LOC_NONE;
         VEC_PUSH(arena, &segment->expansions, kept);

@@ -46,7 +46,7 @@ void query_run_sdsl(Query *q)
     compile->library = &q->library;
     compile->mix.load = q->given.load;
     compile->mix.load_user = q->given.load_user;
-    library_begin_mix(env, &q->library);
+    library_begin_mix(env, &q->library, true);
     q->sources = mix_sources_of(env, compile);
     // A class is known by the name of its file, without the folder.
     const char *name = options->source_name + strlen(options->source_name);
