@@ -84,7 +84,7 @@ Bytes compile_read_bytes(Env *env, const Compile *compile, const char *path);
 // Records the time since `*begin` for --time, and tells whether the compile goes on.
 bool compile_end_stage(Env *env, const char *name, uint64_t *begin);
 // The tokens of the input, or of another file of a program.
-TokenList compile_preprocess_file(Env *env, Compile *compile, FileCache *cache, const char *path);
+TokenList compile_preprocess_file(Env *env, Compile *compile, const char *path);
 // Returns false after an error.
 bool compile_optimize(IrModule *module, uint64_t *begin);
 // Returns NULL after an error.

@@ -86,20 +86,38 @@ static const SourceFile *read_source(Env *env, const Compile *compile)
     return file;
 }
 
-TokenList compile_preprocess_file(Env *env, Compile *compile, FileCache *cache, const char *path)
+static Preprocessor *create_preprocessor(Env *env, Compile *compile)
 {
-    const char *input = compile->request.input;
-    bool is_input = input && strcmp(path, input) == 0;
-    const SourceFile *file = is_input ? read_source(env, compile, cache)
-                             : compile->given.include
-                                 ? ask_host(env, compile, path, input ? input : path, false, 0)
-                                 : file_cache_read(env, cache, path, PATH_EXACT_CASE);
-    if (!file)
-        diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the input file '%s'", path);
+    if (!compile->files && compile->shared)
+        compile->files = sharing_file_cache(env, compile->shared, &compile->request);
+    if (!compile->files) {
+        compile->files = ARENA_NEW(env->arena, FileCache);
+        compile->files->arena = env->arena;
+    }
     Preprocessor *pp = pp_create(env, env->language->defines);
-    pp_use_file_cache(pp, cache);
+    pp_use_file_cache(pp, compile->files);
     if (compile->given.include)
         pp_use_include_handler(pp, ask_host, compile, host_takes_paths(compile));
+    return pp;
+}
+
+// A query needs notes of all that is read.
+static bool shares_front_end(const Env *env, const Compile *compile)
+{
+    return compile->files->segments && !env->notes;
+}
+
+TokenList compile_preprocess_file(Env *env, Compile *compile, const char *path)
+{
+    Preprocessor *pp = create_preprocessor(env, compile);
+    const char *input = compile->request.input;
+    bool is_input = input && strcmp(path, input) == 0;
+    const SourceFile *file = is_input ? read_source(env, compile)
+                             : compile->given.include
+                                 ? ask_host(env, compile, path, input ? input : path, false, 0)
+                                 : file_cache_read(env, compile->files, path, PATH_EXACT_CASE);
+    if (!file)
+        diag_fatal(env, LOC_NONE, DIAG_FILE, "cannot read the input file '%s'", path);
     return pp_run(pp, file);
 }
 
@@ -169,7 +187,7 @@ const ProgramLayout *compile_optimize_and_lay_out(IrModule *module, uint64_t *be
 
 static AstUnit *parse_hlsl(Env *env, const Compile *compile, Preprocessor *pp, TokenList tokens)
 {
-    if (compile->files->segments && !env->notes)
+    if (shares_front_end(env, compile))
         return sharing_parse(env, compile->shared, tokens, pp_header_token_count(pp));
     AstUnit *unit = ast_unit_new(env);
     hlsl_parse(unit, tokens);
@@ -256,17 +274,10 @@ static Bytes compile_or_reuse(Env *env, Compile *compile, Preprocessor *pp, Toke
 // Returns the object, if one is wanted.
 static Bytes compile_source(Env *env, Compile *compile)
 {
-    if (compile->shared)
-        compile->files = sharing_file_cache(env, compile->shared, &compile->request);
-    if (!compile->files) {
-        compile->files = ARENA_NEW(env->arena, FileCache);
-        compile->files->arena = env->arena;
-    }
     uint64_t begin = phase_begin(env);
-    Preprocessor *pp = pp_create(env, env->language->defines);
-    pp_use_file_cache(pp, compile->files);
-    if (compile->given.include)
-        pp_use_include_handler(pp, ask_host, compile, host_takes_paths(compile));
+    Preprocessor *pp = create_preprocessor(env, compile);
+    if (shares_front_end(env, compile))
+        pp_use_segments(pp);
     const SourceFile *file = read_source(env, compile);
 
     const Request *request = &compile->request;

@@ -134,8 +134,9 @@ static void add_outputs(ProgramBuild *build, refract_output_kind kind)
         take_up(build, shader);
         if (kind == REFRACT_OUTPUT_LISTING)
             bytes = compile_list(env, &shader->request, bytes);
-        VEC_PUSH(env->arena, &compile->stage_outputs,
-                 (refract_output){kind, paths.items[i], bytes.data, bytes.size, shader->made.stage});
+        VEC_PUSH(
+            env->arena, &compile->stage_outputs,
+            (refract_output){kind, paths.items[i], bytes.data, bytes.size, shader->made.stage});
     }
     build->current = NULL;
 }
@@ -181,11 +182,7 @@ static void make_outputs(ProgramBuild *build)
 void compile_run_program(Env *env, Compile *compile)
 {
     ProgramBuild *build = ARENA_NEW(env->arena, ProgramBuild);
-    FileCache *own_files = ARENA_NEW(env->arena, FileCache);
-    own_files->arena = env->arena;
-    *build = (ProgramBuild){.env = env,
-                            .compile = compile,
-                            .files = compile->shared ? &compile->shared->files : own_files};
+    *build = (ProgramBuild){.env = env, .compile = compile};
     compile->has_valid_arguments = false;
     program_list_shaders(build);
     if (diag_error_count(env))

@@ -25,7 +25,6 @@ struct ProgramBuild {
     uint32_t stage_count;
     const ProgramShader *current; // Whose options the task has.
     BindingPlan plan;
-    FileCache *files;
     VEC(ProgramParse *) parses;
 };
 

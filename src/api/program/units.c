@@ -58,15 +58,15 @@ static bool are_equal(TokenList a, TokenList b)
 static TokenList preprocess(ProgramBuild *build, const ProgramShader *shader)
 {
     uint64_t begin = phase_begin(build->env);
-    TokenList tokens =
-        compile_preprocess_file(build->env, build->compile, build->files, shader->request.input);
+    TokenList tokens = compile_preprocess_file(build->env, build->compile, shader->request.input);
     phase_end(build->env, "preprocess", begin);
     return tokens;
 }
 
 static void remember(ProgramBuild *build, ProgramParse parse)
 {
-    VEC_PUSH(build->env->arena, &build->parses, arena_copy(build->env->arena, &parse, sizeof parse));
+    VEC_PUSH(build->env->arena, &build->parses,
+             arena_copy(build->env->arena, &parse, sizeof parse));
 }
 
 static AstUnit *find_unit(ProgramBuild *build, const ProgramShader *shader)

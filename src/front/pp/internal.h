@@ -116,7 +116,7 @@ struct Preprocessor {
     TokenVec *output;
     uint32_t header_tokens; // How much of the output had been made when the last include ended.
     uint32_t open_uses;     // Of macros whose names have been read, and not yet replaced.
-    Recorder *recorder;     // NULL unless the cache keeps segments.
+    Recorder *recorder;     // NULL unless it uses segments.
     bool is_recording;
 
     VEC(Frame) frames;
@@ -175,7 +175,6 @@ static inline SourceLoc pp_cursor_loc(const OpenFile *open)
 bool pp_replay_segment(Preprocessor *pp, OpenFile *open);
 
 // record.c
-void pp_start_recorder(Preprocessor *pp);
 // These three are for the time of `is_recording`.
 void pp_record_lookup(const Preprocessor *pp, Atom name);
 void pp_record_lookups(const Preprocessor *pp, const Token *first, const Token *end);

@@ -51,8 +51,6 @@ TokenList pp_run(Preprocessor *pp, const SourceFile *file)
         end--;
     SourceLoc end_loc = pp_open_file(pp)->start + end;
 
-    if (pp->cache->segments && !pp->is_writing_text && !pp->env->notes)
-        pp_start_recorder(pp);
     TokenVec *tokens = ARENA_NEW(pp->arena, TokenVec);
     pp_expand_input(pp, tokens);
     return finish_list(pp, tokens, end_loc);
@@ -66,6 +64,7 @@ uint32_t pp_header_token_count(const Preprocessor *pp)
 void pp_run_to_text(Preprocessor *pp, const SourceFile *file, Buffer *out)
 {
     pp->is_writing_text = true;
+    pp->recorder = NULL;
     pp_print(pp, pp_run(pp, file), out);
 }
 

@@ -16,6 +16,9 @@ Preprocessor *pp_create(Env *env, TextVec definitions);
 // Without this, the preprocessor reads files into a cache of its own.
 void pp_use_file_cache(Preprocessor *pp, FileCache *cache);
 
+// Replays and adds to the segments of that cache. Messages must not be muted during the run.
+void pp_use_segments(Preprocessor *pp);
+
 // Returns NULL if there is no such file. Files count as the same if their names and texts are.
 // `depth` is 0 for a directive in the main file.
 typedef const SourceFile *IncludeHandler(Env *env, void *user, const char *name,

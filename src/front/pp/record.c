@@ -25,7 +25,7 @@ struct Recorder {
     VEC(Lookup) definitions;
 };
 
-void pp_start_recorder(Preprocessor *pp)
+void pp_use_segments(Preprocessor *pp)
 {
     pp->recorder = ARENA_NEW(pp->arena, Recorder);
 }
