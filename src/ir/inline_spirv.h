@@ -38,6 +38,7 @@ typedef struct IrSpirvNeeds {
 typedef enum IrSpirvPassing {
     IR_SPIRV_AS_LITERAL,    // The bits of a scalar, which must be constant once it is optimised.
     IR_SPIRV_AS_DESCRIPTOR, // A pointer to the descriptor behind a handle.
+    IR_SPIRV_AS_SAMPLER,    // With the texture before it, one sampled image.
 } IrSpirvPassing;
 
 // Equal forms give one type. `size` is zero if the type cannot be in a buffer.

@@ -72,6 +72,7 @@ typedef enum IrResourceRole {
     IR_ROLE_UNIFORM_PARAMETERS, // $Params
     IR_ROLE_PUSH_CONSTANTS,
     IR_ROLE_SHADER_RECORD,
+    IR_ROLE_GROUP_BLOCK,   // Group-shared memory with a layout. All such blocks overlap.
     IR_ROLE_RESOURCE_HEAP, // An unbounded array: the heap, seen as one type.
     IR_ROLE_SAMPLER_HEAP,
     IR_ROLE_COMPANION_TEXTURE, // The texture that tex2D implies behind `sampler`.
@@ -145,7 +146,7 @@ typedef struct IrGlobal {
     IrVarying varying;
     IrBindingRequest binding;
     IrAnnotations annotations;
-    uint32_t storage_class; // For IR_SPACE_SPIRV.
+    uint32_t storage_class; // For IR_SPACE_SPIRV, or for a texture.
     const IrSpirvForm *spirv_decorations;
 } IrGlobal;
 
@@ -172,7 +173,7 @@ static inline bool ir_is_heap(const IrGlobal *global)
 static inline bool ir_takes_slot(const IrGlobal *resource)
 {
     IrResourceRole role = resource->binding.role;
-    return role != IR_ROLE_PUSH_CONSTANTS && role != IR_ROLE_SHADER_RECORD;
+    return role != IR_ROLE_PUSH_CONSTANTS && role != IR_ROLE_SHADER_RECORD && role != IR_ROLE_GROUP_BLOCK;
 }
 
 // HLSL has no word for it, and asks by making the position precise.

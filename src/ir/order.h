@@ -16,6 +16,12 @@ typedef enum IrReach {
     IR_REACH_COUNT
 } IrReach;
 
+// Added to a barrier's waiting, for one half of it. Only SPIR-V gets these.
+enum {
+    IR_BARRIER_ARRIVES = 1 << 4,
+    IR_BARRIER_WAITS = 1 << 5,
+};
+
 enum {
     IR_ORDER_ACQUIRE = 1 << 1,
     IR_ORDER_RELEASE = 1 << 2,

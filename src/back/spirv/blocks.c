@@ -188,6 +188,14 @@ SpvId spirv_block_type(SpirvEmitter *e, IrRef ref, SpirvView view, SpvStorageCla
     spirv_decorate(&e->out, id, is_old_storage ? SpvDecorationBufferBlock : SpvDecorationBlock);
     spirv_name(&e->out, id, block_name(e, global, view));
 
+    if (storage == SpvStorageClassWorkgroup) {
+        spirv_require(&e->out, SpvCapabilityWorkgroupMemoryExplicitLayoutKHR);
+        if (spirv_holds_size(e, type->element, 16))
+            spirv_require(&e->out, SpvCapabilityWorkgroupMemoryExplicitLayout16BitAccessKHR);
+        if (spirv_holds_size(e, type->element, 8))
+            spirv_require(&e->out, SpvCapabilityWorkgroupMemoryExplicitLayout8BitAccessKHR);
+        return id;
+    }
     if (view == VIEW_HALF_WORDS || (view == VIEW_TYPED && spirv_holds_size(e, type->element, 16)))
         spirv_require(&e->out, storage == SpvStorageClassPushConstant
                                    ? SpvCapabilityStoragePushConstant16

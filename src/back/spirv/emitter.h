@@ -221,7 +221,7 @@ IrRef spirv_scope(SpirvEmitter *e, IrReach reach);
 SpirvSharing spirv_sharing_of(const SpirvEmitter *e, IrRef pointer_or_handle);
 // Stores the value, or without one loads a `type`.
 IrRef spirv_access(SpirvEmitter *e, IrType type, IrRef pointer, IrRef value, SpirvSharing sharing);
-void spirv_barrier(SpirvEmitter *e, IrReach waiting, IrOrder order);
+void spirv_barrier(SpirvEmitter *e, uint32_t waiting, IrOrder order);
 
 // resources.c
 
@@ -263,6 +263,8 @@ bool spirv_is_device_pointer(const SpirvEmitter *e, IrType type);
 void spirv_inline_decorations(SpirvEmitter *e, SpvId id, const IrSpirvForm *list);
 void spirv_inline_member_decorations(SpirvEmitter *e, SpvId id, uint32_t member,
                                      const IrSpirvForm *list);
+// Whether a stage of ray tracing is written for SPV_NV_ray_tracing, as the source asks.
+bool spirv_has_older_rays(const SpirvEmitter *e);
 bool spirv_has_inline_mode(const SpirvEmitter *e, uint32_t mode);
 void spirv_inline_modes(SpirvEmitter *e);
 void spirv_require_as_asked(SpirvEmitter *e);
@@ -289,6 +291,7 @@ IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst);
 const Layout *spirv_layout_behind(SpirvEmitter *e, IrRef pointer, LayoutRule *rule);
 
 // textures.c
+IrRef spirv_sampled_image(SpirvEmitter *e, IrRef texture, IrRef sampler);
 IrRef spirv_texture(SpirvEmitter *e, const IrInst *inst);
 
 // waves.c

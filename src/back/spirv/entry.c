@@ -165,7 +165,8 @@ static void set_group_modes(SpirvEmitter *e)
                      "VK_EXT_subgroup_size_control");
     specialize_group_size(e);
     if (!spirv_has_inline_mode(e, SpvExecutionModeLocalSize) &&
-        !spirv_has_inline_mode(e, SpvExecutionModeLocalSizeId))
+        !spirv_has_inline_mode(e, SpvExecutionModeLocalSizeId) &&
+        !spirv_has_inline_mode(e, SPV_EXECUTION_MODE_TILE_SHADING_RATE))
         spirv_write(&e->out, SECTION_EXECUTION_MODES, SpvOpExecutionMode,
                     WORDS(e->function_id, SpvExecutionModeLocalSize, size[0], size[1], size[2]));
     if (e->quads == QUADS_SQUARE) {
@@ -268,7 +269,8 @@ void spirv_write_entry_point(SpirvEmitter *e)
     e->interface.count = 0;
     e->push_constants = IR_NONE;
     e->is_ordered = e->entry->stage == STAGE_PIXEL && target_uses_ordered_views(e->layout);
-    spirv_require(&e->out, stages[e->entry->stage].capability);
+    if (!spirv_has_older_rays(e))
+        spirv_require(&e->out, stages[e->entry->stage].capability);
     spirv_require_as_asked(e);
 
     spirv_declare_varyings(e);

@@ -11,8 +11,8 @@ typedef struct CapabilityInfo {
     uint16_t capability;
     uint8_t least_minor;
     uint8_t core_minor;
-    char name[42];
-    char extension[38];
+    char name[44];
+    char extension[42];
     char feature[46];
 } CapabilityInfo;
 

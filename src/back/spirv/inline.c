@@ -198,6 +198,16 @@ void spirv_inline_modes(SpirvEmitter *e)
     }
 }
 
+bool spirv_has_older_rays(const SpirvEmitter *e)
+{
+    const U32Vec *asked = &e->module->spirv_needs.capabilities;
+    for (uint32_t i = 0; i < asked->count; i++) {
+        if (asked->items[i] == SpvCapabilityRayTracingNV)
+            return e->entry->stage >= STAGE_RAY_GENERATION;
+    }
+    return false;
+}
+
 void spirv_require_as_asked(SpirvEmitter *e)
 {
     const IrSpirvNeeds *needs = &e->module->spirv_needs;
@@ -301,6 +311,14 @@ static void push_operand(SpirvEmitter *e, U32Vec *words, IrRef operand)
     VEC_PUSH(e->arena, words, id);
 }
 
+static IrRef wrapped_sampler(const SpirvEmitter *e, IrRef operand)
+{
+    const IrInst *inst = ir_inst(e->fn, operand);
+    return inst->op == OP_SPIRV_OPERAND && inst->args[1] == ir_literal(IR_SPIRV_AS_SAMPLER)
+               ? inst->args[0]
+               : IR_NONE;
+}
+
 static IrRef write_with_result(SpirvEmitter *e, SpvOp op, SpvId type, U32Vec *words)
 {
     words->items[0] = type;
@@ -336,8 +354,15 @@ IrRef spirv_inline_instruction(SpirvEmitter *e, const IrInst *inst)
         SpvId matrix = spirv_type(e, spirv_type_of(e, operands[--count]));
         VEC_PUSH(e->arena, &words, matrix);
     }
-    for (uint32_t i = 0; i < count; i++)
-        push_operand(e, &words, operands[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        IrRef sampler = i + 1 < count ? wrapped_sampler(e, operands[i + 1]) : IR_NONE;
+        if (!sampler) {
+            push_operand(e, &words, operands[i]);
+            continue;
+        }
+        SpvId pair = spirv_id(e, spirv_sampled_image(e, operands[i++], sampler));
+        VEC_PUSH(e->arena, &words, pair);
+    }
 
     Transfer transfer = {.stores = op == SpvOpStore && !has_result && count > 1};
     const Layout *layout = NULL;

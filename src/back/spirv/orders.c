@@ -35,7 +35,7 @@ SpirvSharing spirv_sharing_of(const SpirvEmitter *e, IrRef pointer_or_handle)
     if (!ref)
         return (SpirvSharing){0};
     const IrGlobal *global = ir_global(e->module, ref);
-    if (global->space == IR_SPACE_SHARED)
+    if (global->space == IR_SPACE_SHARED || global->binding.role == IR_ROLE_GROUP_BLOCK)
         return (SpirvSharing){.is_coherent = true, .reach = IR_REACH_GROUP};
     const IrResourceType *resource = layout_resource_of(e->module, global);
     return (SpirvSharing){
@@ -67,12 +67,19 @@ IrRef spirv_access(SpirvEmitter *e, IrType type, IrRef pointer, IrRef value, Spi
     return IR_NONE;
 }
 
-void spirv_barrier(SpirvEmitter *e, IrReach waiting, IrOrder order)
+void spirv_barrier(SpirvEmitter *e, uint32_t waiting, IrOrder order)
 {
-    IrRef operands[3] = {waiting ? spirv_scope(e, waiting) : IR_NONE};
+    uint32_t half = waiting & (IR_BARRIER_ARRIVES | IR_BARRIER_WAITS);
+    IrRef operands[3] = {waiting ? spirv_scope(e, (IrReach)(waiting - half)) : IR_NONE};
     operands[1] = spirv_scope(e, order.reach);
     operands[2] = spirv_u32(e, order.flags);
-    if (waiting)
+    if (half) {
+        spirv_require(&e->out, SpvCapabilitySplitBarrierINTEL);
+        spirv_do(e,
+                 half == IR_BARRIER_WAITS ? SpvOpControlBarrierWaitINTEL
+                                          : SpvOpControlBarrierArriveINTEL,
+                 operands, 3);
+    } else if (waiting)
         spirv_do(e, SpvOpControlBarrier, operands, 3);
     else if (order.flags)
         spirv_do(e, SpvOpMemoryBarrier, operands + 1, 2);

@@ -40,8 +40,10 @@ bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture, IrRef sample
 static SpvStorageClass storage_of(const SpirvEmitter *e, IrRef global)
 {
     const IrResourceType *type = layout_resource_at(e->module, global);
-    if (!ir_is_buffer(type))
-        return SpvStorageClassUniformConstant;
+    if (!ir_is_buffer(type)) // UniformConstant, which is zero, unless the source chooses.
+        return (SpvStorageClass)ir_global(e->module, global)->storage_class;
+    if (ir_global(e->module, global)->binding.role == IR_ROLE_GROUP_BLOCK)
+        return SpvStorageClassWorkgroup;
     if (type->kind != IR_RESOURCE_CONSTANT_BUFFER)
         return e->out.version >= SPIRV_VERSION(1, 3) ? SpvStorageClassStorageBuffer
                                                      : SpvStorageClassUniform;
@@ -142,7 +144,7 @@ static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32
     uint32_t access = global->binding.access;
     for (access &= is_formal ? ~(uint32_t)IR_ACCESS_VOLATILE : access; access;)
         spirv_decorate(w, id, spirv_take_access(&access));
-    if ((type->flags & IR_RESOURCE_WRITABLE) && e->env->options->resources_may_alias)
+    if (global->binding.role == IR_ROLE_GROUP_BLOCK || ((type->flags & IR_RESOURCE_WRITABLE) && e->env->options->resources_may_alias))
         spirv_decorate(w, id, SpvDecorationAliased);
     else if (type->flags & IR_RESOURCE_WRITABLE)
         decorate_aliases(e, ref, view, element, id);
@@ -275,6 +277,13 @@ IrRef spirv_descriptor_pointer(SpirvEmitter *e, IrRef handle)
     SpvId type = spirv_pointer_type(e, variable->storage, variable->type);
     IrRef pointer =
         spirv_op_of(e, SpvOpAccessChain, type, WORDS(ir_literal(variable->id), descriptor.index));
+    // The part that a descriptor plays in image processing is read from its own pointer.
+    const IrGlobal *global = ir_global(e->module, ir_inst(e->fn, handle)->args[0]);
+    for (const IrSpirvForm *form = global->spirv_decorations; form; form = form->next) {
+        if (form->code == SPV_DECORATION_WEIGHTS || form->code == SPV_DECORATION_MATCHED_TEXTURE ||
+            form->code == SPV_DECORATION_MATCHED_SAMPLER)
+            spirv_decorate(&e->out, spirv_id(e, pointer), (SpvDecoration)form->code);
+    }
     return spirv_derived_from(e, pointer, handle);
 }
 

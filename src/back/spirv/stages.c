@@ -13,8 +13,12 @@ static IrRef evaluate(SpirvEmitter *e, const IrInst *inst)
     IrRef where = inst->args[2];
     if (!ir_is_float(inst->type))
         return spirv_op(e, SpvOpLoad, inst->type, &input, 1); // It is the same everywhere.
+    // GLSL has this only by AMD's extension.
+    bool is_half = ir_bit_size(inst->type) == 16 && e->module->meaning.links_by_name;
+    if (is_half)
+        spirv_require_extension(&e->out, "SPV_AMD_gpu_shader_half_float", "a 16-bit interpolation");
     if (interface_find(e->varyings, ir_pointer_root(e->fn, input))->builtin ||
-        ir_bit_size(inst->type) != 32)
+        (ir_bit_size(inst->type) != 32 && !is_half))
         diag_fatal(e->env, e->out.loc, DIAG_UNSUPPORTED,
                    "Vulkan can evaluate only a 32-bit input that is no system value");
     spirv_require(&e->out, SpvCapabilityInterpolationFunction);
@@ -123,6 +127,27 @@ static void require_ray_flags(SpirvEmitter *e, IrRef flags)
         spirv_require(&e->out, SpvCapabilityRayTracingOpacityMicromapEXT);
 }
 
+// SPV_NV_ray_tracing names a payload by its location, and its instructions end no block.
+static bool write_older_ray_op(SpirvEmitter *e, const IrInst *inst)
+{
+    if (inst->op == OP_IGNORE_HIT || inst->op == OP_ACCEPT_HIT) {
+        spirv_do(e, inst->op == OP_IGNORE_HIT ? SpvOpIgnoreIntersectionNV : SpvOpTerminateRayNV,
+                 NULL, 0);
+        spirv_do(e, SpvOpReturn, NULL, 0);
+        return true;
+    }
+    if (inst->op != OP_TRACE_RAY && inst->op != OP_CALL_SHADER)
+        return false;
+    IrRef *operands = arena_copy(e->arena, inst->args, inst->count * sizeof(IrRef));
+    IrRef *payload = &operands[inst->count - 1];
+    uint32_t location = ir_ref_index(*payload);
+    spirv_decorate_with(&e->out, spirv_id(e, *payload), SpvDecorationLocation, location);
+    *payload = spirv_u32(e, location);
+    spirv_do(e, inst->op == OP_TRACE_RAY ? SpvOpTraceNV : SpvOpExecuteCallableNV, operands,
+             inst->count);
+    return true;
+}
+
 static IrRef write_same_instruction(SpirvEmitter *e, const IrInst *inst)
 {
     SpvOp op = (SpvOp)same_instructions[inst->op];
@@ -133,6 +158,8 @@ static IrRef write_same_instruction(SpirvEmitter *e, const IrInst *inst)
                    ir_op_info[inst->op].text);
     if (inst->op == OP_TRACE_RAY || inst->op == OP_QUERY_BEGIN)
         require_ray_flags(e, inst->args[inst->op == OP_TRACE_RAY ? 1 : 2]);
+    if (spirv_has_older_rays(e) && write_older_ray_op(e, inst))
+        return IR_NONE;
     uint32_t count = inst->count;
     if (count > 0 && inst->args[count - 1] == IR_NONE)
         count--;
@@ -152,7 +179,7 @@ IrRef spirv_stage_op(SpirvEmitter *e, const IrInst *inst)
     case OP_BARRIER:
         return spirv_memory(e, inst);
     case OP_ORDERED_BARRIER:
-        spirv_barrier(e, (IrReach)ir_ref_index(inst->args[0]), ir_order_of(inst));
+        spirv_barrier(e, ir_ref_index(inst->args[0]), ir_order_of(inst));
         return IR_NONE;
     case OP_PRINT:
         return spirv_print(e, inst);

@@ -91,6 +91,12 @@ static IrRef sampled_image(SpirvEmitter *e, const Access *access)
     return *pair;
 }
 
+IrRef spirv_sampled_image(SpirvEmitter *e, IrRef texture, IrRef sampler)
+{
+    IrRef slots[IR_SLOT_COUNT] = {[IR_SLOT_TEXTURE] = texture, [IR_SLOT_SAMPLER] = sampler};
+    return sampled_image(e, &(Access){.slots = slots, .global = ir_root_global(e->fn, texture)});
+}
+
 static void add_offset(SpirvEmitter *e, Access *access, bool may_vary)
 {
     IrRef offset = access->slots[IR_SLOT_OFFSET];

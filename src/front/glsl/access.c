@@ -40,7 +40,8 @@ AstExpr *glsl_non_uniform(Parser *p, AstExpr *expr)
         return expr;
     }
     bool is_index = glsl_is_number(expr->type) && expr->type->kind != AST_TYPE_MATRIX;
-    if (!(is_index || glsl_opaque(expr->type)) || (expr->flags & EXPR_IS_CONSTANT))
+    if (!(is_index || glsl_opaque(expr->type)) || (expr->flags & EXPR_IS_CONSTANT) ||
+        is_structure_at_address(expr))
         return expr;
     return glsl_own_builtin(p, GLSL_non_uniform, expr->loc, expr->type, &expr, 1);
 }
@@ -177,6 +178,9 @@ static bool check_constant_index(Parser *p, const AstExpr *base, const AstExpr *
 static void check_varying_index(Parser *p, const AstExpr *base, const AstExpr *index)
 {
     Variable *variable = named_variable(base);
+    const AstSpirvType *spirv = ast_type_innermost(base->type)->spirv;
+    if (spirv && spirv->opcode == OPCODE_TYPE_TENSOR)
+        glsl_prepend_needs(p->env, &p->shader.modes, OF_CAPABILITY, CAPABILITY_INDEXED_TENSORS);
     if (base->type->has_objects && p->is_es)
         glsl_need(p, FEATURE_GPU_SHADER5, index->loc, "a run-time index of resources");
     if (!ast_type_is_unsized(base->type) || is_buffer_tail(base) || !variable ||
@@ -184,7 +188,7 @@ static void check_varying_index(Parser *p, const AstExpr *base, const AstExpr *i
         return;
     if (variable->builtin && variable->builtin->value == IR_SV_TARGET)
         variable->used_length = MAX_DRAW_BUFFERS;
-    else if (base->type->has_objects && has_feature(p, FEATURE_NONUNIFORM))
+    else if (holds_resources(base->type) && has_feature(p, FEATURE_NONUNIFORM))
         variable->used_length = UINT32_MAX;
     else
         ast_error(p->env, index, DIAG_NOT_CONSTANT,
@@ -321,7 +325,7 @@ static const char *find_obstacle(const Parser *p, const AstExpr *place)
 void glsl_write(Parser *p, AstExpr *place)
 {
     const char *obstacle = find_obstacle(p, place);
-    if (!obstacle && (place->type->has_objects || place->kind == EXPR_CONTENTS))
+    if (!obstacle && (holds_resources(place->type) || place->kind == EXPR_CONTENTS))
         obstacle = "it is a resource";
     if (specialized_length_of(place))
         obstacle = "it has no fixed size";
@@ -347,4 +351,11 @@ AstExpr *glsl_reference_argument(Parser *p, AstExpr *place)
     node->operand = place;
     place->flags |= EXPR_IS_PLACE;
     return node;
+}
+
+AstExpr *glsl_pointer_argument(Parser *p, AstExpr *place)
+{
+    if (!find_obstacle(p, place))
+        place->flags |= EXPR_IS_ASSIGNABLE;
+    return glsl_reference_argument(p, place);
 }

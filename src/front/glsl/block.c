@@ -1,7 +1,7 @@
 // Interface blocks: uniform, buffer, in and out, buffer references, and gl_PerVertex again.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 #include "front/irgen/constant.h"
 
 enum {
@@ -13,6 +13,7 @@ typedef struct Block {
     uint64_t storage;
     Token name;
     AstType *type;
+    bool is_in_group; // A shared block, which is treated as a buffer.
 } Block;
 
 static Variable *member_at(const AstType *block, uint32_t index)
@@ -67,7 +68,7 @@ static void settle_member(Parser *p, const Block *block, Variable *member, bool 
         glsl_decorations(p, member)->alignment = own->values[SLOT_ALIGN];
     if (is_buffer && (own->words & MEMORY_WORDS))
         glsl_decorations(p, member)->access = glsl_promised_access(own->words);
-    if (ast_type_is_unsized(member->ast.type) && !(is_buffer && is_last))
+    if (ast_type_is_unsized(member->ast.type) && !(is_buffer && is_last && !block->is_in_group))
         glsl_size_implicitly(p, member);
 }
 
@@ -137,8 +138,9 @@ static void complete_buffer(Parser *p, const Block *block)
     p->has_push_constants |= is_pushed;
 
     const Qualifiers *defaults = is_buffer ? &p->buffer_defaults : &p->uniform_defaults;
-    glsl_inherit_layout(qualifiers, defaults, SLOT_ROW_MAJOR);
-    if (!is_pushed)
+    if (!block->is_in_group)
+        glsl_inherit_layout(qualifiers, defaults, SLOT_ROW_MAJOR);
+    if (!is_pushed && !block->is_in_group)
         glsl_inherit_layout(qualifiers, defaults, SLOT_PACKING);
     AstStruct *record = block->type->record;
     record->packing = (uint8_t)qualifiers->values[SLOT_PACKING];
@@ -200,6 +202,9 @@ static void parse_instance(Parser *p, const Block *block)
     const AstType *type = glsl_parse_dimensions(p, instance_type(p, block));
     Variable *instance = glsl_new_variable(p, name, type, AST_STORAGE_STATIC, block->qualifiers);
     instance->is_block = true;
+    instance->is_in_group = block->is_in_group;
+    if (block->is_in_group && type->kind == AST_TYPE_ARRAY)
+        diag_error(p->env, name.loc, DIAG_UNSUPPORTED, "an array of shared blocks is not supported");
     if (length)
         glsl_decorations(p, instance)->length = length;
     if (!instance->is_poisoned)
@@ -235,7 +240,6 @@ static void inherit_from_block(Parser *p, const Block *block, Variable *member)
     glsl_add_words(p, member, block->qualifiers->words & (WORD(PRECISE) | WORD(INVARIANT)));
     Qualifiers *own = (Qualifiers *)member->qualifiers;
     own->loc = own->loc ? own->loc : block->qualifiers->loc;
-    glsl_inherit_layout(own, block->qualifiers, SLOT_FEEDBACK);
     glsl_inherit_layout(own, block->qualifiers, SLOT_STREAM);
     if (block->storage == WORD(OUT))
         glsl_inherit_layout(own, &p->shader.stage_output, SLOT_STREAM);
@@ -256,6 +260,8 @@ static void redeclare_builtin_block(Parser *p, const Block *block)
     }
     glsl_allow(p, block->qualifiers, block->storage | VALUE_WORDS | VARYING_WORDS,
                block->storage == WORD(OUT) ? ON_OUTPUT : 0, "a built-in block");
+    if (p->shader.has_feedback && block->storage == WORD(OUT))
+        glsl_place_feedback_members(p, block->qualifiers, block->type->record);
     for (uint32_t i = 0; i < block->type->record->fields.count; i++) {
         Variable *member = member_at(block->type, i);
         inherit_from_block(p, block, member);
@@ -298,6 +304,25 @@ static AstType *referent_to_define(Parser *p, Token name)
     return glsl_new_struct(p, name.atom, name.loc, STRUCT_BLOCK);
 }
 
+// Shared blocks overlap, so they need a layout. Where the target has none for shared memory, one
+// block is a plain struct. Returns whether it became a buffer.
+static bool begin_shared_block(Parser *p, Block *block)
+{
+    SourceLoc loc = block->name.loc;
+    glsl_need(p, FEATURE_SHARED_BLOCKS, loc, "a shared block");
+    if (p->has_shared_block)
+        glsl_need_spirv(p, loc, "a second shared block");
+    p->has_shared_block = true;
+    glsl_check_shared_kinds(p, loc);
+    if (!target_has(p->env->options, TARGET_HAS_INLINE_SPIRV) || !in_stages(p, GROUPS))
+        return false;
+    glsl_allow(p, block->qualifiers, WORD(SHARED), ON_DEFAULTS, "a shared block");
+    block->is_in_group = true;
+    block->qualifiers->words = WORD(BUFFER) | WORD(LAYOUT);
+    block->storage = WORD(BUFFER);
+    return true;
+}
+
 void glsl_parse_interface_block(Parser *p, const Qualifiers *qualifiers)
 {
     Block block = {
@@ -310,7 +335,10 @@ void glsl_parse_interface_block(Parser *p, const Qualifiers *qualifiers)
     bool is_reference = has_layout(qualifiers, SLOT_REFERENCE);
     if (block.storage == WORD(IN) || block.storage == WORD(OUT)) {
         glsl_need(p, FEATURE_IO_BLOCKS, block.name.loc, "a block of inputs or outputs");
-    } else if (!is_buffer && (!(block.storage & PAYLOAD_WORDS) || is_reference)) {
+    } else if (block.storage == WORD(SHARED) && !is_reference) {
+        is_buffer = begin_shared_block(p, &block);
+    } else if (!is_buffer &&
+               (!(block.storage & (PAYLOAD_WORDS | WORD(SPIRV_STORAGE))) || is_reference)) {
         diag_error(p->env, block.name.loc, DIAG_MODIFIER,
                    "a block must be 'uniform', 'buffer', 'in' or 'out'");
         glsl_give_up(p);

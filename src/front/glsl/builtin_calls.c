@@ -3,7 +3,8 @@
 #include <string.h>
 
 #include "front/builtins/builtins.h"
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
+#include "ir/order.h"
 
 // What T may be: sets of AstScalar, and marks for the rows that have no signature.
 enum {
@@ -22,13 +23,16 @@ enum {
     LONGS = 1 << AST_INT64,
     BITS = INTEGERS | 1 << AST_BOOL,
     ANY = NUMBERS | 1 << AST_BOOL,
+    TEXELS = FIXED | WORDS,
     TEXTURES = 1 << AST_SCALAR_COUNT,
     FORMAT = 2 << AST_SCALAR_COUNT,
+    TENSORS = 4 << AST_SCALAR_COUNT,
 };
 
 #define JOIN(a, b) a##b
 #define TEXTS_OF_ROW(line) JOIN(row_, line)
 #define OWN(name) WITH(name, 0)
+#define SPIRV(opcode) WITH(instruction, opcode)
 #define OP(id) WITH(op, OP_##id)
 #define RUN_TIME_FUNCTIONS FUNCTION(, 0, "", WITH(op, 0), CORE, 0)
 
@@ -141,7 +145,7 @@ static Pattern read_pattern(const char **signature)
 {
     const char *text = *signature + (**signature == ' ');
     Pattern pattern = {0};
-    if (*text == '>' || *text == '&' || *text == '*' || *text == '@' || *text == '#')
+    if (*text < 'A' && *text != '-') // All marks come before the letters.
         pattern.mark = *text++;
     pattern.scalar = *text++;
     if (pattern.scalar != '-')
@@ -185,12 +189,49 @@ static bool fits_shape(Match *match, char shape, const AstType *type)
     return type->columns == shape - '0';
 }
 
+static bool is_object_of(const Match *match, char letter, const AstType *type)
+{
+    const AstSpirvType *spirv = type->spirv;
+    const AstType *texture = glsl_opaque(type);
+    switch (letter) {
+    case 'A':
+        return ast_type_is_object(type, AST_OBJECT_ACCELERATION_STRUCTURE);
+    case 'Q':
+        return ast_type_is_object(type, AST_OBJECT_RAY_QUERY);
+    case 'H':
+        return spirv &&
+               spirv->opcode == (strstr(name_of(match->row), "NV") ? OPCODE_TYPE_HIT_OBJECT_NV
+                                                                   : OPCODE_TYPE_HIT_OBJECT);
+    case 'R':
+        return spirv && spirv->opcode == OPCODE_TYPE_IMAGE && spirv->operands.count &&
+               spirv->operands.items[0].type->scalar == match->scalar;
+    case 'X':
+    case 'Y':
+        return texture->object.is_combined && texture->object.dimension == AST_DIM_2D &&
+               texture->object.is_arrayed == (letter == 'Y') && !texture->object.is_multisampled &&
+               texture->count == 0 && texture->element->scalar == AST_FLOAT;
+    default:
+        return false;
+    }
+}
+
+// The length of the array that takes the result, or zero.
+static uint32_t result_length(Pattern pattern)
+{
+    return pattern.mark == '=' ? 2 : pattern.mark == '+' ? 3 : 0;
+}
+
 static uint32_t argument_cost(const Parser *p, Match *match, Pattern pattern, const AstType *type)
 {
-    if (pattern.scalar == 'A' || pattern.scalar == 'Q') {
-        AstObjectKind kind =
-            pattern.scalar == 'Q' ? AST_OBJECT_RAY_QUERY : AST_OBJECT_ACCELERATION_STRUCTURE;
-        return ast_type_is_object(type, kind) ? 0 : NO_CONVERSION;
+    if (type->has_objects)
+        return glsl_opaque(type) && is_object_of(match, pattern.scalar, type) ? 0 : NO_CONVERSION;
+    if (strchr("AQHRXY", pattern.scalar))
+        return NO_CONVERSION;
+    if (result_length(pattern)) {
+        if (type->kind != AST_TYPE_ARRAY || type->count != result_length(pattern))
+            return NO_CONVERSION;
+        type = type->element;
+        pattern.mark = '&';
     }
     if (!glsl_is_number(type) || !fits_shape(match, pattern.shape, type))
         return NO_CONVERSION;
@@ -259,8 +300,17 @@ static bool is_input(const AstExpr *expr)
 static AstExpr *pass_argument(Parser *p, const Match *match, Pattern pattern, AstExpr *argument)
 {
     const char *name = name_of(match->row);
-    if (argument->type->has_objects)
+    bool is_instruction = match->row->expansion == GLSL_instruction;
+    if (is_instruction && (pattern.scalar == 'H' || pattern.scalar == 'Q'))
+        return glsl_pointer_argument(p, argument);
+    if (argument->type->has_objects || result_length(pattern))
         return argument;
+    if (pattern.mark == '$' || pattern.mark == '%')
+        return glsl_located_argument(
+            p, pattern.mark == '%' ? WORD(SPIRV_STORAGE) : WORD_RANGE(RAY_PAYLOAD, RAY_PAYLOAD_IN),
+            argument);
+    if (is_instruction && pattern.scalar == 'b')
+        pattern.scalar = 'i';
     const AstType *type = type_of(p, match, pattern);
     if ((pattern.mark == '&' || pattern.mark == '*') && !is_shared_memory(argument))
         ast_error(p->env, argument, DIAG_TYPE, "'%s' needs a buffer or shared variable", name);
@@ -291,14 +341,37 @@ static AstExpr *make_call(Parser *p, const Function *row, const AstType *result,
     return node;
 }
 
+static AstExpr *call_instruction(Parser *p, uint32_t opcode, const AstType *result, Call call,
+                                 Pattern last)
+{
+    AstExpr **end = call.arguments + call.count;
+    // Where GLSL has a hint and its bits before the payload, SPIR-V has them after it.
+    if (last.mark == '$' && opcode >= OPCODE_REORDER_EXECUTE && opcode < OPCODE_TYPE_HIT_OBJECT &&
+        end[-2]->type == ast_type_scalar(p->unit, AST_UINT)) {
+        AstExpr *turned[] = {end[-1], end[-3], end[-2]};
+        memcpy(end - COUNT_OF(turned), turned, sizeof(turned));
+    }
+    if (!result_length(last))
+        return glsl_instruction(p, opcode, result, &call, 0);
+    call.count--;
+    return glsl_assign(p, call.name.loc, end[-1],
+                       glsl_instruction(p, opcode, end[-1]->type->plain, &call, 0));
+}
+
 static AstExpr *call_match(Parser *p, const Match *match, const Call *call)
 {
-    const char *signature = signature_of(match->row);
-    const AstType *result = type_of(p, match, read_pattern(&signature));
-    for (uint32_t i = 0; i < call->count; i++)
-        call->arguments[i] = pass_argument(p, match, read_pattern(&signature), call->arguments[i]);
-    glsl_check_order(p, match->row->expansion, match->row->detail, call, 1);
-    return make_call(p, match->row, result, call);
+    const Function *row = match->row;
+    const char *signature = signature_of(row);
+    Pattern pattern = read_pattern(&signature);
+    const AstType *result = type_of(p, match, pattern);
+    for (uint32_t i = 0; i < call->count; i++) {
+        pattern = read_pattern(&signature);
+        call->arguments[i] = pass_argument(p, match, pattern, call->arguments[i]);
+    }
+    if (row->expansion == GLSL_instruction)
+        return call_instruction(p, row->detail, result, *call, pattern);
+    glsl_check_order(p, row->expansion, row->detail, call, 1);
+    return make_call(p, row, result, call);
 }
 
 static AstExpr *call_with_format(Parser *p, const Function *row, const Call *call)
@@ -338,6 +411,8 @@ AstExpr *glsl_builtin_call(Parser *p, const Call *call, bool must_be_exact)
             continue;
         if (row->scalars == TEXTURES)
             return must_be_exact ? NULL : glsl_texture_call(p, call, row->expansion, row->detail);
+        if (row->scalars == TENSORS)
+            return must_be_exact ? NULL : glsl_tensor_call(p, row->detail, call);
         if (row->scalars == FORMAT)
             return call_with_format(p, row, call);
         lacking = NULL;

@@ -1,7 +1,7 @@
 // The variables and constants whose names begin with gl_. Each is made when it is first named.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 enum {
     VERTEX_MEMBERS = 4,
@@ -14,6 +14,8 @@ static const BuiltinVariable variables[] = {
 #define ADJUSTED(id) IR_SV_##id, FROM_ADJUSTED, false, 0
 #define READ(id) IR_SV_##id, FROM_READ, false, 0
 #define LANES(id) OP_##id, FROM_LANES, false, 0
+#define SPIRV(code) code, FROM_SPIRV, false, 0
+#define SPIRV_ARRAY(code, length) code, FROM_SPIRV, true, length
 #define BLOCK(id) BLOCK_##id, FROM_BLOCK, true, AST_UNSIZED
 #define VARIABLE(name, type, read_by, written_by, source, feature)                                 \
     {"gl_" #name, type, read_by, written_by, source, FEATURE_##feature},
@@ -107,8 +109,14 @@ static const AstType *block_type(Parser *p, BuiltinBlock block, SourceLoc loc)
     Atom name = atom_from_text(p->env, is_vertex ? "gl_PerVertex" : "gl_MeshPerPrimitiveEXT");
     AstType *type = glsl_new_struct(p, name, loc, STRUCT_BLOCK);
     const BuiltinVariable *first = is_vertex ? variables : variables + VERTEX_MEMBERS;
-    for (uint32_t i = 0; i < (is_vertex ? VERTEX_MEMBERS : PRIMITIVE_MEMBERS); i++) {
-        Variable *member = new_builtin(p, &first[i], loc, AST_STORAGE_FIELD, 0);
+    const BuiltinVariable *end = first + (is_vertex ? VERTEX_MEMBERS : PRIMITIVE_MEMBERS);
+    for (const BuiltinVariable *row = first; row < variables + COUNT_OF(variables); row++) {
+        bool is_vendors_member = is_vertex && row->source == FROM_SPIRV && row->written_by &&
+                                 has_feature(p, row->feature) &&
+                                 target_has(p->env->options, TARGET_HAS_INLINE_SPIRV);
+        if (row >= end && !is_vendors_member)
+            continue;
+        Variable *member = new_builtin(p, row, loc, AST_STORAGE_FIELD, 0);
         VEC_PUSH(p->arena, &type->record->fields, &member->ast);
     }
     glsl_complete_struct(p, type);
@@ -126,6 +134,8 @@ static Variable *new_builtin(Parser *p, const BuiltinVariable *row, SourceLoc lo
     Variable *variable = glsl_new_variable(p, name, type, storage,
                                            words ? qualifiers_with(p, words) : &glsl_no_qualifiers);
     variable->builtin = row;
+    if (row->source == FROM_SPIRV)
+        glsl_make_raw_builtin(p, variable, row->value);
     if (ast_type_is_unsized(type))
         glsl_size_implicitly(p, variable);
     return variable;
@@ -165,6 +175,10 @@ static Variable *find_builtin(Parser *p, Token name, const char *text)
                                 glsl_literal(p, constants[i].scalar, constants[i].value, name.loc));
         }
     }
+    int stem = (int)(strlen(text) - strlen("NV"));
+    if (has_feature(p, FEATURE_RAYS_NV) && in_stages(p, RAY_STAGES) &&
+        strcmp(text + stem, "NV") == 0)
+        return find_builtin(p, name, arena_format(p->arena, "%.*sEXT", stem, text));
     if (strcmp(text, "gl_MaxComputeWorkGroupCount") == 0)
         return limit_of_groups(p, name, (const int32_t[]){65535, 65535, 65535});
     if (strcmp(text, "gl_MaxComputeWorkGroupSize") == 0)
@@ -212,5 +226,6 @@ void glsl_redeclare_builtin(Parser *p, Variable *builtin, const Variable *declar
     Qualifiers *merged = arena_copy(p->arena, declared->qualifiers, sizeof(Qualifiers));
     merged->words |= builtin->qualifiers->words;
     builtin->qualifiers = merged;
+    glsl_copy_attributes(p, builtin, merged->spirv);
     builtin->ast.qualifiers |= declared->ast.qualifiers;
 }

@@ -8,6 +8,7 @@ typedef enum GlslExpansion {
 #define EXPANSION(name) GLSL_##name,
 #include "front/glsl/expansions.def"
 #undef EXPANSION
+    GLSL_instruction, // The parser makes it a call of inline SPIR-V.
 } GlslExpansion;
 
 // An EXPR_BUILTIN holds its expansion, and above that a detail whose meaning is the expansion's.
@@ -26,6 +27,7 @@ enum {
     SPARSE = 1 << 6, // It gives a status, and the texel through an argument.
     CLAMPED = 1 << 7,
     AS_COLOUR = 1 << 8, // A comparison gives four components.
+    SHAPED = 1 << 9,    // Times one more than SPIR-V's mode, for a gather of another shape.
 };
 
 // How many values an atomic takes, between its destination and its scope.
@@ -53,6 +55,7 @@ typedef enum VariableSource {
     FROM_READ,     // OP_SYSTEM_VALUE
     FROM_LANES,    // `value` is the comparison for glsl_lane_mask.
     FROM_BLOCK,    // `value` is a BuiltinBlock.
+    FROM_SPIRV,    // `value` is SPIR-V's number of the built-in.
 } VariableSource;
 
 typedef enum BuiltinBlock {
@@ -61,7 +64,7 @@ typedef enum BuiltinBlock {
 } BuiltinBlock;
 
 typedef struct BuiltinVariable {
-    char name[36];
+    char name[40];
     char type[9];
     uint16_t read_by;
     uint16_t written_by;

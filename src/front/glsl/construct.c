@@ -146,6 +146,13 @@ AstExpr *glsl_construct(Parser *p, const AstType *type, SourceLoc loc, AstExpr *
         return glsl_poison(p, loc);
     if (count == 0 || type->kind == AST_TYPE_VOID)
         return refuse(p, type, loc, count ? "at all" : "from nothing");
+    if (ast_type_is_object(type, AST_OBJECT_ACCELERATION_STRUCTURE) && count == 1 &&
+        (arguments[0]->type == ast_type_scalar(p->unit, AST_UINT64) ||
+         arguments[0]->type == ast_type_vector(p->unit, AST_UINT, 2))) {
+        AstExpr *structure = glsl_own_builtin(p, GLSL_structure_at, loc, type, arguments, 1);
+        structure->flags = 0;
+        return structure;
+    }
     if (glsl_opaque(type))
         return construct_sampler(p, glsl_opaque(type), loc, arguments, count);
     if (!ast_type_is_numeric(type))

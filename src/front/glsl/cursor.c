@@ -28,7 +28,7 @@ static const uint8_t extensions[][MAX_EXTENSION_FEATURES] = {
 };
 
 static const struct {
-    char text[23];
+    char text[24];
     uint8_t keyword;
     uint8_t feature;
 } keywords[] = {
@@ -257,7 +257,8 @@ GlslSymbol *glsl_declare(Parser *p, Atom name, SourceLoc loc)
     GlslSymbol *earlier = p->names[name].symbol;
     if (earlier && earlier->depth == p->depth)
         diag_error(p->env, loc, DIAG_REDEFINITION, "redefinition of '%s'", text_of(p, name));
-    if (strncmp(text_of(p, name), "gl_", strlen("gl_")) == 0)
+    if (strncmp(text_of(p, name), "gl_", strlen("gl_")) == 0 &&
+        !has_feature(p, FEATURE_SPIRV_INTRINSICS))
         diag_error(p->env, loc, DIAG_REDEFINITION, "'%s': names that begin with gl_ are reserved",
                    text_of(p, name));
     GlslSymbol *symbol = ARENA_NEW(p->arena, GlslSymbol);

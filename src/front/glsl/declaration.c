@@ -1,7 +1,7 @@
 // The grammar of declarations: types, structs and lists of variables.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 Variable *glsl_new_variable(Parser *p, Token name, const AstType *type, AstStorage storage,
                             const Qualifiers *qualifiers)
@@ -19,6 +19,8 @@ Variable *glsl_new_variable(Parser *p, Token name, const AstType *type, AstStora
         .type = type,
         .decorations = &ast_no_decorations,
     };
+    if (qualifiers->spirv)
+        glsl_copy_attributes(p, variable, qualifiers->spirv);
     if (ast_type_is_error(type))
         glsl_poison_variable(p, variable);
     return variable;
@@ -145,8 +147,9 @@ static const AstType *parse_struct(Parser *p)
     for (uint32_t i = 0; i < type->record->fields.count; i++) {
         Variable *field = glsl_variable_of(type->record->fields.items[i]);
         glsl_allow(p, field->qualifiers,
-                   VALUE_WORDS | glsl_qualify_reference(p, field->qualifiers, field->ast.type), 0,
-                   "a member of a struct");
+                   VALUE_WORDS | WORD(SPIRV_DECORATE) |
+                       glsl_qualify_reference(p, field->qualifiers, field->ast.type),
+                   0, "a member of a struct");
         if (ast_type_is_unsized(field->ast.type)) {
             diag_error(p->env, field->ast.loc, DIAG_TYPE, "an array in a struct needs a size");
             glsl_poison_variable(p, field);
@@ -166,6 +169,10 @@ const AstType *glsl_parse_type(Parser *p)
 {
     if (glsl_accept_keyword(p, KEYWORD_STRUCT))
         return glsl_parse_dimensions(p, parse_struct(p));
+    if (glsl_keyword(p, peek(p)) == KEYWORD_SPIRV_TYPE)
+        return glsl_parse_dimensions(p, glsl_parse_spirv_type(p, advance(p)));
+    if (glsl_keyword(p, peek(p)) == KEYWORD_TENSOR)
+        return glsl_parse_dimensions(p, glsl_parse_tensor_type(p, advance(p)));
     const AstType *type = glsl_named_type(p, peek(p));
     bool is_declaration = at(p, TOKEN_IDENTIFIER) && peek_next(p).kind == TOKEN_IDENTIFIER &&
                           glsl_keyword(p, peek(p)) == KEYWORD_NONE;
@@ -183,7 +190,8 @@ const AstType *glsl_parse_type(Parser *p)
 bool glsl_at_declaration(Parser *p)
 {
     Keyword keyword = glsl_keyword(p, peek(p));
-    if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_PRECISION || keyword == KEYWORD_LAYOUT)
+    if (keyword == KEYWORD_STRUCT || keyword == KEYWORD_PRECISION || keyword == KEYWORD_LAYOUT ||
+        keyword == KEYWORD_SPIRV_TYPE || keyword == KEYWORD_TENSOR)
         return true;
     // Two names in a row can be nothing else, even if the first is no type.
     if (keyword > KEYWORD_LAYOUT && !glsl_named_type(p, peek(p)))
@@ -230,7 +238,7 @@ static Variable *parse_variable(Parser *p, const Qualifiers *qualifiers, const A
     Variable *variable = glsl_new_variable(p, name, type, storage, qualifiers);
     variable->ast.initializer = initializer;
     variable->ast.range = range_from(p, p->declaration_start);
-    if (initializer && type->has_objects)
+    if (initializer && holds_resources(type))
         diag_error(p->env, name.loc, DIAG_INITIALIZER, "a '%s' cannot have an initializer",
                    glsl_spell(p, type));
     if (!has_word(variable, WORD(CONST)))
@@ -271,7 +279,7 @@ AstStmt *glsl_declare_local(Parser *p, const Qualifiers *qualifiers, const AstTy
     uint64_t own_words = WORD(CONST) | glsl_qualify_reference(p, qualifiers, type);
     glsl_allow(p, qualifiers, own_words | VALUE_WORDS, 0, "a local variable");
     Variable *variable = parse_variable(p, qualifiers, type, name, AST_STORAGE_LOCAL);
-    if (type->has_objects && !irgen_is_ray_query(type))
+    if (holds_resources(type) && !irgen_is_ray_query(type))
         diag_error(p->env, name.loc, DIAG_TYPE, "a '%s' must be a uniform or a parameter",
                    glsl_spell(p, type));
     if (resize_earlier(p, variable))
@@ -306,8 +314,9 @@ static void parse_global(Parser *p, const Qualifiers *qualifiers, const AstType 
     Variable *variable = parse_variable(p, qualifiers, type, name, AST_STORAGE_STATIC);
     if (length)
         glsl_decorations(p, variable)->length = length;
-    Variable *builtin = glsl_builtin_variable(p, name);
+    Variable *builtin = glsl_is_raw_builtin(variable) ? NULL : glsl_builtin_variable(p, name);
     if (builtin) {
+        glsl_place_feedback(p, variable);
         glsl_redeclare_builtin(p, builtin, variable);
     } else if (!resize_earlier(p, variable)) {
         if (!variable->is_poisoned)

@@ -86,7 +86,7 @@ static AstExpr *parse_call(Parser *p, Token name, const AstType *type)
                 : glsl_call(p, &call);
 }
 
-static AstExpr *parse_string(Parser *p)
+AstExpr *glsl_parse_string(Parser *p)
 {
     AstExpr *node = glsl_node(p, EXPR_STRING, peek(p).loc, ast_type_string(p->unit));
     Buffer text = {.arena = p->arena};
@@ -126,7 +126,7 @@ static AstExpr *parse_primary(Parser *p)
         return parse_call(p, token, glsl_parse_type(p));
     if (token.kind == TOKEN_STRING && p->tokens[p->position - 1].kind == TOKEN_LEFT_PAREN &&
         strcmp(token_text(p->env, p->tokens[p->position - 2]), "debugPrintfEXT") == 0)
-        return parse_string(p);
+        return glsl_parse_string(p);
     if (token.kind != TOKEN_IDENTIFIER || (keyword != KEYWORD_NONE && !is_soft)) {
         glsl_expected(p, "an expression");
         return glsl_poison(p, token.loc);
@@ -232,6 +232,11 @@ static AstExpr *parse_binary(Parser *p, Precedence least)
     }
     p->nesting = nesting;
     return left;
+}
+
+AstExpr *glsl_parse_type_argument(Parser *p)
+{
+    return parse_binary(p, operators[TOKEN_GREATER].precedence + 1);
 }
 
 AstExpr *glsl_parse_conditional(Parser *p)

@@ -4,7 +4,8 @@
 #include "front/glsl/parser.h"
 
 #define PARAMETER_WORDS                                                                            \
-    (WORD(CONST) | WORD(IN) | WORD(OUT) | WORD(INOUT) | MEMORY_WORDS | VALUE_WORDS)
+    (WORD(CONST) | WORD(IN) | WORD(OUT) | WORD(INOUT) | MEMORY_WORDS | VALUE_WORDS |               \
+     WORD(SPIRV_LITERAL) | WORD(SPIRV_REFERENCE))
 
 static AstDirection direction_of(const Qualifiers *qualifiers)
 {
@@ -24,6 +25,14 @@ static const AstType *check_sized(Parser *p, const AstType *type, SourceLoc loc)
         }
     }
     return type;
+}
+
+static bool is_passed_as_pointer(const Variable *parameter)
+{
+    const AstSpirvType *spirv = ast_type_innermost(parameter->ast.type)->spirv;
+    return has_word(parameter, WORD(SPIRV_REFERENCE)) ||
+           (spirv && (spirv->opcode == OPCODE_TYPE_HIT_OBJECT ||
+                      spirv->opcode == OPCODE_TYPE_HIT_OBJECT_NV));
 }
 
 static Variable *parse_parameter(Parser *p)
@@ -46,9 +55,14 @@ static Variable *parse_parameter(Parser *p)
     Variable *parameter = glsl_new_variable(p, name, type, AST_STORAGE_PARAMETER, qualifiers);
     if (irgen_is_ray_query(type))
         return parameter;
+    if (is_passed_as_pointer(parameter)) {
+        parameter->ast.direction = AST_DIRECTION_INOUT;
+        glsl_add_attribute(p, parameter, AST_ATTRIBUTE_VK_EXT_REFERENCE, 0, 0);
+        return parameter;
+    }
     parameter->ast.direction = (uint8_t)direction_of(qualifiers);
     if (parameter->ast.direction != AST_DIRECTION_IN &&
-        (has_word(parameter, WORD(CONST)) || type->has_objects))
+        (has_word(parameter, WORD(CONST)) || holds_resources(type)))
         diag_error(p->env, name.loc, DIAG_MODIFIER,
                    "a constant or opaque parameter cannot be an output");
     return parameter;
@@ -144,10 +158,10 @@ void glsl_parse_function(Parser *p, const Qualifiers *qualifiers, const AstType 
         glsl_give_up(p);
         return;
     }
-    glsl_allow(p, qualifiers, VALUE_WORDS, 0, "a function");
+    glsl_allow(p, qualifiers, VALUE_WORDS | WORD(SPIRV_INSTRUCTION), 0, "a function");
     glsl_check_precision(p, qualifiers, result, name.loc);
     result = check_sized(p, result, name.loc);
-    if (result->has_objects)
+    if (holds_resources(result))
         diag_error(p->env, name.loc, DIAG_TYPE, "a function cannot return a '%s'",
                    glsl_spell(p, result));
     AstFunction model = {
@@ -157,7 +171,11 @@ void glsl_parse_function(Parser *p, const Qualifiers *qualifiers, const AstType 
         .result = result,
         .decorations = &ast_no_decorations,
     };
+    if (qualifiers->spirv)
+        model.decorations = arena_copy(p->arena, &(AstDecorations){.attributes = qualifiers->spirv},
+                                       sizeof(AstDecorations));
     parse_parameters(p, &model);
+    glsl_parse_attributes(p);
     model.range = range_from(p, p->declaration_start);
     if (p->is_lost)
         return;
@@ -166,7 +184,7 @@ void glsl_parse_function(Parser *p, const Qualifiers *qualifiers, const AstType 
         diag_error(p->env, name.loc, DIAG_ENTRY_POINT, "'main' must take and return nothing");
     AstFunction *function =
         declare_function(p, &model, (qualifiers->words & WORD(NONUNIFORM)) != 0);
-    if (at(p, TOKEN_LEFT_BRACE))
+    if (at(p, TOKEN_LEFT_BRACE) && !qualifiers->spirv)
         parse_body(p, function, &model);
     else
         glsl_expect(p, TOKEN_SEMICOLON);
@@ -199,10 +217,18 @@ static AstExpr *call_function(Parser *p, const Overload *overload, const Call *c
         const AstVariable *parameter = function->parameters[i];
         AstExpr *argument = call->arguments[i];
         check_memory_qualifiers(p, argument, parameter);
-        call->arguments[i] =
-            parameter->direction == AST_DIRECTION_IN
-                ? glsl_convert(p, argument, parameter->type)
-                : glsl_out_argument(p, argument, parameter->type, parameter->direction);
+        if (is_structure_at_address(argument) && function->decorations == &ast_no_decorations)
+            ast_error(
+                p->env, argument, DIAG_UNSUPPORTED,
+                "only a built-in function can take a structure at an address; pass the address");
+        if (parameter->direction == AST_DIRECTION_IN)
+            call->arguments[i] = glsl_convert(p, argument, parameter->type);
+        else if (is_passed_as_pointer(glsl_variable_of(parameter)) &&
+                 argument->type->plain == parameter->type)
+            call->arguments[i] = glsl_pointer_argument(p, argument);
+        else
+            call->arguments[i] =
+                glsl_out_argument(p, argument, parameter->type, parameter->direction);
     }
     AstExpr *node = glsl_list_node(p, EXPR_CALL, call->name.loc, function->result, call->arguments,
                                    call->count);

@@ -1,7 +1,7 @@
 // Global variables, by their storage qualifier, and the bindings of resources.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 AstDecorations *glsl_decorations(Parser *p, Variable *variable)
 {
@@ -126,6 +126,19 @@ static void check_image(Parser *p, const Variable *variable, const AstType *imag
                    format);
 }
 
+static void check_spirv_uniform(Parser *p, Variable *variable, const AstSpirvType *type)
+{
+    // The types that have a name of their own are no descriptors.
+    if (type->loc == LOC_NONE || !has_layout(variable->qualifiers, SLOT_BINDING))
+        diag_error(p->env, variable->ast.loc, DIAG_BINDING,
+                   type->loc ? "a uniform '%s' needs a binding" : "a '%s' cannot be a uniform",
+                   text_of(p, type->name));
+    if (has_word(variable, WORD(READONLY)))
+        glsl_decorate(p, variable, DECORATION_NON_WRITABLE, NULL);
+    if (has_word(variable, WORD(WRITEONLY)))
+        glsl_decorate(p, variable, DECORATION_NON_READABLE, NULL);
+}
+
 static void declare_uniform(Parser *p, Variable *variable)
 {
     const Qualifiers *qualifiers = variable->qualifiers;
@@ -135,6 +148,7 @@ static void declare_uniform(Parser *p, Variable *variable)
     SourceLoc loc = variable->ast.loc;
     glsl_allow(p, qualifiers,
                WORD(UNIFORM) | VALUE_WORDS | (is_image ? MEMORY_WORDS : 0) |
+                   (opaque && opaque->spirv ? WORD(READONLY) | WORD(WRITEONLY) : 0) |
                    (opaque && has_feature(p, FEATURE_MEMORY_SCOPES) ? WORD(COHERENT) : 0),
                ON_UNIFORM, "this uniform");
     if (has_layout(qualifiers, SLOT_LOCATION))
@@ -151,7 +165,13 @@ static void declare_uniform(Parser *p, Variable *variable)
                    "a subpass input, and nothing else, needs 'input_attachment_index'");
     if (irgen_is_ray_query(variable->ast.type))
         diag_error(p->env, loc, DIAG_TYPE, "a ray query cannot be a uniform");
+    if (has_layout(qualifiers, SLOT_TILE_ATTACHMENT) &&
+        !(opaque && opaque->object.kind == AST_OBJECT_TEXTURE &&
+          opaque->object.dimension == AST_DIM_2D))
+        diag_error(p->env, loc, DIAG_MODIFIER, "only a 2D image or texture can be in a tile");
 
+    if (opaque && opaque->spirv)
+        check_spirv_uniform(p, variable, opaque->spirv);
     if (is_image)
         check_image(p, variable, opaque);
     if (is_image || (opaque && opaque->object.dimension == AST_DIM_BUFFER))
@@ -178,16 +198,31 @@ static uint32_t stages_with_storage(uint64_t storage)
     return storage == WORD(HIT_ATTRIBUTE) ? HITS : RCALL;
 }
 
+void glsl_check_shared_kinds(Parser *p, SourceLoc loc)
+{
+    if (p->has_shared_block && p->has_shared_variable)
+        diag_error(p->env, loc, DIAG_MODIFIER,
+                   "a shader with a 'shared' block cannot have other 'shared' variables");
+}
+
 static void declare_shared(Parser *p, Variable *variable)
 {
     uint64_t storage = variable->qualifiers->words & STORAGE_WORDS;
     bool is_payload = storage != WORD(SHARED);
-    glsl_allow(p, variable->qualifiers, storage | VALUE_WORDS | COHERENT_WORDS,
-               is_payload ? ON_PAYLOAD : 0, "this variable");
+    glsl_allow(p, variable->qualifiers,
+               storage | VALUE_WORDS | COHERENT_WORDS | (is_payload ? 0 : WORD(SPIRV_DECORATE)),
+               is_payload           ? ON_PAYLOAD
+               : variable->is_block ? ON_DEFAULTS
+                                    : 0,
+               "this variable");
     if (!in_stages(p, stages_with_storage(storage)))
         diag_error(p->env, variable->ast.loc, DIAG_STAGE,
                    "this stage has no variables of the kind of '%s'",
                    text_of(p, variable->ast.name));
+    if (!is_payload && !variable->is_block) {
+        p->has_shared_variable = true;
+        glsl_check_shared_kinds(p, variable->ast.loc);
+    }
     variable->ast.storage = is_payload ? AST_STORAGE_INTERFACE : AST_STORAGE_GROUPSHARED;
     if (is_payload)
         VEC_PUSH(p->arena, &p->shader.interface, variable);
@@ -199,7 +234,7 @@ static void declare_private(Parser *p, Variable *variable)
 {
     const Qualifiers *qualifiers = variable->qualifiers;
     glsl_allow(p, qualifiers,
-               WORD(CONST) | VALUE_WORDS |
+               WORD(CONST) | VALUE_WORDS | WORD(SPIRV_DECORATE) |
                    glsl_qualify_reference(p, qualifiers, variable->ast.type),
                has_word(variable, WORD(CONST)) ? ON_CONSTANT : 0, "this variable");
     if (has_layout(qualifiers, SLOT_CONSTANT_ID)) {
@@ -209,6 +244,18 @@ static void declare_private(Parser *p, Variable *variable)
                        "a specialisation constant must be a scalar with a plain default value");
         glsl_make_specialization_constant(p, variable, qualifiers->values[SLOT_CONSTANT_ID]);
     }
+    glsl_add_global(p, variable);
+}
+
+static void declare_in_own_storage(Parser *p, Variable *variable)
+{
+    const Qualifiers *qualifiers = variable->qualifiers;
+    glsl_allow(p, qualifiers, WORD(SPIRV_STORAGE) | WORD(SPIRV_DECORATE) | VALUE_WORDS, ON_PAYLOAD,
+               "this variable");
+    if (has_layout(qualifiers, SLOT_LOCATION))
+        glsl_decorate(
+            p, variable, DECORATION_LOCATION,
+            glsl_literal(p, AST_UINT, qualifiers->values[SLOT_LOCATION], qualifiers->loc));
     glsl_add_global(p, variable);
 }
 
@@ -237,7 +284,8 @@ void glsl_declare_global(Parser *p, Variable *variable)
         glsl_poison_variable(p, variable);
         return;
     }
-    if (type->has_objects && storage != WORD(UNIFORM) && (storage || !irgen_is_ray_query(type))) {
+    if (holds_resources(type) && storage != WORD(UNIFORM) &&
+        (storage || !irgen_is_ray_query(type))) {
         diag_error(p->env, variable->ast.loc, DIAG_TYPE, "a '%s' must be a uniform or a parameter",
                    glsl_spell(p, type));
         glsl_poison_variable(p, variable);
@@ -250,6 +298,8 @@ void glsl_declare_global(Parser *p, Variable *variable)
         glsl_declare_varying(p, variable);
     else if (storage & (WORD(SHARED) | PAYLOAD_WORDS))
         declare_shared(p, variable);
+    else if (storage == WORD(SPIRV_STORAGE))
+        declare_in_own_storage(p, variable);
     else
         declare_private(p, variable);
 }

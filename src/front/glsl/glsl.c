@@ -1,7 +1,7 @@
 // Parses a translation unit, and finds an entry point in it.
 #include "front/glsl/glsl.h"
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 static void check_stage(Parser *p, SourceLoc loc)
 {
@@ -39,6 +39,7 @@ void glsl_parse(AstUnit *unit, TokenList tokens, const LanguageHooks *hooks)
     p->shader.label = (IrSourceLabel){p->version, p->is_es};
     while (!at(p, TOKEN_END)) {
         uint32_t start = p->position;
+        glsl_parse_attributes(p);
         if (!accept(p, TOKEN_SEMICOLON))
             glsl_parse_declaration(p);
         if (p->is_lost)
@@ -51,6 +52,7 @@ void glsl_parse(AstUnit *unit, TokenList tokens, const LanguageHooks *hooks)
             glsl_group_size_constant(p, i);
     }
     glsl_settle_sizes(p);
+    glsl_settle_modes(p);
     if (p->has_invariant_outputs)
         make_outputs_invariant(p);
     glsl_check_recursion(p);

@@ -86,7 +86,7 @@ void glsl_check_order(Parser *p, GlslExpansion expansion, uint32_t detail, const
                       uint32_t places)
 {
     uint32_t first = places + glsl_atomic_value_count((IrCombine)detail);
-    if (expansion == GLSL_ordered_barrier)
+    if (expansion == GLSL_ordered_barrier && call->count > 0)
         check_barrier(p, call);
     else if ((expansion == GLSL_atomic || expansion == GLSL_image_atomic) && call->count > first)
         check_atomic(p, (IrCombine)detail, call->arguments + first);

@@ -112,7 +112,11 @@ typedef struct Parser {
     Qualifiers uniform_defaults;
     Qualifiers buffer_defaults;
     uint32_t resizable_size; // The position of an array's size that may be specialised.
+    VEC(const AstType *) spirv_types;
     bool has_push_constants;
+    bool has_shared_block;
+    bool has_shared_variable;
+    bool has_interlock;
     bool has_invariant_outputs; // #pragma STDGL invariant(all)
     uint32_t non_uniform_uses;  // Counts the uses of what is declared nonuniformEXT.
 } Parser;
@@ -133,6 +137,21 @@ static inline bool has_quads(const Parser *p)
 static inline bool in_stages(const Parser *p, uint32_t stages)
 {
     return (stages >> p->stage & 1) || (stages == QUADS && has_quads(p));
+}
+
+// Whether it holds what only a uniform or a parameter can: an object that is not of inline SPIR-V.
+static inline bool holds_resources(const AstType *type)
+{
+    return type->has_objects && !ast_type_innermost(type)->spirv;
+}
+
+// Whether it makes an acceleration structure of an address. That is no handle to the IR.
+static inline bool is_structure_at_address(const AstExpr *expr)
+{
+    while (expr->kind == EXPR_COMMA)
+        expr = expr->right;
+    return expr->kind == EXPR_BUILTIN && expr->op == AST_BUILTIN_OF_LANGUAGE &&
+           expr->list.builtin == GLSL_structure_at;
 }
 
 // The specialisation constant that is the length of this array, or NULL.
@@ -293,6 +312,8 @@ AstExpr *glsl_length(Parser *p, AstExpr *base, SourceLoc loc);
 void glsl_write(Parser *p, AstExpr *place);
 // The place itself, which need not be writable.
 AstExpr *glsl_reference_argument(Parser *p, AstExpr *place);
+// The same, for a callee that may write it if it can be written.
+AstExpr *glsl_pointer_argument(Parser *p, AstExpr *place);
 AstExpr *glsl_out_argument(Parser *p, AstExpr *place, const AstType *type, AstDirection direction);
 
 // construct.c
@@ -307,6 +328,9 @@ AstExpr *glsl_parse_initializer(Parser *p, const AstType **type);
 AstExpr *glsl_parse_expression(Parser *p);
 AstExpr *glsl_parse_assignment(Parser *p);
 AstExpr *glsl_parse_conditional(Parser *p);
+// An expression between angle brackets, which ends before a '>'.
+AstExpr *glsl_parse_type_argument(Parser *p);
+AstExpr *glsl_parse_string(Parser *p);
 
 // function.c, overloads.c, builtin_calls.c and texture_calls.c
 
@@ -343,6 +367,8 @@ void glsl_check_order(Parser *p, GlslExpansion expansion, uint32_t detail, const
 
 // The statements up to the closing brace, in the scope that is open.
 AstStmt *glsl_parse_block(Parser *p);
+// Those in double brackets, if any are next.
+const AstAttribute *glsl_parse_attributes(Parser *p);
 
 // qualifiers.c
 
@@ -390,6 +416,7 @@ void glsl_add_global(Parser *p, Variable *variable);
 bool glsl_is_atomic_format(const char *format);
 void glsl_bind_resource(Parser *p, Variable *variable);
 void glsl_make_specialization_constant(Parser *p, Variable *variable, uint32_t id);
+void glsl_check_shared_kinds(Parser *p, SourceLoc loc);
 void glsl_declare_global(Parser *p, Variable *variable);
 
 // varyings.c
@@ -403,6 +430,13 @@ void glsl_declare_defaults(Parser *p, const Qualifiers *qualifiers);
 // An array without a size gets one at the end, by its greatest index.
 void glsl_size_implicitly(Parser *p, Variable *variable);
 void glsl_settle_sizes(Parser *p);
+
+// feedback.c
+
+// Gives them the current buffer if they name none, and notes their stride.
+void glsl_note_feedback(Parser *p, Qualifiers *qualifiers);
+void glsl_place_feedback_members(Parser *p, Qualifiers *block, const AstStruct *record);
+void glsl_place_feedback(Parser *p, Variable *variable);
 
 // block.c
 

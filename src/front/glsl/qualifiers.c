@@ -1,26 +1,26 @@
 // Reads qualifiers, checks where they stand, and keeps the default precisions of GLSL ES.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 // In place of a value: the source gives one.
 enum {
-    ANY_NUMBER = 0xfe,
-    POSITIVE_NUMBER = 0xff,
+    ANY_NUMBER = 0xfffe,
+    POSITIVE_NUMBER = 0xffff,
 };
 
 typedef struct LayoutRow {
     char name[40];
     uint8_t slot;
-    uint8_t value;
+    uint8_t feature;
+    uint16_t value;
     uint16_t places;
     uint16_t stages;
-    uint8_t feature;
 } LayoutRow;
 
 static const LayoutRow layouts[] = {
 #define LAYOUT(name, slot, value, places, stages, feature)                                         \
-    {name, SLOT_##slot, value, places, stages, FEATURE_##feature},
+    {name, SLOT_##slot, FEATURE_##feature, value, places, stages},
 #include "front/glsl/layouts.def"
 #undef LAYOUT
 };
@@ -77,6 +77,22 @@ static uint32_t parse_layout_value(Parser *p, const LayoutRow *row)
     return 1;
 }
 
+static void apply_spirv_layout(Parser *p, Qualifiers *qualifiers, const LayoutRow *row,
+                               SourceLoc loc)
+{
+    glsl_need_spirv(p, loc, row->name);
+    p->shader.has_feedback |= row->slot <= SLOT_FEEDBACK_STRIDE;
+    if (row->slot == SLOT_MODE)
+        glsl_add_mode(p, row->value, NULL, 0);
+    else if (row->slot == SLOT_TILE_ATTACHMENT)
+        glsl_prepend_needs(p->env, &qualifiers->spirv, OF_STORAGE, STORAGE_TILE_ATTACHMENT);
+    else if (row->slot == SLOT_DECORATION)
+        glsl_prepend_decoration(p, &qualifiers->spirv, row->value, NULL);
+    else if (row->slot == SLOT_COUNTED_DECORATION)
+        glsl_prepend_decoration(p, &qualifiers->spirv, row->value,
+                                glsl_literal(p, AST_UINT, parse_layout_value(p, row), loc));
+}
+
 static void parse_layout(Parser *p, Qualifiers *qualifiers)
 {
     glsl_expect(p, TOKEN_LEFT_PAREN);
@@ -92,6 +108,8 @@ static void parse_layout(Parser *p, Qualifiers *qualifiers)
         qualifiers->values[row->slot] =
             row->value >= ANY_NUMBER ? parse_layout_value(p, row) : row->value;
         qualifiers->rows[row->slot] = (uint8_t)(row - layouts + 1);
+        if (row->slot >= SLOT_FEEDBACK_BUFFER)
+            apply_spirv_layout(p, qualifiers, row, name.loc);
     } while (accept(p, TOKEN_COMMA));
     glsl_expect(p, TOKEN_RIGHT_PAREN);
 }
@@ -105,7 +123,7 @@ static uint64_t rivals_of(uint64_t word)
         if (word & groups[i])
             return groups[i];
     }
-    return word & (MEMORY_WORDS | WORD(LAYOUT)) ? 0 : word;
+    return word & (MEMORY_WORDS | WORD(LAYOUT) | WORD(SPIRV_DECORATE)) ? 0 : word;
 }
 
 static void add_word(Parser *p, Qualifiers *qualifiers, Keyword keyword, SourceLoc loc)
@@ -148,6 +166,8 @@ const Qualifiers *glsl_parse_qualifiers(Parser *p)
         add_word(p, qualifiers, keyword, token.loc);
         if (keyword == KEYWORD_LAYOUT)
             parse_layout(p, qualifiers);
+        else if (SPIRV_WORDS >> keyword & 1)
+            glsl_parse_spirv_qualifier(p, qualifiers, keyword, token);
     }
     return qualifiers;
 }
@@ -155,6 +175,7 @@ const Qualifiers *glsl_parse_qualifiers(Parser *p)
 void glsl_allow(Parser *p, const Qualifiers *qualifiers, uint64_t words, uint32_t places,
                 const char *what)
 {
+    words |= places & (ON_VARYINGS | ON_UNIFORM | ON_BLOCK | ON_MEMBER) ? WORD(SPIRV_DECORATE) : 0;
     uint64_t refused = qualifiers->words & ~(words | WORD(LAYOUT));
     for (uint32_t i = 0; refused >> i; i++) {
         if (refused >> i & 1)

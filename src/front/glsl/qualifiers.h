@@ -33,6 +33,7 @@ typedef enum Keyword {
 #define PRECISION_WORDS WORD_RANGE(LOWP, HIGHP)
 #define MEMORY_WORDS WORD_RANGE(COHERENT, WRITEONLY)
 #define COHERENT_WORDS (WORD(COHERENT) | WORD(DEVICE_COHERENT) | WORD(VOLATILE))
+#define SPIRV_WORDS (WORD_RANGE(SPIRV_DECORATE, SPIRV_REFERENCE) | WORD(SPIRV_STORAGE))
 #define VARYING_WORDS (INTERPOLATION_WORDS | AUXILIARY_WORDS | WORD(INVARIANT))
 #define VALUE_WORDS (PRECISION_WORDS | WORD(PRECISE) | WORD(NONUNIFORM))
 
@@ -46,6 +47,7 @@ enum {
     COMP = CS,
     TASK = AS,
     MESH = MS,
+    TRACERS = RGEN | RCHIT | RMISS,
     QUADS = 1 << 15, // By itself: those that take derivatives, which depends on extensions.
 };
 
@@ -70,7 +72,6 @@ typedef enum LayoutSlot {
     SLOT_PRIMITIVES,
     SLOT_INVOCATIONS,
     SLOT_STREAM,
-    SLOT_FEEDBACK,
     SLOT_PACKING,
     SLOT_ROW_MAJOR,
     SLOT_PUSH_CONSTANT,
@@ -91,6 +92,17 @@ typedef enum LayoutSlot {
     SLOT_INTEGER_CENTER,
     SLOT_DEPTH,
     SLOT_FORMAT,
+    SLOT_FEEDBACK_BUFFER, // From here on, only SPIR-V has them.
+    SLOT_FEEDBACK_OFFSET,
+    SLOT_FEEDBACK_STRIDE,
+    SLOT_INTERLOCK,
+    SLOT_TILE_ATTACHMENT,
+    SLOT_TILE_RATE_X,
+    SLOT_TILE_RATE_Y,
+    SLOT_TILE_RATE_Z,
+    SLOT_MODE,
+    SLOT_DECORATION,
+    SLOT_COUNTED_DECORATION, // One with a number.
     SLOT_COUNT
 } LayoutSlot;
 
@@ -115,7 +127,8 @@ enum {
 typedef struct Qualifiers {
     SourceLoc loc;
     uint64_t words;
-    uint8_t rows[SLOT_COUNT]; // Of layouts.def, from 1. Zero where the slot is empty.
+    const struct AstAttribute *spirv; // For the variable or function, as inline SPIR-V.
+    uint8_t rows[SLOT_COUNT];         // Of layouts.def, from 1. Zero where the slot is empty.
     uint32_t values[SLOT_COUNT];
 } Qualifiers;
 

@@ -4,10 +4,12 @@
 
 #include "front/glsl/builtins.h"
 #include "front/glsl/qualifiers.h"
+#include "front/glsl/spirv_numbers.h"
 #include "front/irgen/stage.h"
 
 enum {
-    GROUP_DIMENSIONS = 3
+    GROUP_DIMENSIONS = 3,
+    FEEDBACK_BUFFERS = 4,
 };
 
 // Every variable, parameter and field of a GLSL unit is one of these.
@@ -20,6 +22,7 @@ typedef struct Variable {
     bool is_used;
     bool is_arrayed; // It has an element for each vertex or primitive.
     bool is_block;
+    bool is_in_group; // A shared block that is treated as a buffer.
     bool is_poisoned; // Its declaration had an error, so its uses give poison.
     // What IR generation has made of an input, an output or a payload.
     Varying varying;
@@ -54,7 +57,11 @@ typedef struct GlslShader {
     bool has_formal_memory_model;
     bool is_coherent_across_queues;
     bool demotes;
-    Map referents; // From a buffer reference's type to its block.
+    bool has_older_rays; // Those of GL_NV_ray_tracing.
+    bool has_feedback;
+    IrOptional feedback_strides[FEEDBACK_BUFFERS];
+    const AstAttribute *modes; // SPIR-V's execution modes, in the form of decorations.
+    Map referents;             // From a buffer reference's type to its block.
 } GlslShader;
 
 static inline Variable *glsl_variable_of(const AstVariable *variable)

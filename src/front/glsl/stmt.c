@@ -1,7 +1,7 @@
 // Statements.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 static AstStmt *parse_statement(Parser *p);
 
@@ -288,8 +288,17 @@ static AstStmt *parse_discard(Parser *p, Keyword keyword)
     return stmt;
 }
 
-// [[unroll]] and its kin. Others are ignored, as the extension allows.
-static const AstAttribute *parse_attributes(Parser *p)
+static void apply_as_mode(Parser *p, Token name, const char *text, Feature feature, uint32_t mode)
+{
+    if (strcmp(text_of(p, name.atom), text) != 0)
+        return;
+    glsl_need(p, feature, name.loc, text);
+    glsl_need_spirv(p, name.loc, text);
+    glsl_add_mode(p, mode, NULL, 0);
+}
+
+// Unknown ones are ignored, as the extension allows.
+const AstAttribute *glsl_parse_attributes(Parser *p)
 {
     static const struct {
         char name[14];
@@ -306,6 +315,9 @@ static const AstAttribute *parse_attributes(Parser *p)
         Token name = glsl_expect(p, TOKEN_IDENTIFIER);
         if (at(p, TOKEN_LEFT_PAREN))
             parse_parenthesized(p);
+        apply_as_mode(p, name, "maximally_reconverges", FEATURE_RECONVERGENCE, MODE_RECONVERGES);
+        apply_as_mode(p, name, "subgroup_uniform_control_flow", FEATURE_UNIFORM_SUBGROUPS,
+                      MODE_UNIFORM_SUBGROUPS);
         for (uint32_t i = 0; i < COUNT_OF(known); i++) {
             AstAttribute attribute = {.next = list, .kind = known[i].kind, .loc = name.loc};
             if (strcmp(known[i].name, text_of(p, name.atom)) == 0)
@@ -319,7 +331,7 @@ static const AstAttribute *parse_attributes(Parser *p)
 
 static AstStmt *parse_any_statement(Parser *p)
 {
-    const AstAttribute *attributes = parse_attributes(p);
+    const AstAttribute *attributes = glsl_parse_attributes(p);
     Keyword keyword = glsl_keyword(p, peek(p));
     switch (keyword) {
     case KEYWORD_IF:

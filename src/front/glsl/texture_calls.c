@@ -95,13 +95,14 @@ static const AstType *sample_signature(TextureSignature *s, uint32_t flags)
 static const AstType *gather_signature(TextureSignature *s, uint32_t flags)
 {
     bool is_plane = s->object.dimension == AST_DIM_2D;
-    if (!can_be_sampled(s) ||
+    if (!can_be_sampled(s) || (flags >= SHAPED && s->is_shadow) ||
         !(is_plane || (s->object.dimension == AST_DIM_CUBE && !(flags & ~SPARSE))))
         return NULL;
     add(s, AST_FLOAT, s->axes + s->object.is_arrayed);
     if (s->is_shadow)
         add(s, AST_FLOAT, 1);
-    if ((flags & FOUR_OFFSETS) || ((flags & OFFSET) && !has_feature(s->p, FEATURE_GPU_SHADER5)))
+    if ((flags & FOUR_OFFSETS) ||
+        ((flags & OFFSET) && flags < SHAPED && !has_feature(s->p, FEATURE_GPU_SHADER5)))
         s->constants |= 1u << s->count;
     if (flags & OFFSET)
         add(s, AST_INT, 2);

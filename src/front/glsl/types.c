@@ -1,7 +1,7 @@
 // GLSL's type names in both directions, and the structs that stand for what the AST lacks.
 #include <string.h>
 
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 typedef struct NumberName {
     char scalar_name[10];
@@ -176,9 +176,12 @@ const AstType *glsl_find_type(Parser *p, const char *text, Name *name)
         return sampler_type(p, strcmp(text, "sampler") != 0);
     }
     bool is_query = strcmp(text, "rayQueryEXT") == 0;
-    if (!is_query && strcmp(text, "accelerationStructureEXT") != 0)
-        return find_texture(p, text, name);
-    name->feature = is_query ? FEATURE_RAY_QUERIES : FEATURE_RAYS;
+    bool is_older = strcmp(text, "accelerationStructureNV") == 0;
+    if (!is_query && !is_older && strcmp(text, "accelerationStructureEXT") != 0) {
+        const AstType *type = glsl_find_spirv_type(p, text, name);
+        return type ? type : find_texture(p, text, name);
+    }
+    name->feature = is_query ? FEATURE_RAY_QUERIES : is_older ? FEATURE_RAYS_NV : FEATURE_RAYS;
     AstObject object = {.kind =
                             is_query ? AST_OBJECT_RAY_QUERY : AST_OBJECT_ACCELERATION_STRUCTURE};
     return ast_type_object(p->unit, object, NULL, 0);
@@ -216,6 +219,8 @@ static const char *spell_object(const Parser *p, const AstType *type)
         return "sampler";
     case AST_OBJECT_COMPARISON_SAMPLER:
         return "samplerShadow";
+    case AST_OBJECT_SPIRV:
+        return text_of(p, type->spirv->name);
     case AST_OBJECT_RAY_QUERY:
         return "rayQueryEXT";
     case AST_OBJECT_ACCELERATION_STRUCTURE:

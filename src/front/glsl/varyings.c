@@ -1,5 +1,5 @@
 // The rules for inputs and outputs, the layout of the stage, and the sizes that follow from it.
-#include "front/glsl/parser.h"
+#include "front/glsl/spirv.h"
 
 enum {
     FLAT_SCALARS = ((1 << AST_LITERAL_FLOAT) - 1) | 1 << AST_DOUBLE,
@@ -86,6 +86,12 @@ static void check_qualifiers(Parser *p, const Variable *outer, const Variable *v
 void glsl_declare_varying(Parser *p, Variable *variable)
 {
     const AstType *type = variable->ast.type;
+    glsl_place_feedback(p, variable);
+    if (glsl_is_raw_builtin(variable) && !ast_type_innermost(type)->record) {
+        variable->ast.storage = AST_STORAGE_INTERFACE;
+        VEC_PUSH(p->arena, &p->shader.interface, variable);
+        return;
+    }
     if (!in_stages(p, (RASTER_STAGES & ~TASK) & ~(has_word(variable, WORD(IN)) ? MESH : 0)))
         refuse(p, variable, "cannot be an input or an output of this stage");
     check_qualifiers(p, variable, variable);
@@ -142,9 +148,9 @@ static void merge_stage_layout(Parser *p, Qualifiers *stage, const Qualifiers *q
 {
     stage->loc = qualifiers->loc;
     for (LayoutSlot slot = 0; slot < SLOT_COUNT; slot++) {
-        if (!has_layout(qualifiers, slot))
+        if (!has_layout(qualifiers, slot) || slot == SLOT_FEEDBACK_STRIDE || slot == SLOT_MODE)
             continue;
-        if (slot == SLOT_STREAM || slot == SLOT_FEEDBACK)
+        if (slot == SLOT_STREAM || slot == SLOT_FEEDBACK_BUFFER)
             stage->rows[slot] = 0;
         glsl_inherit_layout(stage, qualifiers, slot);
         if (stage->values[slot] != qualifiers->values[slot])
@@ -163,8 +169,9 @@ void glsl_declare_defaults(Parser *p, const Qualifiers *qualifiers)
         bool is_input = storage == WORD(IN);
         glsl_allow(p, qualifiers, storage, is_input ? ON_STAGE_INPUT : ON_STAGE_OUTPUT,
                    is_input ? "the stage's input" : "the stage's output");
-        merge_stage_layout(p, is_input ? &p->shader.stage_input : &p->shader.stage_output,
-                           qualifiers);
+        Qualifiers own = *qualifiers;
+        glsl_note_feedback(p, &own);
+        merge_stage_layout(p, is_input ? &p->shader.stage_input : &p->shader.stage_output, &own);
     } else if (storage == WORD(UNIFORM) || storage == WORD(BUFFER)) {
         glsl_allow(p, qualifiers, storage, ON_DEFAULTS, "the default of blocks");
         Qualifiers *defaults =
@@ -176,7 +183,7 @@ void glsl_declare_defaults(Parser *p, const Qualifiers *qualifiers)
     } else if (has_layout(qualifiers, SLOT_PRIMITIVE_CULLING)) {
         glsl_allow(p, qualifiers, 0, ON_NOTHING, "the whole shader");
         merge_stage_layout(p, &p->shader.stage_input, qualifiers);
-    } else {
+    } else if (qualifiers->words != WORD(SPIRV_MODE)) {
         diag_error(p->env, qualifiers->loc, DIAG_SYNTAX, "these qualifiers declare nothing");
     }
 }

@@ -46,6 +46,13 @@ IrRef glsl_lane_mask(IrBuilder *b, IrOp comparison);
 // A ballot as four words, or as one number of 64 bits.
 IrRef glsl_fit_ballot(IrBuilder *b, IrRef ballot, IrType type);
 
+// A gather of GL_QCOM_image_processing3, from the operands of a plain one.
+IrRef glsl_gather_shape(const GlslCall *call, const IrRef *slots);
+IrRef glsl_load_volatile(IrBuilder *b, IrRef pointer);
+// `number` is the decoration's operand, or NULL.
+void glsl_decorate_global(IrModule *module, IrRef global, uint32_t code, const uint32_t *number);
+
+void glsl_capture_outputs(Generator *gen);
 void glsl_complete_resources(Generator *gen);
 // Copies the outputs of a stream from their private copies.
 void glsl_store_outputs(Emitter *e, uint32_t stream);

@@ -18,8 +18,9 @@ IrRef glsl_emit_builtin(Emitter *e, const AstExpr *expr, const IrRef *arguments)
         return glsl_expand_##name(&call);
 #include "front/glsl/expansions.def"
 #undef EXPANSION
+    default:
+        return IR_NONE;
     }
-    return IR_NONE;
 }
 
 // The operands that are left over are optional ones.

@@ -40,8 +40,27 @@ IrRef glsl_expand_atomic(const GlslCall *call)
     return glsl_emit_atomic(call, call->args[0], 1);
 }
 
+// Where a barrier cannot be split, its second half does the work of both.
+static IrRef split_barrier(const GlslCall *call)
+{
+    bool arrives = call->detail == IR_BARRIER_ARRIVES;
+    uint32_t waiting = call->count ? number_at(call, 0) : IR_REACH_GROUP;
+    IrOrder order = {.reach = IR_REACH_GROUP,
+                     .flags = IR_ORDER_SHARED | (arrives ? IR_ORDER_RELEASE : IR_ORDER_ACQUIRE)};
+    if (call->count)
+        order = order_at(call, 1);
+    if (target_has(call->module->env->options, TARGET_HAS_INLINE_SPIRV))
+        waiting |= call->detail;
+    else if (arrives)
+        return IR_NONE;
+    return IR_EMIT(call->b, OP_ORDERED_BARRIER, IR_VOID, ir_literal(waiting),
+                   ir_order_literal(order, 0));
+}
+
 IrRef glsl_expand_ordered_barrier(const GlslCall *call)
 {
+    if (call->detail)
+        return split_barrier(call);
     uint32_t first = call->count - 3;
     return IR_EMIT(call->b, OP_ORDERED_BARRIER, IR_VOID,
                    ir_literal(first ? number_at(call, 0) : IR_REACH_UNSTATED),
@@ -165,10 +184,15 @@ static IrRef find_payload(const GlslCall *call, uint64_t words, uint32_t locatio
         if (has_word(payload, words) && payload->qualifiers->values[SLOT_LOCATION] == location)
             return payload->global;
     }
-    if (words != WORD(TASK_PAYLOAD))
-        diag_error(call->module->env, call->b->loc, DIAG_UNDECLARED,
-                   "no payload has the location %u", location);
-    return IR_NONE;
+    if (words == WORD(TASK_PAYLOAD))
+        return IR_NONE;
+    // The older extension lets a ray go without one.
+    (shader->has_older_rays ? diag_warning
+                            : diag_error)(call->module->env, call->b->loc, DIAG_UNDECLARED,
+                                          "no payload has the location %u", location);
+    IrSpace space = words & WORD(RAY_PAYLOAD) ? IR_SPACE_RAY_PAYLOAD : IR_SPACE_CALLABLE_DATA;
+    return ir_add_global(call->module,
+                         &(IrGlobal){.loc = call->b->loc, .type = IR_U32, .space = space});
 }
 
 // The last operand is a payload's global, which a ray or a call names by its location.
@@ -187,8 +211,6 @@ IrRef glsl_expand_send_payload(const GlslCall *call)
     else
         operands[count - 1] =
             find_payload(call, WORD_RANGE(CALLABLE_DATA, CALLABLE_DATA_IN), last_constant(call));
-    if (!operands[count - 1] && op != OP_DISPATCH_MESH)
-        return IR_NONE;
     return ir_emit(call->b, op, IR_VOID, operands, count);
 }
 

@@ -169,6 +169,8 @@ IrRef glsl_expand_gather(const GlslCall *call)
     normalize_rectangle(call, &access);
     if (!(call->detail & FOUR_OFFSETS)) {
         slots[IR_SLOT_OFFSET] = offsets;
+        if (call->detail >= SHAPED)
+            return glsl_gather_shape(call, slots);
         return read_and_give(call, OP_GATHER, &access);
     }
     // Each offset names the texel that a plain gather gives last.

@@ -6,6 +6,7 @@
 
 #include "front/glslgen/expand.h"
 #include "front/glslgen/glslgen.h"
+#include "front/irgen/inline_spirv.h"
 #include "layout/varying.h"
 
 enum {
@@ -34,8 +35,8 @@ static void need(const Generator *gen, TargetTrait trait, SourceLoc loc, const c
 
 bool glsl_need_vulkan(const Generator *gen, SourceLoc loc, const char *what)
 {
-    need(gen, TARGET_HAS_TYPED_BLOCKS, loc, what);
-    return can(gen, TARGET_HAS_TYPED_BLOCKS);
+    need(gen, TARGET_HAS_INLINE_SPIRV, loc, what);
+    return can(gen, TARGET_HAS_INLINE_SPIRV);
 }
 
 static uint32_t interpolation_of(uint64_t words)
@@ -94,6 +95,21 @@ static void describe_located(Declarer *d, const Variable *variable, const AstTyp
     *free = max_u32(*free, d->location);
 }
 
+// Those of a block hold for each of its members.
+static void add_decorations(const Declarer *d, const Variable *variable, IrGlobal *global)
+{
+    Generator *gen = d->gen;
+    const IrSpirvForm **list = &global->spirv_decorations;
+    *list = irgen_spirv_decorations(gen, variable->ast.decorations->attributes);
+    for (const IrSpirvForm *form =
+             irgen_spirv_decorations(gen, d->root->ast.decorations->attributes);
+         form; form = form->next)
+        ir_spirv_append(gen->module, list, form);
+    if (has_word(variable, WORD(VOLATILE)) && !gen->module->meaning.has_formal_memory_model)
+        ir_spirv_append(gen->module, list, &(IrSpirvForm){.code = DECORATION_VOLATILE});
+    global->varying.raw_builtin = irgen_decoration_number(gen, *list, DECORATION_BUILTIN);
+}
+
 static IrRef declare_leaf(Declarer *d, const Variable *variable, const AstType *type,
                           uint64_t words)
 {
@@ -116,7 +132,10 @@ static IrRef declare_leaf(Declarer *d, const Variable *variable, const AstType *
     };
     if (d->root->is_arrayed)
         global.type = ir_array_type(gen->module, global.type, d->root->ast.type->count);
-    if (variable->builtin)
+    add_decorations(d, variable, &global);
+    if (global.varying.raw_builtin.is_given)
+        global.varying.system_value = IR_SV_RAW;
+    else if (variable->builtin)
         describe_builtin(d, variable, &global);
     else
         describe_located(d, variable, type, &global);
@@ -133,18 +152,9 @@ static IrRef declare_leaf(Declarer *d, const Variable *variable, const AstType *
     return ref;
 }
 
-static void refuse_feedback(const Generator *gen, const Qualifiers *qualifiers)
-{
-    if (has_layout(qualifiers, SLOT_FEEDBACK))
-        diag_error(gen->env, qualifiers->loc, DIAG_UNSUPPORTED,
-                   "transform feedback ('%s') is not supported",
-                   glsl_layout_text(qualifiers, SLOT_FEEDBACK));
-}
-
 static void declare_tree(Declarer *d, const Variable *variable, const AstType *type, uint64_t words,
                          Varying *varying)
 {
-    refuse_feedback(d->gen, variable->qualifiers);
     if (variable->builtin && !variable->is_used)
         return;
     if (variable->qualifiers->words & INTERPOLATION_WORDS)
@@ -328,7 +338,7 @@ static void declare_interface(Generator *gen)
     describe_meaning(shader, &gen->module->meaning);
     glsl_complete_resources(gen);
     describe_primitives(gen, shader, entry);
-    refuse_feedback(gen, &shader->stage_output);
+    entry->spirv_modes = irgen_spirv_decorations(gen, shader->modes);
     entry->early_depth_stencil = has_layout(input, SLOT_EARLY_TESTS);
     entry->post_depth_coverage = has_layout(input, SLOT_POST_DEPTH);
     entry->needs_full_quads = has_layout(input, SLOT_FULL_QUADS);
@@ -347,6 +357,8 @@ static void declare_interface(Generator *gen)
                 declare_variable(&d, shader->interface.items[i]);
         }
     }
+    if (shader->has_feedback)
+        glsl_capture_outputs(gen);
     place_position(gen, entry);
     if (target_has(gen->env->options, TARGET_HAS_DXC_CHECKS) &&
         !varying_runs_per_sample(gen->module, entry))
@@ -387,6 +399,8 @@ static void interface_place(Emitter *e, const AstVariable *source, Place *place)
             place_of_value(glsl_fit_ballot(e->b, glsl_lane_mask(e->b, variable->builtin->value),
                                            irgen_type(e->gen, source->type)),
                            source->type);
+    else if (from == FROM_SPIRV && has_word(variable, WORD(VOLATILE)))
+        *place = place_of_value(glsl_load_volatile(e->b, variable->varying.global), source->type);
     else if (from == FROM_ADJUSTED)
         *place = place_of_value(adjusted_value(e, variable), source->type);
     else if (variable->global || variable->varying.global)

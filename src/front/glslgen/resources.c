@@ -42,6 +42,10 @@ void glsl_complete_resources(Generator *gen)
             continue;
         IrGlobal *global = ir_global(gen->module, gen->uniforms[i].objects.global);
         describe_access(glsl_variable_of(variable), &global->binding);
+        if (glsl_variable_of(variable)->is_in_group)
+            global->binding = (IrBindingRequest){.role = IR_ROLE_GROUP_BLOCK};
+        if (has_layout(glsl_variable_of(variable)->qualifiers, SLOT_TILE_ATTACHMENT))
+            global->storage_class = STORAGE_TILE_ATTACHMENT;
         const AstVariable *length = variable->decorations->length;
         if (length)
             global->length_constant = gen->uniforms[length->index].objects.global;

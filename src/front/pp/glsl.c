@@ -121,6 +121,7 @@ void pp_obey_extension(Preprocessor *pp, SourceLoc loc, TokenVec *out)
     bool is_required = strcmp(behavior, "require") == 0;
     bool is_wanted = is_required || strcmp(behavior, "enable") == 0;
     bool is_all = strcmp(name, "all") == 0;
+    pp->may_define_extensions |= is_wanted && strcmp(name, "GL_EXT_spirv_intrinsics") == 0;
     if (!is_wanted && strcmp(behavior, "warn") != 0 && strcmp(behavior, "disable") != 0)
         diag_error(env, loc, DIAG_DIRECTIVE,
                    "#extension takes a name, ':' and 'require', 'enable', 'warn' or 'disable'");
@@ -152,7 +153,8 @@ bool pp_obey_glsl_pragma(Preprocessor *pp, Token name, TokenVec *out)
 void pp_check_glsl_macro_name(Preprocessor *pp, Token name)
 {
     const char *text = atom_text(pp->env, name.atom);
-    if (strncmp(text, "GL_", strlen("GL_")) == 0 || strcmp(text, "__VERSION__") == 0 ||
-        strcmp(text, "__LINE__") == 0 || strcmp(text, "__FILE__") == 0)
+    if ((strncmp(text, "GL_", strlen("GL_")) == 0 && !pp->may_define_extensions) ||
+        strcmp(text, "__VERSION__") == 0 || strcmp(text, "__LINE__") == 0 ||
+        strcmp(text, "__FILE__") == 0)
         diag_error(pp->env, name.loc, DIAG_MACRO, "the macro name '%s' is reserved", text);
 }

@@ -105,6 +105,7 @@ struct Preprocessor {
     bool is_writing_text;
     uint32_t glsl_version; // Zero before #version.
     bool is_glsl_es;
+    bool may_define_extensions; // GL_EXT_spirv_intrinsics lets the source do so.
 
     U32Vec macro_numbers; // By atom: an index into `macros`, or zero.
     VEC(Macro *) macros;

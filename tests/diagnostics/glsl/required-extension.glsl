@@ -1,3 +1,3 @@
 // flags: --stage comp
 #version 450
-#extension GL_ARM_tensors : require // error: 'GL_ARM_tensors' is not supported
+#extension GL_ARM_unheard_of : require // error: 'GL_ARM_unheard_of' is not supported

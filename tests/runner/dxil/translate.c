@@ -55,6 +55,7 @@ const char *dxil_find_lack(GBytes *code, const char *messages)
         {"32-bit int type for Base operand: BitReverse", "reversebits of 64 bits"},
         {"Resource kind 16 is unhandled", "ray queries"},
         {"dx.op.gsInstanceID.", "SV_GSInstanceID"},
+        {"dx.op.waveMatch.", "WaveMatch"},
         {"dx.op.dot4AddPacked.", "packed dot products"},
         {"dx.op.tertiary.i32 is unhandled", "msad4"},
         {"dx.op.binaryWithCarryOrBorrow.", "AddUint64"},

@@ -33,7 +33,8 @@ typedef struct Requirements {
     ModelRange models;
     bool row_major, column_major, backward_compatible, unbounded_arrays, native_16_bit;
     bool is_program;
-    const char *unmet; // Why the tests cannot run, or NULL.
+    const char *unmet;        // Why the tests cannot run, or NULL.
+    bool is_for_other_target; // So its shaders are not even compiled.
 } Requirements;
 
 typedef struct ShaderText {

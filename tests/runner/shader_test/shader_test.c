@@ -93,6 +93,12 @@ static void read_capability(Script *script, const char *text)
         required->unmet = "Direct3D 9's fixed-function state";
         return;
     }
+    if (scan_word(&text, "spirv")) {
+        required->is_for_other_target = strcmp(script->target->name, "spirv") != 0;
+        if (required->is_for_other_target)
+            required->unmet = "only SPIR-V has it";
+        return;
+    }
     for (size_t i = 0; i < G_N_ELEMENTS(capabilities); i++) {
         if (!scan_word(&text, capabilities[i].name))
             continue;
@@ -158,7 +164,8 @@ static bool read_shader(Script *script, const Section *section)
         ShaderText *shader = read_shader_text(section, header);
         shader->stage = stage;
         script->latest_shader = script->shaders[stage] = shader;
-        if (is_empty(script_models(script)) || is_replay(script) || script->required.is_program)
+        if (is_empty(script_models(script)) || is_replay(script) || script->required.is_program ||
+            script->required.is_for_other_target)
             return true;
         if (shader->text)
             shader_check(script, shader);

@@ -26,6 +26,7 @@ static const char *const wanted_extensions[] = {
     "VK_KHR_ray_tracing_pipeline",
     "VK_KHR_shader_maximal_reconvergence",
     "VK_KHR_shader_quad_control",
+    "VK_KHR_workgroup_memory_explicit_layout",
 };
 
 typedef struct Features {
@@ -41,6 +42,7 @@ typedef struct Features {
     VkPhysicalDeviceAccelerationStructureFeaturesKHR scenes;
     VkPhysicalDeviceRayQueryFeaturesKHR ray_queries;
     VkPhysicalDeviceRayTracingPipelineFeaturesKHR ray_pipelines;
+    VkPhysicalDeviceWorkgroupMemoryExplicitLayoutFeaturesKHR shared_blocks;
 } Features;
 
 void device_check(VkResult result, const char *call)
@@ -109,6 +111,7 @@ static void query_features(const Device *device, Features *features)
         PART(float_atomics, SHADER_ATOMIC_FLOAT_FEATURES_EXT, "VK_EXT_shader_atomic_float"),
         PART(image_atomics, SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT,
              "VK_EXT_shader_image_atomic_int64"),
+        PART(shared_blocks, WORKGROUP_MEMORY_EXPLICIT_LAYOUT_FEATURES_KHR, "VK_KHR_workgroup_memory_explicit_layout"),
         PART(scenes, ACCELERATION_STRUCTURE_FEATURES_KHR, "VK_KHR_acceleration_structure"),
         PART(ray_queries, RAY_QUERY_FEATURES_KHR, "VK_KHR_ray_query"),
         PART(ray_pipelines, RAY_TRACING_PIPELINE_FEATURES_KHR, "VK_KHR_ray_tracing_pipeline"),
