@@ -157,6 +157,14 @@ static IrRef fold_not(IrBuilder *b, const IrInst *inst)
     return opposite != OP_NOP ? ir_binary(b, opposite, inner->args[0], inner->args[1]) : IR_NONE;
 }
 
+// Whether all the bits that a scalar may have lie below those of a constant mask.
+static bool lies_below_mask(const IrBuilder *b, IrRef value, IrRef mask)
+{
+    uint64_t bits = ir_const_bits(b->module, mask, 0);
+    IrRange range = ir_range_of(b->fn, value);
+    return range.least >= 0 && range.most < (double)(bits & (0 - bits));
+}
+
 static IrRef fold_bitwise(IrBuilder *b, const IrInst *inst)
 {
     IrRef x = inst->args[0];
@@ -175,6 +183,16 @@ static IrRef fold_bitwise(IrBuilder *b, const IrInst *inst)
     const IrInst *inner = ir_inst(b->fn, x);
     if (inner->op == inst->op && ir_is_constant(inner->args[1]))
         return ir_binary(b, inst->op, inner->args[0], ir_binary(b, inst->op, inner->args[1], y));
+
+    // A field of a packed word does not depend on the field below it. fxc does not see that, and so
+    // keeps the resources that the lower field needs.
+    if (inst->op == OP_AND && inner->op == OP_OR && ir_is_scalar(inst->type) &&
+        ir_is_integer(inst->type) && !b->module->meaning.places_as_fxc) {
+        for (uint32_t side = 0; side < 2; side++) {
+            if (lies_below_mask(b, inner->args[side], y))
+                return ir_binary(b, OP_AND, inner->args[!side], y);
+        }
+    }
 
     // A mask that keeps all that a shift left over does nothing.
     bool is_zero_filling =

@@ -66,6 +66,15 @@ class ValueTest(RuleCase):
         before = "void fill(out float4 f) { f = float4(1.4, 2.6, 3.9, 4.3); }"
         self.assertEqual(self.values(FXC, [0], "float p; fill((int4)p); d[0] = p;", before), [4])
 
+    def test_a_field_that_is_masked_off_needs_no_buffer_with_dxc(self) -> None:
+        source = """uint high; cbuffer Lower { bool low; };
+            uint main() : SV_Target { return (high << 1 | (low ? 1 : 0)) & %d; }"""
+        cases = (("ps_6_0", 6, False), ("ps_6_0", 3, True), ("ps_5_0", 6, True))
+        for profile, mask, is_bound in cases:
+            self.write("a.hlsl", source % mask)
+            self.run_command("-T", profile, "-spirv", "a.hlsl", "-Fo", "code")
+            self.assertEqual(b"Lower" in self.read("code"), is_bound)
+
     def test_crossed_limits_fold_as_they_run(self) -> None:
         body = """d[0] = clamp(d[0], 8, 2); d[1] = clamp(0, 8, 2); d[2] = clamp(0u, 8u, 2u);
             d[3] = clamp(0.0, 2.5, 1.0); d[4] = clamp(3.0, 2.5, 1.0);"""
