@@ -75,7 +75,7 @@ typedef enum refract_entity_kind {
 } refract_entity_kind;
 
 typedef enum refract_entity_flag {
-    // The language or the arguments define it. A macro that is only tested counts too.
+    // The language or the arguments define it. A macro that is only tested is this and guessed.
     REFRACT_ENTITY_BUILT_IN = 1 << 0,
     REFRACT_ENTITY_LOCAL = 1 << 1,
     REFRACT_ENTITY_CONSTANT = 1 << 2,

@@ -50,7 +50,7 @@ void lsp_hover(Server *server, const Target *target)
 {
     Reply reply = ask_at(server, target, REFRACT_QUERY_DESCRIBE);
     const refract_entity *entity = reply.answer->entity_count ? reply.answer->entities[0] : NULL;
-    if (!entity || entity->kind == REFRACT_ENTITY_KEYWORD) {
+    if (!entity) {
         refract_result_destroy(reply.result);
         return;
     }
@@ -62,10 +62,17 @@ void lsp_hover(Server *server, const Target *target)
             reply = better;
     }
     const refract_answer *answer = reply.answer;
+    entity = answer->entities[0];
+    // Of a keyword or a built-in type there is nothing to say but its name.
+    if ((entity->flags & REFRACT_ENTITY_BUILT_IN) && !strchr(entity->declaration, ' ') &&
+        !strchr(entity->declaration, '(')) {
+        refract_result_destroy(reply.result);
+        return;
+    }
     Text text = {0};
     append_code(&text, answer->entities, 1);
-    append_paragraph(&text, answer->entities[0]->layout);
-    append_paragraph(&text, answer->entities[0]->comment);
+    append_paragraph(&text, entity->layout);
+    append_paragraph(&text, entity->comment);
     if (answer->entity_count > 1) {
         append_paragraph(&text, "Other overloads:");
         lsp_append_text(&text, "\n");

@@ -5,15 +5,40 @@
 
 #include "uses.h"
 
+// As a macro or an entry point, in any job of the files that use it.
+static bool is_named_by_flags(const Uses *uses)
+{
+    size_t length = strlen(uses->name);
+    for (size_t i = 0; i < uses->jobs.count; i++) {
+        const Jobs *jobs = &uses->jobs.items[i]->main->jobs;
+        for (size_t job = 0; job < jobs->count; job++) {
+            const Words *words = &jobs->items[job]->arguments;
+            for (size_t at = 0; at < words->count; at++) {
+                const char *word = words->items[at];
+                word += (word[0] == '-' || word[0] == '/') && (word[1] == 'D' || word[1] == 'E')
+                            ? 2
+                            : 0;
+                if (strcspn(word, "=(") == length && strncmp(word, uses->name, length) == 0)
+                    return true;
+            }
+        }
+    }
+    return strcmp(uses->name, "main") == 0;
+}
+
 static const char *find_obstacle(const Uses *uses)
 {
     if (!uses->list.count)
         return "there is no name here that can be renamed";
-    if (uses->flags & REFRACT_ENTITY_BUILT_IN)
+    refract_entity_kind kind = uses->list.items[uses->at_target].kind;
+    if ((kind == REFRACT_ENTITY_MACRO || kind == REFRACT_ENTITY_FUNCTION) &&
+        is_named_by_flags(uses))
+        return "the build's flags name this macro or entry point, so it cannot be renamed here";
+    if (uses->is_built_in)
         return "this name is defined by the language or by the build's flags";
-    if (uses->flags & REFRACT_ENTITY_PASTED)
+    if (uses->is_pasted)
         return "a macro puts this name together with ##, so it cannot be renamed";
-    if (uses->list.items[uses->at_target].kind == REFRACT_ENTITY_CLASS)
+    if (kind == REFRACT_ENTITY_CLASS)
         return "a class is found by the name of its file, so it cannot be renamed here";
     return NULL;
 }
@@ -74,7 +99,7 @@ static bool has_clash(Server *server, const Uses *uses, const Reply *reply)
     for (size_t i = 0; i < answer->name_count; i++) {
         const refract_entity *entity = answer->names[i]->entity;
         groups[entity->group] |= (is_renamed(uses, reply, answer->names[i]) ? RENAMED : UNTOUCHED) |
-                                 (entity->flags & REFRACT_ENTITY_BUILT_IN ? UNTOUCHED : 0);
+                                 (lsp_is_predefined(entity->flags) ? UNTOUCHED : 0);
         if (groups[entity->group] == (RENAMED | UNTOUCHED))
             return true;
     }
@@ -99,15 +124,15 @@ static const char *try_name(Server *server, Uses *uses, const char *name)
     static const char letters[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ_0123456789";
     if (!name || !*name || name[strspn(name, letters)] || (*name >= '0' && *name <= '9'))
         return "the new name is not an identifier";
+    if (!uses->has_declaration)
+        return "no file of the workspace defines this name";
     size_t faults_before = count_faults(server, uses, uses->name);
     rewrite(uses, name);
     size_t faults = count_faults(server, uses, name);
     rewrite(uses, uses->name);
     if (faults == SIZE_MAX)
         return "the new name is taken where this one is used";
-    return faults > faults_before
-               ? "the new name would cause errors, such as for an entry point that the build names"
-               : NULL;
+    return faults > faults_before ? "the new name would cause errors" : NULL;
 }
 
 void lsp_rename(Server *server, const Target *target)

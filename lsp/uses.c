@@ -143,7 +143,9 @@ static Uses select_uses(Search *search, const Target *target, size_t origin)
         const Use *use = &search->found.items[i];
         if (leader_of(leaders, use->number) != leader_of(leaders, origin))
             continue;
-        uses.flags |= use->flags;
+        uses.is_built_in |= lsp_is_predefined(use->flags);
+        uses.is_pasted |= (use->flags & REFRACT_ENTITY_PASTED) != 0;
+        uses.has_declaration |= use->is_declaration;
         if (!has_job[use->job])
             LIST_ADD(scratch, &uses.jobs, search->jobs.items[use->job]);
         has_job[use->job] = true;
@@ -154,6 +156,14 @@ static Uses select_uses(Search *search, const Target *target, size_t origin)
         LIST_ADD(scratch, &uses.list, *use);
     }
     return uses;
+}
+
+// No other compile can see what is declared and used in just one file that nothing includes.
+static bool stays_in_file(Server *server, const Uses *uses)
+{
+    File *file = uses->list.items[0].file;
+    return uses->has_declaration && file == uses->list.items[uses->list.count - 1].file &&
+           !lsp_is_sdsl(file) && !lsp_find_includers(server, file).count;
 }
 
 Uses lsp_find_uses(Server *server, const Target *target, Reach reach)
@@ -171,7 +181,10 @@ Uses lsp_find_uses(Server *server, const Target *target, Reach reach)
     // A macro that this job only tests may be defined in another.
     bool is_shared = use->kind == REFRACT_ENTITY_MACRO ||
                      !(use->flags & (REFRACT_ENTITY_LOCAL | REFRACT_ENTITY_BUILT_IN));
-    if (reach != REACH_FILE && is_shared)
-        search_workspace(&search);
-    return select_uses(&search, target, origin);
+    size_t number = use->number;
+    Uses uses = select_uses(&search, target, number);
+    if (reach == REACH_FILE || !is_shared || stays_in_file(server, &uses))
+        return uses;
+    search_workspace(&search);
+    return select_uses(&search, target, number);
 }

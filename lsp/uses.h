@@ -27,12 +27,20 @@ typedef struct Uses {
     const char *name;
     LIST(Use) list;   // By file and place, each once.
     size_t at_target; // Its index there.
-    unsigned flags;   // Of all their entities.
-    Jobs jobs;        // Those that have any of them.
+    bool has_declaration;
+    bool is_built_in; // In some job, as is the next.
+    bool is_pasted;
+    Jobs jobs; // Those that have any of them.
 } Uses;
 
 // The list is empty if there is no name at the position.
 Uses lsp_find_uses(Server *server, const Target *target, Reach reach);
 int lsp_compare_places(const void *left, const void *right);
+
+// Unlike a macro that is only tested, which another job may well define.
+static inline bool lsp_is_predefined(unsigned flags)
+{
+    return (flags & REFRACT_ENTITY_BUILT_IN) && !(flags & REFRACT_ENTITY_GUESSED);
+}
 
 #endif

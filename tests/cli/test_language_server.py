@@ -1,6 +1,7 @@
 """What `refract lsp` answers, on a copy of the project in tests/cli/editor."""
 
 import json
+import re
 import shutil
 import sys
 from pathlib import Path
@@ -239,6 +240,7 @@ class HoverTest(ServerCase):
         }.items():
             self.assertRegex(self.hover(HEADER, place), expected)
         self.assertIsNone(self.ask("hover", MESH, "/* |é"))
+        self.assertIsNone(self.ask("hover", MESH, "ret|urn"))
 
     def test_glsl(self) -> None:
         for place, expected in {
@@ -288,6 +290,19 @@ class NavigationTest(ServerCase):
         self.assertEqual(self.definition("new.hlsl", "return |c"), "new.hlsl:4:c")
         self.assertEqual(self.definition("new.hlsl", "return us|ed"), "new.hlsl:2:used")
 
+    def test_every_word_of_unusual_syntax_has_a_meaning(self) -> None:
+        path = self.open(
+            "new.hlsl",
+            "#define OF(x) x##_size\n#if UNSET\nint a_size;\n#endif\nstatic int a_size;\n"
+            "struct [raypayload] P { float t : read(caller) : write(miss); };\n"
+            "[[vk::binding(0)]] RWBuffer<int> b : register(u0, space1);\n#define N 1\n"
+            "[numthreads(N, 1, 1)] void f() { RayDesc r; r.TMin = b[OF(a)].x; }\n",
+        )
+        words = re.findall(r"(?<![#\w])[A-Za-z]\w*", self.editor.texts[path])
+        tokens = [text for _, text, kind, _ in self.editor.tokens(path) if kind != "comment"]
+        self.assertEqual(tokens, words[:4] + words[6:])
+        self.assertEqual(self.definition("new.hlsl", "OF(|a)"), "new.hlsl:5:a_size")
+
     def test_half_written_text_still_has_definitions(self) -> None:
         self.replace(MESH, "SamplerState smooth;", '#include "missing.h"\n#error not yet')
         self.replace(MESH, "float4(tint, 1) * SCALED(total);\n}", "float4(tint,")
@@ -329,6 +344,14 @@ class NavigationTest(ServerCase):
         changed = self.renamed(VARNISH, "= Com|pute", "Make")
         self.assertEqual([text.count("Make") for text in changed.values()], [1, 4])
 
+    def test_renaming_a_switch_that_only_some_shaders_define(self) -> None:
+        self.write("switch.hlsli", "#ifdef FAST\n#endif\n")
+        self.write("off.hlsl", '#include "switch.hlsli"\n#undef FAST\n#undef UNKNOWN\n')
+        self.write("on.hlsl", '#define FAST\n#include "switch.hlsli"\n')
+        changed = self.renamed("off.hlsl", "FA|ST", "QUICK")
+        self.assertEqual(set(changed), {"switch.hlsli", "on.hlsl", "off.hlsl"})
+        self.assertRaisesRegex(Refusal, "defines", self.renamed, "off.hlsl", "UN|KNOWN", "x")
+
     def test_renaming_leaves_semantics_and_namesakes(self) -> None:
         text = self.renamed(MESH, "float4 pos|ition : SV", "place")[MESH]
         self.assertIn("result.place = position;", text)
@@ -342,7 +365,8 @@ class NavigationTest(ServerCase):
             (MESH, "float to|tal", "tint", "taken"),
             (MESH, "= sh|ade(input", "dot", "taken"),
             (MESH, "float to|tal", "two words", "not an identifier"),
-            (MESH, "pixel|_main", "other", "entry point"),
+            (MESH, "vertex|_main", "other", "entry point"),
+            (MESH, "float to|tal", "return", "taken|errors"),
             (MESH, "Sam|ple(", "Read", "language"),
             (MESH, "< LIGHT|_COUNT", "N", "flags"),
             ("new.hlsl", "a_si|ze", "b", "##"),

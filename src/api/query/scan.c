@@ -220,7 +220,8 @@ static Entity *find_by_position(Scanner *s, const Lexeme *at, bool follows_seman
         (at[-1].kind == TOKEN_LEFT_PAREN || at[-1].kind == TOKEN_COMMA || at[-1].kind == TOKEN_DOT))
         return index_builtin(s->index, at->atom, REFRACT_ENTITY_ATTRIBUTE);
     if (at[-1].kind == TOKEN_LEFT_BRACKET &&
-        (at[-2].kind != TOKEN_IDENTIFIER || at[-1].starts_line || is_word(s, at - 2, "struct else")))
+        (at[-2].kind != TOKEN_IDENTIFIER || at[-1].starts_line ||
+         is_word(s, at - 2, "struct else")))
         return find_builtin(s, at, WORD_IN_BRACKETS);
     return NULL;
 }
@@ -329,10 +330,12 @@ static void scan_macro_name(Scanner *s, const Lexeme *at, bool is_definition)
             namesakes->macro = entity;
         return;
     }
-    if (is_word(s, at, "defined"))
+    if (is_word(s, at, "defined")) {
         entity = index_builtin(s->index, at->atom, REFRACT_ENTITY_KEYWORD);
-    else if (!entity)
+    } else if (!entity) {
         entity = namesakes->macro = index_builtin(s->index, at->atom, REFRACT_ENTITY_MACRO);
+        entity->flags |= REFRACT_ENTITY_GUESSED;
+    }
     mention(s, at->start, at->end, entity, false);
 }
 
