@@ -93,7 +93,7 @@ void lsp_completion(Server *server, const Target *target)
     Reply reply = lsp_ask(server, lsp_job_of(server, file), file, query);
     lsp_write(&server->out, "{'isIncomplete':%b,'items':[", reply.answer->is_cut_short);
     for (size_t i = 0; i < reply.answer->entity_count; i++) {
-        const refract_entity *entity = reply.answer->entities[i];
+        const refract_entity *entity = lsp_explain(server, reply.answer->entities[i]);
         if (wants_semantics && entity->kind != REFRACT_ENTITY_SEMANTIC)
             continue;
         lsp_write(&server->out, ",{'label':%s,'kind':%d,'sortText':'%z'", entity->name,

@@ -23,11 +23,13 @@ static refract_query_kind next_question(const refract_entity *entity)
     return has_layout ? REFRACT_QUERY_LAYOUT : REFRACT_QUERY_CHECK;
 }
 
-static void append_code(Text *text, const refract_entity *const *entities, size_t count)
+static void append_code(Server *server, Text *text, const refract_entity *const *entities,
+                        size_t count)
 {
     lsp_append_text(text, "```hlsl\n");
     for (size_t i = 0; i < count && i <= MAX_OVERLOADS_SHOWN; i++) {
-        lsp_append_text(text, i < MAX_OVERLOADS_SHOWN ? entities[i]->declaration : "...");
+        lsp_append_text(
+            text, i < MAX_OVERLOADS_SHOWN ? lsp_explain(server, entities[i])->declaration : "...");
         lsp_append_text(text, *entities[i]->value ? " = " : "");
         lsp_append_text(text, entities[i]->value);
         lsp_append_text(text, "\n");
@@ -62,7 +64,7 @@ void lsp_hover(Server *server, const Target *target)
             reply = better;
     }
     const refract_answer *answer = reply.answer;
-    entity = answer->entities[0];
+    entity = lsp_explain(server, answer->entities[0]);
     // Of a keyword or a built-in type there is nothing to say but its name.
     if ((entity->flags & REFRACT_ENTITY_BUILT_IN) && !strchr(entity->declaration, ' ') &&
         !strchr(entity->declaration, '(')) {
@@ -70,13 +72,13 @@ void lsp_hover(Server *server, const Target *target)
         return;
     }
     Text text = {0};
-    append_code(&text, answer->entities, 1);
+    append_code(server, &text, answer->entities, 1);
     append_paragraph(&text, entity->layout);
     append_paragraph(&text, entity->comment);
     if (answer->entity_count > 1) {
         append_paragraph(&text, "Other overloads:");
         lsp_append_text(&text, "\n");
-        append_code(&text, answer->entities + 1, answer->entity_count - 1);
+        append_code(server, &text, answer->entities + 1, answer->entity_count - 1);
     }
     lsp_write(&server->out, "{'contents':{'kind':'markdown','value':%s},'range':", text.data);
     lsp_write_range(server, target->file, answer->word_start, answer->word_end);
@@ -116,7 +118,7 @@ void lsp_signature_help(Server *server, const Target *target)
             continue;
         if (!count)
             lsp_write(&server->out, "{'signatures':[");
-        write_signature(server, entity);
+        write_signature(server, lsp_explain(server, entity));
         if (active == SIZE_MAX && entity->parameter_count > answer->argument)
             active = count;
         count++;

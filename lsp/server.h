@@ -196,6 +196,11 @@ void lsp_check_all_again(Server *server);
 void lsp_check(Server *server, File *file);
 void lsp_clear_diagnostics(Server *server, File *file);
 
+// intrinsics.c
+
+// The entity, or a copy that says more.
+const refract_entity *lsp_explain(Server *server, const refract_entity *entity);
+
 // hover.c, completion.c, navigation.c, rename.c, outline.c and listing.c
 
 Handler lsp_hover, lsp_signature_help, lsp_completion;

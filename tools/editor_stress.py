@@ -3,7 +3,7 @@
 and requests. It fails if the server crashes, hangs, reports an internal error, or gives a range
 that is not in the text. Run it on a sanitized build.
 
-The shaders are the project's own, or with --sources those below that folder, such as the corpus.
+The shaders are the project's own, or with --sources those below those folders, such as the corpus.
 """
 
 import argparse
@@ -130,7 +130,7 @@ def disturb(editor: Editor, path: Path, steps: int, chance: random.Random) -> No
 
 def find_shaders(folders: list[Path], largest: int) -> list[list[Path]]:
     """A list for each language that has any."""
-    files = sorted(path.resolve() for folder in folders for path in folder.rglob("*.*"))
+    files = sorted(path for folder in folders for path in folder.rglob("*.*"))
     sizes = range(largest // 4, largest)
     small = [path for path in files if path.is_file() and path.stat().st_size in sizes]
     lists = [[path for path in small if path.suffix in endings] for endings in LANGUAGES]
@@ -148,15 +148,18 @@ def main() -> int:
     parser.add_argument("--largest", type=int, default=4000, help="the size of a file, in bytes")
     parser.add_argument("--first", type=int, default=0, help="the seed of the first file")
     options = parser.parse_args()
-    shaders = find_shaders(options.sources or [ROOT / f for f in OWN_FOLDERS], options.largest)
+    folders = [f.resolve() for f in options.sources or [ROOT / name for name in OWN_FOLDERS]]
+    shaders = find_shaders(folders, options.largest)
     sessions = options.typed + -(-options.steps // STEPS_PER_FILE)
     characters = steps = failures = 0
     for number in range(sessions):
         seed = options.first + number
         chance = random.Random(seed)
         path = chance.choice(shaders[seed % len(shaders)])
+        # A class may need others from anywhere. For the rest, a small workspace is quicker.
+        root = next(filter(path.is_relative_to, folders)) if path.suffix == ".sdsl" else path.parent
         try:
-            with Editor((options.build / "refract").resolve(), path.parent) as editor:
+            with Editor((options.build / "refract").resolve(), root) as editor:
                 if number < options.typed:
                     characters += type_in(editor, path, chance)
                 else:

@@ -184,7 +184,7 @@ class ProjectTest(ServerCase):
         event = {"uri": (self.folder / "shaders.batch").as_uri(), "type": 2}
         self.editor.notify("workspace/didChangeWatchedFiles", {"changes": [event]})
         self.assertIn("LIGHT_COUNT", self.problems(MESH, anew=True)[0][1])
-        self.assertIn("unknown profile 'nonsense'", self.editor.warnings[0])
+        self.assertIn("unknown profile 'nonsense'", "".join(self.editor.warnings))
 
     def test_a_chosen_job_changes_the_inactive_lines(self) -> None:
         [region] = self.ask("refract/inactiveRegions", MESH)
@@ -236,7 +236,7 @@ class HoverTest(ServerCase):
             "light.int|ensity": "offset 12 in Light",
             "* EXP|OSURE": "The strength of all light",
             "cbuffer Li|ghts": "register b1, space 0, 48 bytes",
-            "sat|urate": r"TN saturate\(TN\)",
+            "sat|urate": r"(?s)TN saturate\(TN x\).*from 0 to 1.*T is float",
         }.items():
             self.assertRegex(self.hover(HEADER, place), expected)
         self.assertIsNone(self.ask("hover", MESH, "/* |é"))
@@ -478,6 +478,6 @@ class CompletionTest(ServerCase):
         self.assertEqual(self.signatures(MESH, "SCALED(total)", "SCALED(|1")[1], "value")
         self.assertEqual(
             self.signatures(BLUR, "vec4(0)", "clamp(1, |"),
-            ("genType clamp(genType, genType, genType)", "genType"),
+            ("genType clamp(genType x, genType least, genType most)", "genType least"),
         )
         self.assertEqual(self.signatures(BLUR, "i * ", "|2 * ")[1], "float distance")

@@ -152,14 +152,18 @@ void query_hlsl_offer_symbol(Query *q, Parser *p, const Symbol *symbol, Rank ran
     query_offer(q, entity, rank);
 }
 
+static bool is_operator(const char *name)
+{
+    return !is_identifier_part(name[strlen(name) - 1]);
+}
+
 // The members of `scope`, or without one all that is visible.
 static void offer_declared(Query *q, Parser *p, Scope *scope)
 {
     for (Atom atom = 1; atom < p->name_capacity; atom++) {
         const Name *name = p->names[atom];
         if (!name || (!name->local && !name->global && !name->is_member) ||
-            !query_wants(q, text_of(p, atom)) ||
-            strstr(text_of(p, atom), "operator") == text_of(p, atom))
+            !query_wants(q, text_of(p, atom)) || is_operator(text_of(p, atom)))
             continue;
         const Symbol *symbol =
             scope ? hlsl_lookup_in(p, scope, atom, WANT_ANY) : hlsl_lookup(p, atom, WANT_ANY);
