@@ -67,7 +67,7 @@ def cold_compile(command: list[str]) -> float:
         process.returncode = os.waitstatus_to_exitcode(status)
     if process.returncode:
         sys.exit("the shader does not compile")
-    return usage.ru_utime + usage.ru_stime
+    return float(usage.ru_utime + usage.ru_stime)
 
 
 def cost_of(editor: Editor, action: Callable[[], object]) -> float:

@@ -30,7 +30,7 @@ PIECES = [
     "\n#include __FILE__\n",
 ]
 REQUESTS: list[tuple[str, dict[str, Any]]] = [
-    *[("completion", {}), ("hover", {}), ("signatureHelp", {})] * 3,
+    *((method, {}) for method in ("completion", "hover", "signatureHelp") * 3),
     ("definition", {}),
     ("documentHighlight", {}),
     ("documentLink", {}),

@@ -62,7 +62,7 @@ const requests = [
     [lsp.CompletionRequest, at('input.', 'uv'), list => list.items.length === 3],
     [lsp.SignatureHelpRequest, at('lights[i], ', 'input'), help => help.activeParameter === 1],
     [lsp.DefinitionRequest, at('= ', 'shade(input'),
-        place => lsp.Location.is(place) && place.uri === headerUri && place.range.start.line === 24],
+        to => lsp.Location.is(to) && to.uri === headerUri && to.range.start.line === 24],
     [lsp.ReferencesRequest, {...at('float ', 'total'), context: {includeDeclaration: false}},
         places => places.length === 2 && places.every(lsp.Location.is)],
     [lsp.DocumentHighlightRequest, at('float ', 'total'), places => places.length === 3],
