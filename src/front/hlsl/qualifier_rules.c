@@ -61,7 +61,8 @@ static void check_combinations(Parser *p, const Specifiers *specifiers, Declared
     if (declared == DECLARED_PARAMETER) {
         check_parameter_combinations(p, specifiers);
     } else if (declared == DECLARED_GLOBAL) {
-        hlsl_check_exclusive(p, specifiers, AST_GROUPSHARED, AST_UNIFORM | AST_EXTERN);
+        hlsl_check_exclusive(p, specifiers, AST_GROUPSHARED,
+                             AST_EXTERN | (p->rules->has_loose_qualifiers ? AST_UNIFORM : 0));
         hlsl_check_exclusive(p, specifiers, AST_STATIC,
                              p->rules->combines_qualifiers_loosely ? 0 : AST_SHARED);
     }

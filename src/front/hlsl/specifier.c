@@ -68,6 +68,9 @@ static const AstType *parse_type_name(Parser *p, uint32_t *qualifiers)
         return error_type(p);
     }
     Resolved name = hlsl_parse_name(p);
+    // DXC lets a typedef make numbers coherent, which means nothing.
+    if (name.qualifiers && name.type && !name.type->has_objects && !p->rules->has_loose_qualifiers)
+        name.qualifiers &= ~(uint32_t)AST_GLOBALLY_COHERENT;
     *qualifiers |= name.qualifiers;
     if (name.symbol)
         p->type_alias = name.symbol->alias;

@@ -247,7 +247,8 @@ static void declare_parts(Declaration *all, const AstType *type, Atom name, uint
     // Within a struct or a block, DXC makes a resource of each element, and names it as it would a
     // field.
     bool is_as_dxc = ir_mirrors_dxc(all->gen->module);
-    bool is_split = is_as_dxc && is_array && (name != all->variable->name || all->variable->buffer);
+    bool is_split = is_as_dxc && is_array && type->count != AST_UNSIZED &&
+                    (name != all->variable->name || all->variable->buffer);
     if (irgen_is_resource(innermost) && !is_split) {
         node->global = declare_resource(all, type, name, qualifiers, decorations);
         return;

@@ -102,7 +102,9 @@ static void declare_vertices(const Declarer *d, const AstVariable *parameter, Ir
 {
     IrEntryPoint *entry = d->entry;
     uint32_t count = parameter->type->count;
-    if (parameter->direction != AST_DIRECTION_IN) {
+    bool is_idle_inout = parameter->direction == AST_DIRECTION_INOUT && !parameter->is_written &&
+                         entry->stage == STAGE_GEOMETRY && !d->gen->rules->has_direct3d_signatures;
+    if (parameter->direction != AST_DIRECTION_IN && !is_idle_inout) {
         refuse(d, parameter, "can only be an input");
     } else if (count == 0 || count > MAX_CONTROL_POINTS) {
         refuse(d, parameter, "must have between 1 and 32 control points");
