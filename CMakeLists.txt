@@ -17,6 +17,7 @@ option(REFRACT_TESTS "Build the tests" OFF)
 option(REFRACT_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_TOP_LEVEL})
 option(REFRACT_DXCOMPILER "Build the replacement for DXC's library" ${PROJECT_IS_TOP_LEVEL})
 option(REFRACT_WERROR "Treat compiler warnings as errors" OFF)
+option(REFRACT_PROFILE_GUIDED "Optimise a release with gcc for what typical compiles run" ON)
 set(REFRACT_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 
 if(NOT MSVC)

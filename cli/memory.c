@@ -1,6 +1,7 @@
-// Touching fresh memory takes longer than compiling does: about 0.7 ms for each MiB in pages of
-// 4 KiB, but 0.05 ms in huge pages. So on Linux the library's pages are cut from one region that
-// asks for those. The library reuses its pages itself, so nothing is given back to the region.
+// Touching fresh memory takes longer than compiling does. So on Linux the library's pages are cut
+// from one region, which the kernel fills in few steps: a block at a time at first, since most
+// compiles need little, and then in huge pages. The library reuses its pages itself, so nothing is
+// given back to the region.
 #include "memory.h"
 
 #include <stdint.h>
@@ -10,28 +11,54 @@
 
 #include <sys/mman.h>
 
+#ifndef MADV_POPULATE_WRITE
+#define MADV_POPULATE_WRITE 23 // From Linux 5.14. Before that, the pages come one by one.
+#endif
+
 enum {
     REGION_SIZE = 256 << 20,
     HUGE_PAGE_SIZE = 2 << 20,
-    // The region starts with small pages, so that the smallest compiles need no huge one.
-    SMALL_PAGE_BYTES = 224 << 10,
-    SMALLEST_BLOCK = 4096,
+    SMALL_PAGE_BYTES = 576 << 10, // About what costs as much as one huge page.
+    PAGE_BYTES = 4096,
+    LARGEST_FILLED_BLOCK = 64 << 10, // Larger ones are mostly room for a list to grow.
 };
+
+// Returns NULL if there is no more room.
+static void *cut(char *room, size_t room_size, atomic_size_t *used, size_t size)
+{
+    if (size > room_size || *used > room_size - size)
+        return NULL;
+    size_t offset = atomic_fetch_add(used, size);
+    return offset <= room_size - size ? room + offset : NULL;
+}
+
+static void *cut_pages(Memory *memory, size_t size)
+{
+    char *block = cut(memory->region, REGION_SIZE, &memory->used, size);
+    if (block && size <= LARGEST_FILLED_BLOCK && block + size <= memory->region + SMALL_PAGE_BYTES)
+        madvise(block, size, MADV_POPULATE_WRITE);
+    return block;
+}
+
+static void *cut_scrap(Memory *memory, size_t size)
+{
+    size_t alignment = _Alignof(max_align_t);
+    size_t rounded = (size + alignment - 1) / alignment * alignment;
+    return cut(memory->scraps, sizeof memory->scraps, &memory->used_scraps, rounded);
+}
 
 static void *allocate(void *user, size_t size)
 {
-    Memory *memory = user;
-    if (size % SMALLEST_BLOCK || size > REGION_SIZE || memory->used > REGION_SIZE - size)
-        return malloc(size);
-    size_t offset = atomic_fetch_add(&memory->used, size);
-    return offset <= REGION_SIZE - size ? memory->region + offset : malloc(size);
+    void *block = size % PAGE_BYTES ? cut_scrap(user, size) : cut_pages(user, size);
+    return block ? block : malloc(size);
 }
 
 static void release(void *user, void *block, size_t size)
 {
     const Memory *memory = user;
     (void)size;
-    if ((uintptr_t)block - (uintptr_t)memory->region >= REGION_SIZE)
+    if ((uintptr_t)block - (uintptr_t)memory->region >= REGION_SIZE &&
+        (uintptr_t)block - (uintptr_t)memory->scraps >= sizeof memory->scraps)
         free(block);
 }
 
@@ -44,6 +71,7 @@ refract_context_options memory_start(Memory *memory)
         return options;
     memory->region = mapping + (0 - ((uintptr_t)mapping + SMALL_PAGE_BYTES)) % HUGE_PAGE_SIZE;
     memory->used = 0;
+    memory->used_scraps = 0;
     madvise(memory->region + SMALL_PAGE_BYTES, REGION_SIZE - SMALL_PAGE_BYTES, MADV_HUGEPAGE);
     options.allocate = allocate;
     options.release = release;

@@ -1,5 +1,6 @@
 # The static and the shared library, from one set of objects.
 include(GNUInstallDirs)
+include(${CMAKE_CURRENT_LIST_DIR}/ConfigureAgain.cmake)
 find_package(Threads REQUIRED)
 
 set(can_join_objects OFF)
@@ -31,12 +32,15 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
     set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS -Os)
 endif()
 
+include(${CMAKE_CURRENT_LIST_DIR}/Profile.cmake)
+
 # A release is optimised across files once, into one object of plain machine code. So all that links
 # the core gets the same code, and needs neither the time nor this compiler's plugin.
 set(core_objects $<TARGET_OBJECTS:refract_objects>)
 set(optimizes_across_files OFF)
 set(drop_unused_code "")
-if(is_gcc_release AND can_join_objects AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10)
+if(is_gcc_release AND can_join_objects AND CMAKE_C_COMPILER_VERSION VERSION_GREATER_EQUAL 10
+   AND NOT REFRACT_IS_TRAINING)
     set(optimizes_across_files ON)
     target_compile_options(refract_objects PRIVATE -flto)
     separate_arguments(release_flags UNIX_COMMAND "${CMAKE_C_FLAGS} ${CMAKE_C_FLAGS_RELEASE}")

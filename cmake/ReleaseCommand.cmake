@@ -8,17 +8,10 @@ if(NOT (REFRACT_MUSL_COMMAND AND MUSL_GCC AND is_static AND is_gcc_release))
 endif()
 
 set(musl_folder ${PROJECT_BINARY_DIR}/musl)
-set(settings "")
-foreach(name REFRACT_LANGUAGES REFRACT_TARGETS REFRACT_WERROR SPIRV_HEADERS_DIR CMAKE_C_FLAGS
-        CMAKE_C_FLAGS_RELEASE CMAKE_C_COMPILER_LAUNCHER)
-    string(APPEND settings "set(${name} [[${${name}}]] CACHE STRING \"\" FORCE)\n")
-endforeach()
-file(WRITE ${musl_folder}/settings.cmake "${settings}")
-
+configure_again(configure ${musl_folder} --toolchain ${CMAKE_CURRENT_LIST_DIR}/musl.cmake
+                -DREFRACT_GIVEN_PROFILE=${profile_folder})
 add_custom_target(release-command
-    COMMAND ${CMAKE_COMMAND} -S ${PROJECT_SOURCE_DIR} -B ${musl_folder} -G ${CMAKE_GENERATOR}
-            -C ${musl_folder}/settings.cmake --toolchain ${CMAKE_CURRENT_LIST_DIR}/musl.cmake
-            --log-level=WARNING --no-warn-unused-cli
+    COMMAND ${configure}
     COMMAND ${CMAKE_COMMAND} --build ${musl_folder} --target refract
     # CMake copies in small pieces, which Linux caches in small pages: each start would be slower.
     COMMAND cp -f ${musl_folder}/refract $<TARGET_FILE:refract>

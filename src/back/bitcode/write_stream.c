@@ -8,26 +8,56 @@ enum {
     FIELD_ROOM = 16,
 };
 
-// The buffer must have room.
-static inline void put_bits(BcWriter *writer, uint32_t bits, uint32_t count)
+// The end of the stream, apart from the writer so that it can stay in registers.
+typedef struct Tail {
+    char *word;
+    uint64_t bits;
+    uint32_t count;
+} Tail;
+
+static inline Tail open_tail(const BcWriter *writer)
 {
-    writer->pending_bits |= (uint64_t)bits << writer->pending_count;
-    writer->pending_count += count;
-    if (writer->pending_count < WORD_BITS)
-        return;
-    char *word = writer->out.data + writer->out.size;
-    for (uint32_t i = 0; i < WORD_SIZE; i++)
-        word[i] = (char)(writer->pending_bits >> 8 * i);
-    writer->out.size += WORD_SIZE;
-    writer->pending_bits >>= WORD_BITS;
-    writer->pending_count -= WORD_BITS;
+    return (Tail){writer->out.data + writer->out.size, writer->pending_bits, writer->pending_count};
 }
 
-static inline void put_field(BcWriter *writer, uint64_t value)
+static inline void close_tail(BcWriter *writer, Tail tail)
 {
-    for (; value >= CHUNK_LIMIT; value /= CHUNK_LIMIT)
-        put_bits(writer, (uint32_t)(value % CHUNK_LIMIT + CHUNK_LIMIT), BC_FIELD_BITS);
-    put_bits(writer, (uint32_t)value, BC_FIELD_BITS);
+    writer->out.size = (size_t)(tail.word - writer->out.data);
+    writer->pending_bits = tail.bits;
+    writer->pending_count = tail.count;
+}
+
+// The buffer must have room. The word is stored even if it is not full, which saves a branch.
+static ALWAYS_INLINE void append_bits(Tail *tail, uint32_t bits, uint32_t count)
+{
+    tail->bits |= (uint64_t)bits << tail->count;
+    tail->count += count;
+    tail->word[0] = (char)tail->bits;
+    tail->word[1] = (char)(tail->bits >> 8);
+    tail->word[2] = (char)(tail->bits >> 16);
+    tail->word[3] = (char)(tail->bits >> 24);
+    uint32_t full_bits = tail->count & WORD_BITS;
+    tail->word += full_bits / 8;
+    tail->bits >>= full_bits;
+    tail->count -= full_bits;
+}
+
+// Up to two chunks go at once, which covers the letters of names.
+static ALWAYS_INLINE void append_field(Tail *tail, uint64_t value)
+{
+    for (; value >= (uint64_t)CHUNK_LIMIT * CHUNK_LIMIT; value /= CHUNK_LIMIT)
+        append_bits(tail, (uint32_t)(value % CHUNK_LIMIT + CHUNK_LIMIT), BC_FIELD_BITS);
+    uint32_t high = (uint32_t)value / CHUNK_LIMIT;
+    uint32_t goes_on = high != 0;
+    uint32_t low = (uint32_t)value % CHUNK_LIMIT + goes_on * CHUNK_LIMIT;
+    append_bits(tail, low | high << BC_FIELD_BITS, BC_FIELD_BITS << goes_on);
+}
+
+static void put_bits(BcWriter *writer, uint32_t bits, uint32_t count)
+{
+    Tail tail = open_tail(writer);
+    append_bits(&tail, bits, count);
+    close_tail(writer, tail);
 }
 
 static void fill_word(BcWriter *writer)
@@ -82,10 +112,13 @@ void bc_record(BcWriter *writer, uint32_t code)
 {
     uint32_t count = writer->fields.count;
     buffer_reserve(&writer->out, ((size_t)count + 2) * FIELD_ROOM);
-    put_bits(writer, BC_PLAIN_RECORD, writer->item_bits);
-    put_field(writer, code);
-    put_field(writer, count);
+    const uint64_t *fields = writer->fields.items;
+    Tail tail = open_tail(writer);
+    append_bits(&tail, BC_PLAIN_RECORD, writer->item_bits);
+    append_field(&tail, code);
+    append_field(&tail, count);
     for (uint32_t i = 0; i < count; i++)
-        put_field(writer, writer->fields.items[i]);
+        append_field(&tail, fields[i]);
+    close_tail(writer, tail);
     writer->fields.count = 0;
 }
