@@ -14,7 +14,8 @@
 #include "refract.h"
 
 enum {
-    MAX_DEFAULTS = 3
+    MAX_DEFAULTS = 3,
+    FEW_ARGUMENTS = 64, // These need no malloc; see memory.h.
 };
 
 static bool is_named(const char *path, const char *expected)
@@ -110,13 +111,16 @@ int main(int argc, char **argv)
     refract_context_options context_options = memory_start(&memory);
     context_options.kept_bytes = REFRACT_KEEP_NOTHING;
     refract_context *context = refract_context_create(&context_options);
-    const char **arguments = calloc((size_t)argc + MAX_DEFAULTS, sizeof *arguments);
+    const char *few_arguments[FEW_ARGUMENTS];
+    size_t count = (size_t)argc + MAX_DEFAULTS;
+    const char **many_arguments = count > FEW_ARGUMENTS ? calloc(count, sizeof(char *)) : NULL;
+    const char **arguments = count > FEW_ARGUMENTS ? many_arguments : few_arguments;
     bool is_well = context && arguments;
     if (is_well)
         is_well = run(context, arguments, argc, argv);
     else
         output_print_error(refract_result_messages(NULL));
-    free(arguments);
+    free(many_arguments);
     refract_context_destroy(context);
     return is_well ? EXIT_SUCCESS : EXIT_FAILURE;
 }

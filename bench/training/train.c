@@ -2,9 +2,9 @@
 //
 //     train FILE...
 //
-// A file that starts with `// flags:` lines is compiled often, for each of those lines. These decide
-// what counts as hot. The shaders of a .shader_test file are compiled once for every target, which
-// tells the code that is seldom run from the code that is never run.
+// A file that starts with `// flags:` lines is compiled often, for each of those lines. These
+// decide what counts as hot. The shaders of a .shader_test file are compiled once for every target,
+// which tells the code that is seldom run from the code that is never run.
 //
 // Functions are laid out in the order of their first calls. So the commonest target comes first.
 #include <stdbool.h>
@@ -108,7 +108,8 @@ static const char *next_heading(const char *at)
     return at;
 }
 
-static void train_on_section(refract_context *context, const char *target, const char *heading, const char *stage)
+static void train_on_section(refract_context *context, const char *target, const char *heading,
+                             const char *stage)
 {
     const char *source = heading + 1 + strcspn(heading + 1, "\n");
     bool is_glsl = strncmp(source, "\n#version", strlen("\n#version")) == 0;

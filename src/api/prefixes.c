@@ -15,17 +15,18 @@ enum {
     FIRST_CAPACITY = 1 << 15,
     MAX_CAPACITY = 1 << 21,
     CAPACITY_GROWTH = 4,
+    COMPARED_AT_ONCE = 64,
     SPARE_TOKENS = 8, // For the header of the page.
 };
 
-typedef struct Checkpoint {
-    const struct Checkpoint *next;
+struct Checkpoint {
+    const Checkpoint *next;
     uint32_t position; // Of the next token to parse.
     uint32_t needed;   // This many tokens must be the same.
     const ArenaImage *image;
     AstUnit *unit;
     DiagJournal *warnings;
-} Checkpoint;
+};
 
 // The tokens of one list from where it left all earlier ones. It includes the end of the file.
 struct Branch {
@@ -93,6 +94,16 @@ static uint32_t follow_branch(const Branch *branch, TokenList tokens)
 {
     uint32_t end = min_u32(branch->end, tokens.count + 1);
     uint32_t position = branch->start;
+    // Without an exit, the inner loop takes several tokens at a time.
+    for (uint32_t differences = 0; position + COMPARED_AT_ONCE <= end;
+         position += COMPARED_AT_ONCE) {
+        const uint32_t *meanings = branch->meanings + (position - branch->start);
+        const Token *first = tokens.items + position;
+        for (size_t i = 0; i < COMPARED_AT_ONCE; i++)
+            differences |= meanings[i] ^ meaning_of(first + i);
+        if (differences)
+            break;
+    }
     while (position < end &&
            branch->meanings[position - branch->start] == meaning_of(&tokens.items[position]))
         position++;
@@ -182,13 +193,19 @@ static void make_room_for(Prefixes *prefixes, uint32_t count)
     prefixes->capacity = capacity;
 }
 
-static void number_tokens(Env *env, Token *numbered, TokenList tokens)
+// Returns how many of the tokens were there already, from the last compile.
+static uint32_t number_tokens(Env *env, Prefixes *prefixes, const Checkpoint *from,
+                              TokenList tokens)
 {
-    for (uint32_t i = 0; i <= tokens.count; i++) {
+    uint32_t first = from && from == prefixes->numbered_for ? from->position : 0;
+    prefixes->numbered_for = NULL;
+    Token *numbered = prefixes->numbered;
+    for (size_t i = first; i <= tokens.count; i++) {
         numbered[i] = tokens.items[i];
-        numbered[i].loc = FIRST_NUMBERED_LOC + i;
+        numbered[i].loc = FIRST_NUMBERED_LOC + (uint32_t)i;
     }
     source_number_tokens(env, &tokens.items->loc, sizeof(Token));
+    return first;
 }
 
 // Leaves `parse` with the unit and its warnings, at the checkpoint or at the start.
@@ -208,7 +225,8 @@ static void start_parse(Env *env, Arena *arena, const Checkpoint *from, Checkpoi
     hlsl_begin_parse(parse->unit);
 }
 
-static void keep_checkpoint(Prefixes *prefixes, const Way *way, const Checkpoint *parse)
+static const Checkpoint *keep_checkpoint(Prefixes *prefixes, const Way *way,
+                                         const Checkpoint *parse)
 {
     uint32_t index = way->branches.count - 1;
     while (way->branches.items[index]->start >= parse->needed)
@@ -218,6 +236,7 @@ static void keep_checkpoint(Prefixes *prefixes, const Way *way, const Checkpoint
     kept->image = arena_image_take(&prefixes->arena, &prefixes->parser_arena);
     kept->next = branch->checkpoints;
     branch->checkpoints = kept;
+    return kept;
 }
 
 // `stops` ascend, but for those that are zero.
@@ -228,13 +247,14 @@ static AstUnit *parse_with_stops(Env *env, Prefixes *prefixes, const Way *way, T
     prefixes->parser_pool.env = env;
     prefixes->parser_pool.used_limit = env->options->limits.memory_bytes;
     arena_release_all(&prefixes->parser_arena);
-    number_tokens(env, prefixes->numbered, tokens);
+    uint32_t old_count = number_tokens(env, prefixes, way->checkpoint, tokens);
     env->arena = &prefixes->parser_arena;
 
     Checkpoint parse;
     start_parse(env, env->arena, way->checkpoint, &parse);
     prefixes->spared_tokens += parse.position;
-    hlsl_give_tokens(parse.unit, prefixes->numbered, tokens.count);
+    bool is_unchanged = hlsl_give_tokens(parse.unit, prefixes->numbered, tokens.count, old_count);
+    const Checkpoint *last = way->checkpoint;
     diag_use_journal(env, parse.warnings);
     uint32_t places = source_place_count(env);
     for (uint32_t i = 0; i < 2; i++) {
@@ -245,8 +265,9 @@ static AstUnit *parse_with_stops(Env *env, Prefixes *prefixes, const Way *way, T
         parse.needed = tokens_needed_at(parse.position, tokens);
         bool depends_on_more = parse.unit->has_read_stage || source_place_count(env) != places;
         if (!diag_error_count(env) && !depends_on_more)
-            keep_checkpoint(prefixes, way, &parse);
+            last = keep_checkpoint(prefixes, way, &parse);
     }
+    prefixes->numbered_for = is_unchanged ? last : NULL;
     diag_use_journal(env, NULL);
     env->arena = task_arena;
     hlsl_finish_parse(parse.unit);

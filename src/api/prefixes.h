@@ -11,6 +11,7 @@
 #include "front/pp/token.h"
 
 typedef struct Branch Branch;
+typedef struct Checkpoint Checkpoint;
 
 // The compiles that use it must have their Env at one address, and one table of atoms.
 typedef struct Prefixes {
@@ -19,7 +20,8 @@ typedef struct Prefixes {
     WordMap branch_numbers; // From a branch, a position and the token there to where that leads.
     Token *numbered;        // The parser's tokens, to which the images point.
     uint32_t capacity;
-    uint64_t spared_tokens; // Tells the tests that they test something.
+    const Checkpoint *numbered_for; // The array starts with its tokens. May be NULL.
+    uint64_t spared_tokens;         // Tells the tests that they test something.
 
     PagePool parser_pool;
     Arena parser_arena;

@@ -5,9 +5,9 @@
 
 #include "front/ast/notes.h"
 
-static uint32_t count_before_pragma(TokenList tokens)
+static uint32_t count_before_pragma(TokenList tokens, uint32_t plain_count)
 {
-    uint32_t count = 0;
+    uint32_t count = plain_count;
     while (count < tokens.count && tokens.items[count].kind != TOKEN_PACK_MATRIX)
         count++;
     return count;
@@ -15,9 +15,9 @@ static uint32_t count_before_pragma(TokenList tokens)
 
 // A pragma may stand anywhere, so the parser is given tokens without them, and their positions.
 // Returns how many tokens are left.
-static uint32_t lift_pragmas(Parser *p, Token *tokens, uint32_t count)
+static uint32_t lift_pragmas(Parser *p, Token *tokens, uint32_t count, uint32_t plain_count)
 {
-    uint32_t kept = count_before_pragma((TokenList){tokens, count});
+    uint32_t kept = count_before_pragma((TokenList){tokens, count}, plain_count);
     for (uint32_t i = kept; i <= count; i++) {
         Token token = tokens[i];
         if (token.kind != TOKEN_PACK_MATRIX) {
@@ -34,21 +34,21 @@ static uint32_t lift_pragmas(Parser *p, Token *tokens, uint32_t count)
 
 void hlsl_start(Parser *p, TokenList tokens)
 {
-    if (count_before_pragma(tokens) < tokens.count) {
+    if (count_before_pragma(tokens, 0) < tokens.count) {
         Token *copy = arena_copy(p->arena, tokens.items, (tokens.count + 1) * sizeof(Token));
-        tokens = (TokenList){copy, lift_pragmas(p, copy, tokens.count)};
+        tokens = (TokenList){copy, lift_pragmas(p, copy, tokens.count, 0)};
     }
     p->first = tokens.items;
     p->at = tokens.items;
     p->end = tokens.items + tokens.count;
 }
 
-void hlsl_replace_tokens(Parser *p, Token *tokens, uint32_t count)
+void hlsl_replace_tokens(Parser *p, Token *tokens, uint32_t count, uint32_t plain_count)
 {
     p->pragmas.count = 0;
     p->at = tokens + (p->at - p->first);
     p->first = tokens;
-    p->end = tokens + lift_pragmas(p, tokens, count);
+    p->end = tokens + lift_pragmas(p, tokens, count, plain_count);
 }
 
 uint32_t hlsl_pragma_majorness(const Parser *p)

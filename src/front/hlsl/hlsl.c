@@ -60,11 +60,13 @@ void hlsl_begin_parse(AstUnit *unit)
     begin_parse(unit, (TokenList){&end, 0});
 }
 
-void hlsl_give_tokens(AstUnit *unit, Token *tokens, uint32_t count)
+bool hlsl_give_tokens(AstUnit *unit, Token *tokens, uint32_t count, uint32_t plain_count)
 {
     unit->profile = unit->env->language->profile;
     irgen_follow_profile(unit);
-    hlsl_replace_tokens(unit->front_end, tokens, count);
+    Parser *p = unit->front_end;
+    hlsl_replace_tokens(p, tokens, count, plain_count);
+    return p->pragmas.count == 0;
 }
 
 SourceLoc hlsl_parse_until(AstUnit *unit, SourceLoc stop)

@@ -12,13 +12,14 @@ void hlsl_parse(AstUnit *unit, TokenList tokens);
 // The same in steps, between which all of the parser's state is in the unit's arena. A copy of that
 // can go on with other tokens and for another stage, unless `has_read_stage` is set. The tokens
 // must then lie at the same address, and be the same up to HLSL_LOOKAHEAD past those that were
-// parsed. Their locations are their numbers, and the list is changed in place.
+// parsed. Their locations are their numbers, and the list may be changed in place.
 enum {
     HLSL_LOOKAHEAD = 3
 };
 
 void hlsl_begin_parse(AstUnit *unit);
-void hlsl_give_tokens(AstUnit *unit, Token *tokens, uint32_t count);
+// Returns whether it has left them as they were. It is known to leave the first `plain_count`.
+bool hlsl_give_tokens(AstUnit *unit, Token *tokens, uint32_t count, uint32_t plain_count);
 // Parses whole declarations up to the token `stop` or beyond, and returns the next token.
 SourceLoc hlsl_parse_until(AstUnit *unit, SourceLoc stop);
 void hlsl_finish_parse(AstUnit *unit);

@@ -227,8 +227,9 @@ void hlsl_create_parser(Parser *p, AstUnit *unit, TokenList tokens);
 // cursor.c
 
 void hlsl_start(Parser *p, TokenList tokens);
-// Keeps the cursor's position, and changes the tokens in place.
-void hlsl_replace_tokens(Parser *p, Token *tokens, uint32_t count);
+// Keeps the cursor's position, and changes the tokens in place. The first `plain_count` are no
+// pragmas.
+void hlsl_replace_tokens(Parser *p, Token *tokens, uint32_t count, uint32_t plain_count);
 void hlsl_syntax_error(Parser *p, const char *expected);
 // For a syntax error that has been reported.
 void hlsl_abandon(Parser *p);

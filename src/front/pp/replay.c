@@ -15,7 +15,9 @@ typedef struct Shifts {
 
 static SourceLoc shifted(Shifts shifts, SourceLoc loc)
 {
-    return loc + (source_is_in_expansion(loc) ? shifts.in_expansion : shifts.in_file);
+    // Without a branch, which could not be predicted.
+    SourceLoc mask = 0 - (SourceLoc)source_is_in_expansion(loc);
+    return loc + shifts.in_file + ((shifts.in_expansion - shifts.in_file) & mask);
 }
 
 static bool states_are_equal(const FileState *a, const FileState *b)
@@ -105,10 +107,11 @@ static void replay_tokens(Preprocessor *pp, TokenSpan tokens, Shifts shifts)
 {
     TokenVec *out = pp->output;
     pp_reserve_output(pp, out, (size_t)out->count + tokens.count);
-    Token *to = out->items + out->count;
-    for (uint32_t i = 0; i < tokens.count; i++) {
-        to[i] = tokens.items[i];
-        to[i].loc = shifted(shifts, tokens.items[i].loc);
+    Token *restrict to = out->items + out->count;
+    const Token *restrict from = tokens.items;
+    for (size_t i = 0; i < tokens.count; i++) {
+        to[i] = from[i];
+        to[i].loc = shifted(shifts, from[i].loc);
     }
     out->count += tokens.count;
 }
