@@ -10,7 +10,6 @@ import ctypes
 import itertools
 import os
 import random
-import re
 import resource
 import statistics
 import sys
@@ -24,9 +23,16 @@ ROOT = Path(__file__).resolve().parent.parent
 LARGE_JOB_LINES = 5000
 EDIT_RUNS = 3
 KEPT_MEGABYTES = 128
-# A shader of WickedEngine, and the switches that it takes.
-PERMUTED = ("turanszkij/WickedEngine", "objectVS_common.hlsl")
-SWITCHES: list[str] = []
+VARYINGS = "CLIPPLANE UVSETS COLOR NORMAL TANGENT COMMON DITHERING CAMERAINDEX PROVOKING_INDEX_BUFFER"
+# Jobs of WickedEngine, whose flags these share, and the macros that each is permuted by.
+PERMUTED = {
+    "objectVS_simple.hlsl": (
+        "objectHF.hlsli",
+        "-DOBJECTSHADER_COMPILE_VS",
+        " ".join(["DISABLE_WIND", *(f"OBJECTSHADER_USE_{name}" for name in VARYINGS.split())]),
+    ),
+    "objectPS.hlsl": ("objectPS.hlsl", "", "SHEEN CLEARCOAT TRANSPARENT ANISOTROPIC CARTOON"),
+}
 
 
 @dataclass(frozen=True)
@@ -92,22 +98,31 @@ def measure_edits(library: ctypes.CDLL, jobs: list[Job]) -> None:
 
 
 def measure_permutations(library: ctypes.CDLL, job: Job, switches: list[str]) -> None:
+    """Counts only the time of those whose code no earlier one had."""
     os.chdir(job.folder)
-    choices = [([], ["-D", switch]) for switch in switches]
     cold_seconds = warm_seconds = 0.0
     codes = set()
     with Context(library, KEEP_NOTHING) as cold, Context(library) as warm:
-        for choice in itertools.product(*choices):
+        for choice in itertools.product(*(([], [f"-D{switch}"]) for switch in switches)):
             arguments = job.arguments + [word for words in choice for word in words]
             expected = cold.compile(job.file, arguments)
             result = warm.compile(job.file, arguments)
             if result != expected or expected.status:
                 sys.exit(f"{choice}: it fails, or gives another result in a warm context")
-            codes.add(result.outputs)
-            cold_seconds += expected.seconds
-            warm_seconds += result.seconds
-    print(f"{2 ** len(switches)} permutations, {len(codes)} with code of their own:", end=" ")
-    print(f"cold {cold_seconds:.2f} s, warm {warm_seconds:.2f} s, {warm_seconds / cold_seconds:.2f}")
+            if result.outputs not in codes:
+                codes.add(result.outputs)
+                cold_seconds += expected.seconds
+                warm_seconds += result.seconds
+    print(f"{job.file}: {len(codes)} of {2 ** len(switches)} permutations differ;", end=" ")
+    print(f"cold {cold_seconds:.2f} s, warm {warm_seconds:.2f} s: {warm_seconds / cold_seconds:.2f}")
+
+
+def measure_all_permutations(library: ctypes.CDLL, jobs: list[Job]) -> None:
+    for model, (file, flags, switches) in PERMUTED.items():
+        job = next(job for job in jobs if job.file.endswith(model))
+        path = job.file.replace(model, file)
+        permuted = Job(job.folder, path, job.arguments + flags.split())
+        measure_permutations(library, permuted, switches.split())
 
 
 def resident_megabytes() -> float:
@@ -167,8 +182,7 @@ def main() -> int:
     if options.what == "edit":
         measure_edits(library, timed[:: options.every])
     elif options.what == "permutations":
-        job = next(job for job in timed if re.search(PERMUTED[1], job.file))
-        measure_permutations(library, job, SWITCHES)
+        measure_all_permutations(library, timed)
     elif options.what == "memory":
         measure_memory(library, timed[:: options.every], options.count or 50_000)
     else:
