@@ -22,14 +22,13 @@ from library import KEEP_NOTHING, Context, load
 ROOT = Path(__file__).resolve().parent.parent
 LARGE_JOB_LINES = 5000
 EDIT_RUNS = 3
-KEPT_MEGABYTES = 128
-VARYINGS = "CLIPPLANE UVSETS COLOR NORMAL TANGENT COMMON DITHERING CAMERAINDEX PROVOKING_INDEX_BUFFER"
+USES = "CLIPPLANE UVSETS COLOR NORMAL TANGENT COMMON DITHERING NOCAMERA PROVOKING_INDEX_BUFFER"
 # Jobs of WickedEngine, whose flags these share, and the macros that each is permuted by.
 PERMUTED = {
     "objectVS_simple.hlsl": (
         "objectHF.hlsli",
         "-DOBJECTSHADER_COMPILE_VS",
-        " ".join(["DISABLE_WIND", *(f"OBJECTSHADER_USE_{name}" for name in VARYINGS.split())]),
+        " ".join(["DISABLE_WIND", *(f"OBJECTSHADER_USE_{name}" for name in USES.split())]),
     ),
     "objectPS.hlsl": ("objectPS.hlsl", "", "SHEEN CLEARCOAT TRANSPARENT ANISOTROPIC CARTOON"),
 }
@@ -114,7 +113,8 @@ def measure_permutations(library: ctypes.CDLL, job: Job, switches: list[str]) ->
                 cold_seconds += expected.seconds
                 warm_seconds += result.seconds
     print(f"{job.file}: {len(codes)} of {2 ** len(switches)} permutations differ;", end=" ")
-    print(f"cold {cold_seconds:.2f} s, warm {warm_seconds:.2f} s: {warm_seconds / cold_seconds:.2f}")
+    print(f"cold {cold_seconds:.2f} s, warm {warm_seconds:.2f} s,", end=" ")
+    print(f"which is {warm_seconds / cold_seconds:.2f}")
 
 
 def measure_all_permutations(library: ctypes.CDLL, jobs: list[Job]) -> None:
@@ -137,8 +137,7 @@ def measure_memory(library: ctypes.CDLL, jobs: list[Job], count: int) -> None:
             os.chdir(job.folder)
             source = Path(job.file).read_bytes() + b"\nstatic const int n%d = N;" % number
             context.compile(job.file, [*job.arguments, f"-DN={number}"], source)
-    print(f"{count} compiles: the peak memory grew by {resident_megabytes() - before:.0f} MiB,", end="")
-    print(f" and a context may keep {KEPT_MEGABYTES} MiB")
+    print(f"{count} compiles: the peak memory grew by {resident_megabytes() - before:.0f} MiB")
 
 
 def compare_orders(library: ctypes.CDLL, jobs: list[Job], count: int) -> int:

@@ -32,8 +32,11 @@ if(REFRACT_GIVEN_PROFILE)
     return()
 endif()
 
+if(NOT REFRACT_TRAINING_COMPILER)
+    set(REFRACT_TRAINING_COMPILER ${CMAKE_C_COMPILER})
+endif()
 set(training_folder ${PROJECT_BINARY_DIR}/training)
-configure_again(configure ${training_folder} -DCMAKE_C_COMPILER=${CMAKE_C_COMPILER}
+configure_again(configure ${training_folder} -DCMAKE_C_COMPILER=${REFRACT_TRAINING_COMPILER}
                 -DREFRACT_IS_TRAINING=ON -DREFRACT_GIVEN_PROFILE=${profile_folder})
 file(GLOB training_shaders CONFIGURE_DEPENDS bench/training/*.hlsl bench/training/*.fx
      bench/shaders/*.hlsl tests/shaders/*/*.shader_test)
