@@ -28,8 +28,10 @@ IrRef ir_access(IrBuilder *b, IrRef pointer, IrRef index)
     uint32_t part = 0;
     const IrInst *cast = ir_inst(b->fn, index);
     if (ir_is_constant(index)) {
-        part = (uint32_t)ir_const_as_int(b->module, index, 0);
-        index = ir_const_u32(b->module, part);
+        const IrConstant *constant = ir_constant(b->module, index);
+        bool is_usual = constant->type == IR_U32 && constant->kind == IR_CONSTANT_NUMERIC;
+        part = (uint32_t)(is_usual ? constant->bits[0] : (uint64_t)ir_const_as_int(b->module, index, 0));
+        index = is_usual ? index : ir_const_u32(b->module, part);
     } else if (ir_space_of(type) == IR_SPACE_RESOURCE &&
                ir_part_count(b->module, ir_pointee(type)) == 1) {
         index = ir_const_u32(b->module, 0);

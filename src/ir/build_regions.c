@@ -20,6 +20,15 @@ static IrRef append(IrBuilder *b, IrOp op, IrType type, const IrRef *args, uint3
     return ir_append(b->fn, &inst);
 }
 
+// Stores the marker or terminator that has only its region as an operand.
+static IrRef append_marker(IrBuilder *b, IrOp op, IrRef opener)
+{
+    const IrInst inst = {.op = op, .count = 1, .loc = b->loc};
+    IrRef *args = ir_make_room(b->fn, &inst);
+    args[0] = opener;
+    return ir_commit(b->fn, &inst, args);
+}
+
 // Aggregates
 
 static bool travels_in_parts(const IrBuilder *b, IrType type)
@@ -46,8 +55,12 @@ static void collect_leaves(IrBuilder *b, IrRef first, const IrRef *values, uint3
     b->state->leaves.count = 0;
     if (first)
         VEC_PUSH(builder_arena(b), &b->state->leaves, first);
-    for (uint32_t i = 0; i < count; i++)
-        push_leaves(b, values[i]);
+    for (uint32_t i = 0; i < count; i++) {
+        if (travels_in_parts(b, ir_value_type(b, values[i])))
+            push_leaves(b, values[i]);
+        else
+            VEC_PUSH(builder_arena(b), &b->state->leaves, values[i]);
+    }
 }
 
 static IrRef join_leaves(IrBuilder *b, IrType type, const IrRef **next_leaf)
@@ -63,6 +76,15 @@ static IrRef join_leaves(IrBuilder *b, IrType type, const IrRef **next_leaf)
     IrRef whole = ir_construct(b, type, parts);
     arena_release(scratch, mark);
     return whole;
+}
+
+// Stores an instruction whose operands are its region and the leaves of some values.
+static IrRef append_with_leaves(IrBuilder *b, IrOp op, IrRef opener, const IrRef *values, uint32_t count)
+{
+    if (count == 0)
+        return append_marker(b, op, opener);
+    collect_leaves(b, opener, values, count);
+    return append(b, op, IR_VOID, b->state->leaves.items, b->state->leaves.count);
 }
 
 static void note_whole_types(IrBuilder *b, OpenRegion *region, const IrRef *values, uint32_t count)
@@ -93,8 +115,7 @@ void ir_exit(IrBuilder *b, IrRegion region, const IrRef *values, uint32_t count)
     OpenRegion *target = &state->regions.items[region];
     if (!target->last_exit)
         note_whole_types(b, target, values, count);
-    collect_leaves(b, target->opener, values, count);
-    IrRef exit = append(b, OP_EXIT, IR_VOID, state->leaves.items, state->leaves.count);
+    IrRef exit = append_with_leaves(b, OP_EXIT, target->opener, values, count);
     VEC_PUSH(builder_arena(b), &state->exits, (ExitRecord){exit, region, target->last_exit});
     target->last_exit = state->exits.count;
     b->is_reachable = false;
@@ -111,8 +132,7 @@ void ir_repeat(IrBuilder *b, const IrRef *values, uint32_t count)
 {
     if (!b->is_reachable)
         return;
-    collect_leaves(b, innermost(b)->opener, values, count);
-    append(b, OP_REPEAT, IR_VOID, b->state->leaves.items, b->state->leaves.count);
+    append_with_leaves(b, OP_REPEAT, innermost(b)->opener, values, count);
     innermost(b)->repeats = true;
     b->is_reachable = false;
 }
@@ -166,8 +186,7 @@ static void open_arm(IrBuilder *b, IrOp marker, const IrRef *labels, uint32_t co
         return;
     }
     ir_forget_values(b->state, region->numbered_before);
-    collect_leaves(b, region->opener, labels, count);
-    append(b, marker, IR_VOID, b->state->leaves.items, b->state->leaves.count);
+    append_with_leaves(b, marker, region->opener, labels, count);
     b->is_reachable = true;
 }
 
@@ -330,7 +349,7 @@ static void append_end(IrBuilder *b, const OpenRegion *region)
 {
     IrBuilderState *state = b->state;
     ir_forget_values(state, region->numbered_before);
-    IrRef end = append(b, OP_END, IR_VOID, &region->opener, 1);
+    IrRef end = append_marker(b, OP_END, region->opener);
     b->is_reachable = true;
     if (!region->last_exit) {
         ir_unreachable(b);

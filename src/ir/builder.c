@@ -92,15 +92,18 @@ static bool reads_own_memory(const IrBuilder *b, const IrInst *inst)
 
 static IrRef store_inst(IrBuilder *b, const IrInst *inst)
 {
+    if (ir_op_info[inst->op].effect <= IR_EFFECT_QUAD)
+        return ir_number_value(b, inst, 0);
     switch (ir_effect(b->fn, inst)) {
     case IR_EFFECT_PURE:
-    case IR_EFFECT_QUAD:
         return ir_number_value(b, inst, 0);
     case IR_EFFECT_READ:
         if (reads_own_memory(b, inst))
             return ir_number_value(b, inst, b->state->epoch);
         break;
     case IR_EFFECT_WRITE:
+        if (ir_does_nothing(b, inst))
+            return IR_NONE;
         b->state->epoch++;
         break;
     default:
@@ -115,7 +118,7 @@ static bool should_swap(IrRef first, IrRef second)
     return !ir_is_constant(second) && first > second;
 }
 
-static IrRef expand_missing_op(IrBuilder *b, const IrInst *inst)
+static NEVER_INLINE IrRef expand_missing_op(IrBuilder *b, const IrInst *inst)
 {
     for (uint32_t i = 0; i < b->fn->partly_missing.count; i++) {
         const IrMissingOp *row = &b->fn->partly_missing.items[i];
@@ -153,9 +156,7 @@ IrRef ir_emit_flagged(IrBuilder *b, IrOp op, IrType type, uint32_t flags, const 
     if (!value && ir_op_set_has(&b->fn->expanded, op))
         value = expand_missing_op(b, &inst);
     b->flags = outer_flags;
-    if (value)
-        return value;
-    return ir_does_nothing(b, &inst) ? IR_NONE : store_inst(b, &inst);
+    return value ? value : store_inst(b, &inst);
 }
 
 IrRef ir_emit(IrBuilder *b, IrOp op, IrType type, const IrRef *args, uint32_t count)

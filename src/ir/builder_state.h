@@ -58,6 +58,30 @@ static inline Arena *builder_arena(const IrBuilder *b)
     return b->module->env->arena;
 }
 
+void ir_grow_code(IrFunction *fn, const IrInst *inst);
+
+// Storing has two steps, so that a caller can look at the operands as it copies them. The first
+// returns where they go.
+static inline IrRef *ir_make_room(IrFunction *fn, const IrInst *inst)
+{
+    IrCode *code = &fn->code;
+    if (code->insts.count == code->insts.capacity ||
+        code->operands_capacity - code->operands_used <= inst->count)
+        ir_grow_code(fn, inst);
+    return code->operands + code->operands_used;
+}
+
+static inline IrRef ir_commit(IrFunction *fn, const IrInst *inst, const IrRef *args)
+{
+    IrRef ref = fn->code.insts.count++;
+    IrInst *stored = &fn->code.insts.items[ref];
+    fn->code.operands_used += inst->count;
+    ir_op_set_add(&fn->ops, inst->op);
+    *stored = *inst;
+    stored->args = args;
+    return ref;
+}
+
 // Stores an instruction as it is, with a copy of its operands.
 IrRef ir_append(IrFunction *fn, const IrInst *inst);
 

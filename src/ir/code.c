@@ -14,6 +14,7 @@ void ir_acquire_code(IrFunction *fn)
     fn->code.insts.count = 0;
     fn->code.operands_used = 0;
     fn->ops = (IrOpSet){0};
+    fn->has_no_dead_code = false;
     VEC_RESERVE(module->env->arena, &fn->code.insts, FIRST_INSTRUCTIONS);
     VEC_PUSH(module->env->arena, &fn->code.insts, (IrInst){.op = OP_NOP});
 }
@@ -66,24 +67,20 @@ void ir_check_operand_count(const IrModule *module, SourceLoc loc, size_t count)
         diag_limit(module->env, loc, "a value has more than %d parts", MAX_OPERANDS);
 }
 
+NEVER_INLINE void ir_grow_code(IrFunction *fn, const IrInst *inst)
+{
+    if (fn->code.insts.count == fn->code.insts.capacity)
+        grow_instructions(fn, inst->loc);
+    if (fn->code.operands_capacity - fn->code.operands_used <= inst->count)
+        grow_operands(fn, inst->count);
+}
+
 IrRef ir_append(IrFunction *fn, const IrInst *inst)
 {
-    IrCode *code = &fn->code;
-    if (code->insts.count == code->insts.capacity)
-        grow_instructions(fn, inst->loc);
-    if (code->operands_capacity - code->operands_used <= inst->count)
-        grow_operands(fn, inst->count);
-
-    IrRef *args = code->operands + code->operands_used;
-    code->operands_used += inst->count;
-    for (uint32_t i = 0; i < inst->count; i++)
+    IrRef *args = ir_make_room(fn, inst);
+    for (uint32_t i = 0, count = inst->count; i < count; i++)
         args[i] = inst->args[i];
-
-    IrInst *stored = &code->insts.items[code->insts.count];
-    *stored = *inst;
-    stored->args = args;
-    ir_op_set_add(&fn->ops, inst->op);
-    return code->insts.count++;
+    return ir_commit(fn, inst, args);
 }
 
 void ir_insert_at_start(IrFunction *fn, uint32_t count)

@@ -103,6 +103,8 @@ IrRef ir_const_from_parts(IrModule *module, IrType type, const IrRef *parts)
 
 static IrRef repeat_bits(IrModule *module, IrType type, uint64_t bits)
 {
+    if (ir_is_scalar(type))
+        return ir_const_from_bits(module, type, &bits);
     uint64_t components[IR_MAX_WIDTH] = {bits};
     for (uint32_t i = 1; i < ir_width(type); i++)
         components[i] = bits;
@@ -147,16 +149,6 @@ IrRef ir_const_zero(IrModule *module, IrType type)
 IrRef ir_undefined(IrModule *module, IrType type)
 {
     return without_contents(module, type, IR_CONSTANT_UNDEFINED);
-}
-
-bool ir_is_undefined(const IrModule *module, IrRef ref)
-{
-    return ir_is_constant(ref) && ir_constant(module, ref)->kind == IR_CONSTANT_UNDEFINED;
-}
-
-uint64_t ir_const_bits(const IrModule *module, IrRef constant, uint32_t component)
-{
-    return ir_constant(module, constant)->bits[component];
 }
 
 int64_t ir_const_as_int(const IrModule *module, IrRef constant, uint32_t component)

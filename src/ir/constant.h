@@ -19,10 +19,19 @@ IrRef ir_const_bool(IrModule *module, bool value);
 // Of any type.
 IrRef ir_const_zero(IrModule *module, IrType type);
 IrRef ir_undefined(IrModule *module, IrType type);
-bool ir_is_undefined(const IrModule *module, IrRef ref);
 
-// A component of a scalar or vector constant. The last two convert from its type.
-uint64_t ir_const_bits(const IrModule *module, IrRef constant, uint32_t component);
+static inline bool ir_is_undefined(const IrModule *module, IrRef ref)
+{
+    return ir_is_constant(ref) && ir_constant(module, ref)->kind == IR_CONSTANT_UNDEFINED;
+}
+
+// A component of a scalar or vector constant.
+static inline uint64_t ir_const_bits(const IrModule *module, IrRef constant, uint32_t component)
+{
+    return ir_constant(module, constant)->bits[component];
+}
+
+// The same, converted from its type.
 int64_t ir_const_as_int(const IrModule *module, IrRef constant, uint32_t component);
 double ir_const_as_float(const IrModule *module, IrRef constant, uint32_t component);
 

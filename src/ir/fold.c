@@ -13,7 +13,7 @@ static bool all_constant(const IrInst *inst)
         if (!ir_is_constant(inst->args[i]))
             return false;
     }
-    return inst->count > 0;
+    return true;
 }
 
 static IrRef evaluate_components(IrBuilder *b, const IrInst *inst)
@@ -61,7 +61,7 @@ static bool folds_by_expansion(const IrModule *module, const IrInst *inst)
     }
 }
 
-static IrRef fold_constants(IrBuilder *b, const IrInst *inst)
+static NEVER_INLINE IrRef fold_constants(IrBuilder *b, const IrInst *inst)
 {
     if (inst->op == OP_PACK || inst->op == OP_UNPACK)
         return evaluate_packing(b, inst);
@@ -82,7 +82,7 @@ static IrRef fold_constants(IrBuilder *b, const IrInst *inst)
 }
 
 // If every operand repeats one scalar, the work is done once.
-static IrRef fold_splats(IrBuilder *b, const IrInst *inst)
+static NEVER_INLINE IrRef fold_splats(IrBuilder *b, const IrInst *inst)
 {
     IrLane lanes[MAX_OPERANDS];
     for (uint32_t i = 0; i < inst->count; i++) {
@@ -118,34 +118,43 @@ static IrRef fold_load(IrBuilder *b, const IrInst *inst)
     return ir_extract_at(b, ir_load(b, access->args[0]), access->args[1]);
 }
 
+static IrRef fold_by_class(IrBuilder *b, const IrInst *inst)
+{
+    switch (ir_op_class(inst->op)) {
+    case IR_CLASS_ARITHMETIC:
+    case IR_CLASS_TRANSCENDENTAL:
+    case IR_CLASS_GEOMETRY:
+    case IR_CLASS_MATRIX:
+        return inst->op == OP_SELECT ? ir_fold_logic(b, inst) : ir_fold_arithmetic(b, inst);
+    case IR_CLASS_CONVERSION:
+    case IR_CLASS_COMPARISON:
+    case IR_CLASS_BITS:
+        return ir_fold_logic(b, inst);
+    default:
+        return IR_NONE;
+    }
+}
+
 IrRef ir_fold(IrBuilder *b, const IrInst *inst)
 {
-    switch (inst->op) {
-    case OP_VECTOR:
-    case OP_CONSTRUCT:
-    case OP_EXTRACT:
-    case OP_EXTRACT_AT:
-    case OP_INSERT_AT:
-    case OP_TRANSPOSE:
+    IrOp op = inst->op;
+    if (ir_op_class(op) == IR_CLASS_PARTS || op == OP_TRANSPOSE)
         return ir_fold_parts(b, inst);
-    case OP_LOAD:
-        return fold_load(b, inst);
-    case OP_ACCESS:
-        return IR_NONE;
-    default:
-        break;
-    }
-    if (ir_op_info[inst->op].effect > IR_EFFECT_QUAD)
+    if (ir_op_class(op) == IR_CLASS_MEMORY)
+        return op == OP_LOAD ? fold_load(b, inst) : IR_NONE;
+    if (ir_op_info[op].effect > IR_EFFECT_QUAD || inst->count == 0)
         return IR_NONE;
 
+    // Few first operands are constants or splats, and the first two steps need one.
+    IrRef first = inst->args[0];
     IrRef value = IR_NONE;
-    if (ir_is_numeric(inst->type) && all_constant(inst))
-        value = fold_constants(b, inst);
-    if (!value && ir_is_vector(inst->type) && ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT))
-        value = fold_splats(b, inst);
-    if (!value)
-        value = ir_fold_arithmetic(b, inst);
-    return value ? value : ir_fold_logic(b, inst);
+    if (ir_is_constant(first) || ir_match(b, first, OP_VECTOR)) {
+        if (ir_is_numeric(inst->type) && all_constant(inst))
+            value = fold_constants(b, inst);
+        if (!value && ir_is_vector(inst->type) && ir_op_has_trait(op, IR_TRAIT_PER_COMPONENT))
+            value = fold_splats(b, inst);
+    }
+    return value ? value : fold_by_class(b, inst);
 }
 
 bool ir_does_nothing(const IrBuilder *b, const IrInst *inst)

@@ -212,10 +212,10 @@ static IrRef fold_shift(IrBuilder *b, const IrInst *inst)
     IrRef count = inst->args[1];
     if (equals(b, x, 0) || equals(b, count, 0))
         return x;
-    if (!ir_is_constant(count))
+    uint32_t most = ir_bit_size(inst->type) - 1;
+    if (!ir_is_constant(count) || ir_const_lies_within(b->module, count, 0, most))
         return IR_NONE;
-    IrRef reduced = ir_binary_const(b, OP_AND, count, ir_bit_size(inst->type) - 1);
-    return reduced != count ? ir_binary(b, inst->op, x, reduced) : IR_NONE;
+    return ir_binary(b, inst->op, x, ir_binary_const(b, OP_AND, count, most));
 }
 
 // Selects

@@ -123,6 +123,8 @@ struct IrFunction {
     bool indexes_only_memory;
     // Set once vectors are split. The builder then splits each that it is asked to compute.
     bool has_only_scalars;
+    // Set by the removal of dead code, until the function is next copied.
+    bool has_no_dead_code;
 };
 
 typedef enum IrConstantKind {
@@ -236,6 +238,13 @@ static inline IrType ir_type_of(const IrFunction *fn, IrRef ref)
 static inline bool ir_has_op(const IrFunction *fn, IrOp op)
 {
     return ir_op_set_has(&fn->ops, op);
+}
+
+// Whether it may have any region but its own.
+static inline bool ir_has_regions(const IrFunction *fn)
+{
+    return ir_has_op(fn, OP_IF) || ir_has_op(fn, OP_LOOP) || ir_has_op(fn, OP_BLOCK) ||
+           ir_has_op(fn, OP_SWITCH);
 }
 
 static inline void ir_ban(IrFunction *fn, IrOp op)

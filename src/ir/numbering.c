@@ -5,12 +5,16 @@ enum {
     FIRST_BUCKETS = 128
 };
 
-static uint32_t hash_inst(const IrInst *inst, uint32_t epoch)
+// Most values are new, so one walk over the operands also copies them to where they would be stored.
+static uint32_t hash_and_copy(const IrInst *inst, uint32_t epoch, IrRef *copies)
 {
     const uint64_t odd_multiplier = 0x9e3779b97f4a7c15;
-    uint64_t hash = (map_pair_key(inst->type, epoch << 8 | inst->op)) * odd_multiplier;
-    for (uint32_t i = 0; i < inst->count; i++)
-        hash = (hash + (hash >> 32) + inst->args[i]) * odd_multiplier;
+    const IrRef *args = inst->args;
+    uint64_t hash = (inst->type + (epoch << 16 | inst->op << 8)) * odd_multiplier;
+    for (size_t i = 0, count = inst->count; i < count; i++) {
+        IrRef operand = copies[i] = args[i];
+        hash = (hash + operand) * odd_multiplier;
+    }
     return (uint32_t)(hash >> 32);
 }
 
@@ -38,7 +42,7 @@ static void link_value(IrBuilderState *state, uint32_t index)
     *bucket = index + 1;
 }
 
-static void grow_buckets(IrBuilder *b)
+static NEVER_INLINE void grow_buckets(IrBuilder *b)
 {
     IrBuilderState *state = b->state;
     state->bucket_count = state->bucket_count ? 4 * state->bucket_count : FIRST_BUCKETS;
@@ -53,8 +57,10 @@ IrRef ir_number_value(IrBuilder *b, const IrInst *inst, uint32_t epoch)
     if (state->numbered.count >= state->bucket_count)
         grow_buckets(b);
 
-    uint32_t hash = hash_inst(inst, epoch);
-    for (uint32_t next = *bucket_of(state, hash); next;) {
+    IrRef *args = ir_make_room(b->fn, inst);
+    uint32_t hash = hash_and_copy(inst, epoch, args);
+    uint32_t *bucket = bucket_of(state, hash);
+    for (uint32_t next = *bucket; next;) {
         const NumberedValue *value = &state->numbered.items[next - 1];
         if (value->hash == hash && value->epoch == epoch &&
             same_inst(ir_inst(b->fn, value->inst), inst))
@@ -62,16 +68,18 @@ IrRef ir_number_value(IrBuilder *b, const IrInst *inst, uint32_t epoch)
         next = value->previous;
     }
 
-    IrRef ref = ir_append(b->fn, inst);
-    VEC_PUSH(builder_arena(b), &state->numbered, (NumberedValue){hash, ref, epoch, 0});
-    link_value(state, state->numbered.count - 1);
+    IrRef ref = ir_commit(b->fn, inst, args);
+    VEC_PUSH(builder_arena(b), &state->numbered, (NumberedValue){hash, ref, epoch, *bucket});
+    *bucket = state->numbered.count;
     return ref;
 }
 
 void ir_forget_values(IrBuilderState *state, uint32_t count)
 {
-    while (state->numbered.count > count) {
-        const NumberedValue *value = &VEC_POP(&state->numbered);
-        *bucket_of(state, value->hash) = value->previous;
-    }
+    const NumberedValue *values = state->numbered.items;
+    uint32_t *buckets = state->buckets;
+    uint32_t mask = state->bucket_count - 1;
+    for (uint32_t i = state->numbered.count; i > count; i--)
+        buckets[values[i - 1].hash & mask] = values[i - 1].previous;
+    state->numbered.count = min_u32(state->numbered.count, count);
 }

@@ -111,6 +111,14 @@ static inline void ir_op_set_add(IrOpSet *set, IrOp op)
     set->words[op / 64] |= (uint64_t)1 << (op % 64);
 }
 
+static inline bool ir_op_sets_meet(const IrOpSet *a, const IrOpSet *b)
+{
+    uint64_t common = 0;
+    for (size_t i = 0; i < COUNT_OF(a->words); i++)
+        common |= a->words[i] & b->words[i];
+    return common != 0;
+}
+
 // Flags of instructions.
 enum {
     IR_FLAG_PRECISE = 1 << 0,

@@ -24,7 +24,8 @@ static IrRange between(double least, double most)
 
 static IrRange join(IrRange a, IrRange b)
 {
-    return (IrRange){fmin(a.least, b.least), fmax(a.most, b.most), a.may_be_nan || b.may_be_nan};
+    return (IrRange){a.least < b.least ? a.least : b.least, a.most > b.most ? a.most : b.most,
+                     a.may_be_nan || b.may_be_nan};
 }
 
 static bool is_finite(IrRange range)
@@ -253,6 +254,10 @@ static IrRange range_of(const IrFunction *fn, IrRef value, uint32_t depth)
         return type_range(inst->type);
     switch (inst->op) {
     case OP_LOAD:
+        return ir_is_global(args[0]) ? lanes_range(fn, value, depth) : type_range(inst->type);
+    case OP_PARAM:
+    case OP_RESULT:
+        return type_range(inst->type);
     case OP_VECTOR:
     case OP_EXTRACT:
         return lanes_range(fn, value, depth);

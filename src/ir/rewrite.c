@@ -13,6 +13,8 @@ void ir_reader_init(IrReader *reader, const IrFunction *source, IrBuilder *build
         .arena = arena,
     };
     reader->map[IR_FUNCTION_REGION] = ir_literal(IR_RETURN_REGION);
+    reader->operands.items = arena_alloc(arena, IR_SLOT_COUNT * sizeof(IrRef));
+    reader->operands.capacity = IR_SLOT_COUNT;
 }
 
 // The ELSE, CASE or END that closes the arm in which `position` lies.
@@ -43,18 +45,19 @@ bool ir_reader_next(IrReader *reader)
         return false;
 
     const IrInst *inst = &insts[position];
-    VEC_RESERVE(reader->arena, &reader->operands, max_u32(inst->count, IR_SLOT_COUNT));
-    IrRef *operands = reader->operands.items;
-    for (uint32_t i = 0; i < inst->count; i++)
-        operands[i] = ir_reader_map(reader, inst->args[i]);
-    reader->current = *inst;
-    reader->current.args = operands;
+    size_t count = inst->count;
     b->loc = inst->loc;
     b->flags = inst->flags & IR_FLAG_PRECISE;
+    reader->current = *inst;
+    VEC_RESERVE(reader->arena, &reader->operands, count);
+    IrRef *operands = reader->operands.items;
+    reader->current.args = operands;
+    for (size_t i = 0; i < count; i++)
+        operands[i] = ir_reader_map(reader, inst->args[i]);
     return true;
 }
 
-static IrRef emit_structure(IrBuilder *b, const IrInst *inst)
+static NEVER_INLINE IrRef emit_structure(IrBuilder *b, const IrInst *inst)
 {
     const IrRef *args = inst->args;
     switch (inst->op) {

@@ -217,6 +217,8 @@ static void name_blocks(IrFunction *fn, const ExitRules *rules, Arena *arena)
 
 void lower_exits(IrFunction *fn, const ExitRules *rules)
 {
+    if (!ir_has_regions(fn))
+        return;
     Arena *scratch = fn->module->env->scratch;
     ArenaMark mark = arena_mark(scratch);
     bool has_changed = opt_nest(fn);

@@ -96,10 +96,19 @@ static IrRef pointer_to_part(IrRewrite *rw, const Slot *slots, const IrInst *in)
     return ir_access_part(b, slots[old->args[0]].pointer, ir_ref_index(in->args[1]));
 }
 
+static bool has_work(const IrFunction *fn)
+{
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
+        if (indexes_aggregate(fn, ir_inst(fn, ref)))
+            return true;
+    }
+    return false;
+}
+
 void lower_indexing(IrFunction *fn)
 {
     fn->indexes_only_memory = true;
-    if (!ir_has_op(fn, OP_EXTRACT_AT))
+    if (!ir_has_op(fn, OP_EXTRACT_AT) || !has_work(fn))
         return;
     IrRewrite rw;
     IrBuilder *b = ir_rewrite_begin(&rw, fn);

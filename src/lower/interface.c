@@ -252,15 +252,19 @@ static Part follow(Access *a, IrRef pointer)
     return whole;
 }
 
+static void declare_value(Interface *interface, const IrModule *module, IrSystemValue value, SourceLoc loc)
+{
+    if (interface_add_value(interface, value))
+        return;
+    const char *name = ir_system_value_semantic(value);
+    diag_fatal(module->env, loc, DIAG_UNSUPPORTED,
+               "the target %s has no built-in for %s in a %s shader", module->env->options->target.name,
+               *name ? name : ir_system_value_name(value), stage_name(interface->entry->stage));
+}
+
 static IrRef read_value(IrBuilder *b, Interface *interface, IrSystemValue value, IrType type)
 {
-    Env *env = b->module->env;
-    if (!interface_add_value(interface, value)) {
-        const char *name = ir_system_value_semantic(value);
-        diag_fatal(env, b->loc, DIAG_UNSUPPORTED,
-                   "the target %s has no built-in for %s in a %s shader", env->options->target.name,
-                   *name ? name : ir_system_value_name(value), stage_name(interface->entry->stage));
-    }
+    declare_value(interface, b->module, value, b->loc);
     return IR_EMIT(b, OP_SYSTEM_VALUE, type, ir_literal(value));
 }
 
@@ -336,9 +340,23 @@ static IrRef adapted_varying(const Interface *interface, const IrFunction *fn, c
     return ir_is_global(root) && map_get_pointer(&interface->adapters, root) ? root : IR_NONE;
 }
 
+// Declares the system values that are read up to the first access that must be redirected.
+static bool find_adapted_access(Interface *interface, const IrFunction *fn)
+{
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
+        const IrInst *inst = ir_inst(fn, ref);
+        if (adapted_varying(interface, fn, inst))
+            return true;
+        if (inst->op == OP_SYSTEM_VALUE)
+            declare_value(interface, fn->module, ir_ref_index(inst->args[0]), inst->loc);
+    }
+    return false;
+}
+
 void lower_interface(Interface *interface, IrFunction *fn)
 {
-    if (!interface->adapters.count && !ir_has_op(fn, OP_SYSTEM_VALUE))
+    bool may_have_work = interface->adapters.count || ir_has_op(fn, OP_SYSTEM_VALUE);
+    if (!may_have_work || !find_adapted_access(interface, fn))
         return;
     IrRewrite rw;
     IrBuilder *b = ir_rewrite_begin(&rw, fn);

@@ -89,13 +89,17 @@ static IrRef saturating_conversion(IrBuilder *b, const IrInst *inst)
     return ir_select(b, ir_binary_const(b, OP_GE, x, limit), most, result);
 }
 
-static IrRef by_formula_if_crossed(IrBuilder *b, const IrInst *inst)
+static bool are_limits_in_order(const IrFunction *fn, const IrInst *inst)
 {
     const IrRef *limits = inst->op == OP_CLAMP ? inst->args + 1 : inst->args;
-    IrRange low = ir_range_of(b->fn, limits[0]);
-    IrRange high = ir_range_of(b->fn, limits[1]);
-    bool are_in_order = inst->op == OP_CLAMP ? low.most <= high.least : low.most < high.least;
-    return are_in_order ? IR_NONE : ir_expand(b, inst);
+    IrRange low = ir_range_of(fn, limits[0]);
+    IrRange high = ir_range_of(fn, limits[1]);
+    return inst->op == OP_CLAMP ? low.most <= high.least : low.most < high.least;
+}
+
+static IrRef by_formula_if_crossed(IrBuilder *b, const IrInst *inst)
+{
+    return are_limits_in_order(b->fn, inst) ? IR_NONE : ir_expand(b, inst);
 }
 
 static IrRef angle_without_negative_zero(IrBuilder *b, const IrInst *inst)
@@ -105,12 +109,17 @@ static IrRef angle_without_negative_zero(IrBuilder *b, const IrInst *inst)
     return ir_binary(b, OP_ATAN2, y, inst->args[1]);
 }
 
+static bool is_count_in_range(const IrFunction *fn, const IrInst *shift)
+{
+    IrRange counts = ir_range_of(fn, shift->args[1]);
+    return counts.least >= 0 && counts.most < ir_bit_size(shift->type);
+}
+
 static IrRef wrapped_shift(IrBuilder *b, const IrInst *inst)
 {
-    uint32_t most = ir_bit_size(inst->type) - 1;
-    IrRange counts = ir_range_of(b->fn, inst->args[1]);
-    if (counts.least >= 0 && counts.most <= most)
+    if (is_count_in_range(b->fn, inst))
         return IR_NONE;
+    uint32_t most = ir_bit_size(inst->type) - 1;
     return ir_binary(b, inst->op, inst->args[0], ir_binary_const(b, OP_AND, inst->args[1], most));
 }
 
@@ -159,14 +168,21 @@ static Spelling *find_spelling(const IrFunction *fn, const IrInst *inst, uint32_
     return NULL;
 }
 
-// The builder has already wrapped the count of a shift, if it is constant.
+// Whether the ranges of the operands settle it. These are the promises that most often need nothing.
+static bool is_kept_anyway(const IrFunction *fn, const IrInst *inst, Spelling *spell)
+{
+    if (spell == wrapped_shift)
+        return ir_is_constant(inst->args[1]) || is_count_in_range(fn, inst);
+    return spell == by_formula_if_crossed && are_limits_in_order(fn, inst);
+}
+
 static bool may_need_spelling(const IrFunction *fn, const IrInst *inst, const IrOpSet *ops,
                               uint32_t owed)
 {
     if (!ir_op_set_has(ops, inst->op))
         return false;
     Spelling *spell = find_spelling(fn, inst, owed);
-    return spell && !(spell == wrapped_shift && ir_is_constant(inst->args[1]));
+    return spell && !is_kept_anyway(fn, inst, spell);
 }
 
 static void spell_out(IrFunction *fn, uint32_t owed)
@@ -176,6 +192,8 @@ static void spell_out(IrFunction *fn, uint32_t owed)
         if (spellings[i].promise & owed)
             ir_op_set_add(&ops, spellings[i].op);
     }
+    if (!ir_op_sets_meet(&fn->ops, &ops))
+        return;
     IrRef first = IR_FUNCTION_REGION;
     while (first < ir_inst_count(fn) && !may_need_spelling(fn, ir_inst(fn, first), &ops, owed))
         first++;

@@ -75,7 +75,8 @@ const Interface *lower_for_target(const TargetInfo *target, const ProgramLayout 
         interface = interface_choose(target->interface, entry, fn);
         IR_PASS(fn, PASS_LOWER_INTERFACE, lower_interface(interface, fn));
     }
-    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    if (!fn->has_no_dead_code)
+        IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     if (target->exits)
         IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, target->exits));
     return interface;

@@ -145,6 +145,15 @@ static bool is_kept(const Sweep *s, IrRef ref, const IrInst *inst)
            (inst->op == OP_PARAM && inst->args[0] == IR_FUNCTION_REGION);
 }
 
+static void renumber_operands(IrInst *inst, const IrRef *map)
+{
+    IrRef *args = ir_editable_args(inst);
+    for (size_t i = 0, count = inst->count; i < count; i++) {
+        if (ir_ref_kind(args[i]) == IR_REF_INSTRUCTION)
+            args[i] = map[args[i]];
+    }
+}
+
 static void sweep(IrFunction *fn, const Demand *demand, Arena *arena)
 {
     uint32_t count = ir_inst_count(fn);
@@ -154,21 +163,22 @@ static void sweep(IrFunction *fn, const Demand *demand, Arena *arena)
     fn->ops = (IrOpSet){0};
     uint32_t kept = IR_FUNCTION_REGION;
     for (IrRef ref = IR_FUNCTION_REGION; ref < count; ref++) {
-        IrInst inst = *ir_inst(fn, ref);
-        if (!is_kept(&s, ref, &inst)) {
+        IrInst *inst = editable(fn, ref);
+        if (!is_kept(&s, ref, inst)) {
             ref = s.end_of[ref] ? s.end_of[ref] : ref;
             continue;
         }
-        trim(&s, ref, &inst);
-        for (uint32_t i = 0; i < inst.count; i++) {
-            if (ir_is_inst(inst.args[i]))
-                ir_editable_args(&inst)[i] = map[inst.args[i]];
-        }
-        ir_op_set_add(&fn->ops, inst.op);
+        trim(&s, ref, inst);
+        ir_op_set_add(&fn->ops, inst->op);
         map[ref] = kept;
-        *editable(fn, kept++) = inst;
+        if (kept != ref) {
+            renumber_operands(inst, map);
+            *editable(fn, kept) = *inst;
+        }
+        kept++;
     }
     fn->code.insts.count = kept;
+    fn->has_no_dead_code = true;
 }
 
 void opt_dead_code(IrFunction *fn)

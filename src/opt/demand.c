@@ -5,7 +5,8 @@
 // A pointer may be needed only to store through. A variable's stores matter once it is read.
 enum {
     NEEDED = 1,
-    CONTENTS_READ = 2
+    CONTENTS_READ = 2,
+    WHOLE = UINT16_MAX, // Every component, or all that a pointer points to.
 };
 
 typedef struct Node {
@@ -19,28 +20,28 @@ typedef struct Analysis {
     const IrFunction *fn;
     Demand *demand;
     Node *nodes;
-    IrRef *work;
-    uint32_t work_count;
+    // One walk backwards reaches what is needed before it. The rest goes into the work list.
+    IrRef position;
+    Arena *arena;
+    IrRefVec work;
     bool has_seen_globals;
     bool has_coherent_global;
 } Analysis;
 
-static void need(Analysis *a, IrRef ref, uint32_t mask)
+static NEVER_INLINE void revisit(Analysis *a, IrRef ref)
 {
-    if (!ir_is_inst(ref) || (a->demand[ref] | mask) == a->demand[ref])
-        return;
-    a->demand[ref] |= mask;
     if (!a->nodes[ref].is_waiting)
-        a->work[a->work_count++] = ref;
+        VEC_PUSH(a->arena, &a->work, ref);
     a->nodes[ref].is_waiting = true;
 }
 
-static void need_whole(Analysis *a, IrRef ref)
+static ALWAYS_INLINE void need(Analysis *a, IrRef ref, uint32_t mask)
 {
     if (!ir_is_inst(ref))
         return;
-    IrType type = ir_inst(a->fn, ref)->type;
-    need(a, ref, ir_is_pointer(type) ? NEEDED | CONTENTS_READ : ir_full_mask(type));
+    if (ref >= a->position && (mask & ~(uint32_t)a->demand[ref]))
+        revisit(a, ref);
+    a->demand[ref] |= mask;
 }
 
 static void need_list(Analysis *a, IrRef owner)
@@ -68,13 +69,10 @@ static void need_incoming(Analysis *a, const IrInst *inst, uint32_t mask)
 
 static void need_stored(Analysis *a, IrRef value, IrRef mask)
 {
-    if (ir_ref_index(mask))
-        need(a, value, ir_ref_index(mask));
-    else
-        need_whole(a, value);
+    need(a, value, ir_ref_index(mask) ? ir_ref_index(mask) : WHOLE);
 }
 
-// Returns false if the instruction needs all of every operand.
+// Returns false if it needs all of every operand, or the same components as are needed of it.
 static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
 {
     uint32_t mask = a->demand[ref];
@@ -95,7 +93,7 @@ static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
     case OP_REM:
         // An unused component would become zero, which no integer may be divided by.
         if (ir_is_integer(inst->type))
-            need_whole(a, inst->args[1]);
+            need(a, inst->args[1], WHOLE);
         break;
     case OP_PARAM:
     case OP_RESULT:
@@ -107,7 +105,7 @@ static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
         return true;
     case OP_ACCESS:
         need(a, inst->args[0], mask);
-        need_whole(a, inst->args[1]);
+        need(a, inst->args[1], WHOLE);
         return true;
     case OP_STORE:
         need(a, inst->args[0], NEEDED);
@@ -115,7 +113,7 @@ static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
         return true;
     case OP_BUFFER_STORE:
         for (uint32_t i = 0; i < 3; i++)
-            need_whole(a, inst->args[i]);
+            need(a, inst->args[i], WHOLE);
         need_stored(a, inst->args[3], inst->args[4]);
         return true;
     case OP_EXIT:
@@ -124,15 +122,9 @@ static bool need_operands_in_part(Analysis *a, IrRef ref, const IrInst *inst)
     default:
         break;
     }
-    if (ir_op_has_trait(inst->op, IR_TRAIT_OPENS)) {
+    if (ir_op_has_trait(inst->op, IR_TRAIT_OPENS))
         need_list(a, ref);
-        return inst->op == OP_LOOP;
-    }
-    if (!ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT))
-        return false;
-    for (uint32_t i = 0; i < inst->count; i++)
-        need(a, inst->args[i], mask);
-    return true;
+    return inst->op == OP_LOOP;
 }
 
 static void add_to_list(Analysis *a, IrRef owner, IrRef ref)
@@ -204,29 +196,35 @@ static void link_and_find_roots(Analysis *a, DemandRoots roots)
             has_effect = reads_coherent_memory(a, inst);
         }
         if (roots == DEMAND_FROM_EFFECTS ? has_effect : inst->op == OP_PRECISE)
-            need_whole(a, ref);
+            need(a, ref, WHOLE);
     }
     need(a, IR_FUNCTION_REGION, NEEDED);
+}
+
+static void need_operands(Analysis *a, IrRef ref)
+{
+    const IrInst *inst = ir_inst(a->fn, ref);
+    need(a, a->nodes[ref].region, NEEDED);
+    if (need_operands_in_part(a, ref, inst))
+        return;
+    uint32_t mask = ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT) ? a->demand[ref] : WHOLE;
+    for (uint32_t i = 0; i < inst->count; i++)
+        need(a, inst->args[i], mask);
 }
 
 Demand *opt_find_demand(const IrFunction *fn, DemandRoots roots, Arena *arena)
 {
     uint32_t count = ir_inst_count(fn);
-    Analysis a = {.fn = fn, .demand = ARENA_ARRAY(arena, Demand, count)};
+    Analysis a = {.fn = fn, .demand = ARENA_ARRAY(arena, Demand, count), .position = count, .arena = arena};
     ArenaMark mark = arena_mark(arena);
     a.nodes = ARENA_ARRAY(arena, Node, count);
-    a.work = arena_alloc(arena, count * sizeof(IrRef));
 
     link_and_find_roots(&a, roots);
-    while (a.work_count) {
-        IrRef ref = a.work[--a.work_count];
+    while (a.work.count || a.position > IR_FUNCTION_REGION) {
+        IrRef ref = a.work.count ? VEC_POP(&a.work) : --a.position;
         a.nodes[ref].is_waiting = false;
-        need(&a, a.nodes[ref].region, NEEDED);
-        const IrInst *inst = ir_inst(fn, ref);
-        if (need_operands_in_part(&a, ref, inst))
-            continue;
-        for (uint32_t i = 0; i < inst->count; i++)
-            need_whole(&a, inst->args[i]);
+        if (a.demand[ref])
+            need_operands(&a, ref);
     }
     arena_release(arena, mark);
     return a.demand;

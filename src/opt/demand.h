@@ -11,7 +11,8 @@ typedef enum DemandRoots {
     DEMAND_FROM_PRECISE, // Only from the operands of PRECISE.
 } DemandRoots;
 
-// For each instruction: the mask of a vector's components that are needed. For anything else it is
+// For each instruction: the mask of a vector's components that are needed, perhaps with bits
+// beyond them. For anything else it is
 // nonzero if the instruction is needed. ELSE, CASE, END and UNREACHABLE go with their region.
 Demand *opt_find_demand(const IrFunction *fn, DemandRoots roots, Arena *arena);
 

@@ -101,9 +101,11 @@ static bool should_flatten(const IrFunction *fn, const Branch *branch, uint32_t 
     return branch->cost <= budget || branch->needs_all_lanes;
 }
 
+// Returns NULL if every branch stays.
 static const bool *choose(const IrFunction *fn, uint32_t budget, Arena *arena)
 {
     bool *is_flattened = ARENA_ARRAY(arena, bool, ir_inst_count(fn));
+    bool flattens_any = false;
     VEC(Branch) open = {0};
     VEC_PUSH(arena, &open, (Branch){.opener = IR_FUNCTION_REGION});
     for (IrRef ref = IR_FUNCTION_REGION + 1; ref < ir_inst_count(fn) - 1; ref++) {
@@ -114,15 +116,16 @@ static const bool *choose(const IrFunction *fn, uint32_t budget, Arena *arena)
             const Branch inner = VEC_POP(&open);
             Branch *outer = &VEC_LAST(&open);
             is_flattened[inner.opener] = should_flatten(fn, &inner, budget);
+            flattens_any |= is_flattened[inner.opener];
             outer->must_stay |= !is_flattened[inner.opener];
             outer->needs_all_lanes |= inner.needs_all_lanes;
             outer->has_lookup |= inner.has_lookup;
             outer->cost += inner.cost + 1;
-        } else if (open.count > 1) {
+        } else if (open.count > 1 && !VEC_LAST(&open).must_stay) {
             weigh(fn, inst, &VEC_LAST(&open));
         }
     }
-    return is_flattened;
+    return flattens_any ? is_flattened : NULL;
 }
 
 static IrRef current_path(Flattener *f)
@@ -163,11 +166,10 @@ static void leave_arm(Flattener *f, const IrInst *exit)
     f->open.count--;
 }
 
-void opt_flatten(IrFunction *fn, uint32_t budget)
+static void flatten(IrFunction *fn, const bool *is_flattened)
 {
-    Flattener f = {.arena = fn->module->env->scratch};
+    Flattener f = {.arena = fn->module->env->scratch, .is_flattened = is_flattened};
     f.b = ir_rewrite_begin(&f.rw, fn);
-    f.is_flattened = choose(&f.rw.old, budget, f.arena);
     for (IrInst in; ir_rewrite_next(&f.rw, &in);) {
         if (f.is_flattened[ir_rewrite_position(&f.rw)]) {
             Flattened branch = {.condition = in.args[0], .first_value = f.values.count};
@@ -181,4 +183,17 @@ void opt_flatten(IrFunction *fn, uint32_t budget)
         }
     }
     ir_rewrite_end(&f.rw);
+}
+
+bool opt_flatten(IrFunction *fn, uint32_t budget)
+{
+    if (!ir_has_op(fn, OP_IF))
+        return false;
+    Arena *scratch = fn->module->env->scratch;
+    ArenaMark mark = arena_mark(scratch);
+    const bool *is_flattened = choose(fn, budget, scratch);
+    if (is_flattened)
+        flatten(fn, is_flattened);
+    arena_release(scratch, mark);
+    return is_flattened != NULL;
 }

@@ -183,6 +183,14 @@ static void report_operands(const IrFunction *fn, const IrInst *inst, Demand dem
     }
 }
 
+static bool may_refuse_operands(const IrFunction *fn)
+{
+    bool has_stray = false;
+    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++)
+        has_stray |= ir_inst(fn, ref)->op == OP_UNWRITTEN && is_stray(ir_inst(fn, ref));
+    return has_stray || fn->module->meaning.refuses_unwritten_operands;
+}
+
 // What DXIL's validator refuses
 
 // The sum of an undefined integer is undefined too.
@@ -357,7 +365,7 @@ void opt_mistakes(IrFunction *fn, bool leaves_outputs_unwritten)
     if (leaves_outputs_unwritten && ir_has_op(fn, OP_UNWRITTEN))
         split_output_stores(fn);
     ir_ban(fn, OP_UNWRITTEN);
-    if (!ir_has_op(fn, OP_UNWRITTEN))
+    if (!ir_has_op(fn, OP_UNWRITTEN) || !(leaves_outputs_unwritten || may_refuse_operands(fn)))
         return;
 
     Arena *scratch = fn->module->env->scratch;

@@ -223,6 +223,8 @@ static void nest(Nester *n, IrFunction *fn)
 
 bool opt_nest(IrFunction *fn)
 {
+    if (!ir_has_regions(fn))
+        return false;
     Nester n = {.arena = fn->module->env->scratch};
     ArenaMark mark = arena_mark(n.arena);
     n.facts = ARENA_ARRAY(n.arena, RegionFacts, ir_inst_count(fn));

@@ -58,6 +58,6 @@ typedef struct LoopBoundRules {
 bool opt_bound_loops(IrFunction *fn, const LoopBoundRules *rules);
 
 // `budget` is roughly the arithmetic that may be done in vain.
-void opt_flatten(IrFunction *fn, uint32_t budget);
+bool opt_flatten(IrFunction *fn, uint32_t budget);
 
 #endif

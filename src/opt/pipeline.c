@@ -14,8 +14,10 @@ enum {
 // Done once for a function, however often it is then inlined.
 static void prepare_callee(IrFunction *fn)
 {
-    IR_PASS(fn, PASS_PROMOTE, opt_promote(fn));
-    IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
+    bool has_promoted = false;
+    IR_PASS(fn, PASS_PROMOTE, has_promoted = opt_promote(fn));
+    if (has_promoted)
+        IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
 }
 
 // Unrolling makes indices constant, which frees arrays, whose elements may bound further loops.
@@ -55,9 +57,17 @@ static bool declares_written_components(const IrModule *module)
            module->profile.variant == PROFILE_PLAIN;
 }
 
+static bool may_be_inexact(const Options *options)
+{
+    return options->optimization_level && !options->ieee_strict;
+}
+
 static void simplify(IrFunction *fn, const Options *options)
 {
-    fn->allows_inexact = !options->ieee_strict;
+    if (!fn->allows_inexact && may_be_inexact(options)) {
+        fn->allows_inexact = true;
+        IR_PASS(fn, PASS_REFOLD, ir_refold(fn));
+    }
     IR_PASS(fn, PASS_NEST, opt_nest(fn));
     bool keeps_branches = fn->module->env->options->direct3d.flow_preference == FLOW_PREFERRED &&
                           fn->module->profile.model < MODEL(4, 0);
@@ -78,6 +88,8 @@ static void optimize_entry(IrFunction *fn)
     if (uses_undefined)
         opt_report_undefined(fn);
     IR_PASS(fn, PASS_MISTAKES, opt_mistakes(fn, declares_written_components(fn->module)));
+    // Where nothing is precise, the copy that resolves handles also applies the inexact rules.
+    fn->allows_inexact = may_be_inexact(options) && !ir_has_op(fn, OP_PRECISE);
     IR_PASS(fn, PASS_RESOLVE, opt_resolve(fn));
     IR_PASS(fn, PASS_ZERO_VARIABLES, opt_zero_variables(fn));
     IR_PASS(fn, PASS_PRECISE, opt_precise(fn));

@@ -94,15 +94,21 @@ static void find_needed_unrolls(Unroller *u, const IrFunction *fn)
 // A hopeful guess: whether it may fold once the parameters of loops are known.
 static bool may_fold(const IrFunction *fn, const IrInst *inst, const bool *may_be_constant)
 {
-    if (inst->op == OP_PARAM || inst->op == OP_RESULT)
+    if (inst->op == OP_RESULT)
         return true;
+    if (inst->op == OP_PARAM && inst->args[0] != IR_FUNCTION_REGION) {
+        IrRef first = ir_inst(fn, inst->args[0])->args[ir_ref_index(inst->args[1])];
+        return !ir_is_inst(first) || may_be_constant[first];
+    }
     if (inst->op == OP_LOAD)
         return ir_space_of(ir_type_of(fn, inst->args[0])) == IR_SPACE_CONSTANT;
     if (ir_op_info[inst->op].effect > IR_EFFECT_QUAD)
         return false;
     uint32_t hopeful = 0;
-    for (uint32_t i = 0; i < inst->count; i++)
-        hopeful += !ir_is_inst(inst->args[i]) || may_be_constant[inst->args[i]];
+    for (uint32_t i = 0; i < inst->count; i++) {
+        IrRef operand = inst->args[i];
+        hopeful += ir_is_inst(operand) ? may_be_constant[operand] : ir_is_constant(operand);
+    }
     bool one_may_decide = !ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT) ||
                           inst->op == OP_AND || inst->op == OP_OR || inst->op == OP_SELECT;
     return one_may_decide ? hopeful > 0 : hopeful == inst->count;

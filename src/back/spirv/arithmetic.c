@@ -226,6 +226,8 @@ IrRef spirv_arithmetic(SpirvEmitter *e, const IrInst *inst)
         return ir_is_signed(type) ? signed_remainder(e, inst) : write_plain(e, inst);
     case OP_OR:
         return bitwise_or(e, inst);
+    case OP_RCP:
+        return write_spelled(e, OP_DIV, type, type, WORDS(ir_const_int(e->module, type, 1), args[0]));
     case OP_SATURATE:
         return spirv_glsl(
             e, GLSLstd450NClamp, type,

@@ -49,7 +49,6 @@ static const ExitRules exits = {.has_continue_block = true, .has_early_return = 
 
 static const IrMissingOp missing_ops[] = {
     {.op = OP_SAMPLE_POSITION},
-    {.op = OP_RCP, .scalars = IR_FLOATS},
     {.op = OP_F32_TO_F16, .expand = ir_expand_by_components},
     {.op = OP_F16_TO_F32, .expand = ir_expand_by_components},
     {.op = OP_WAVE_ALL_EQUAL, .expand = ir_expand_by_components},
