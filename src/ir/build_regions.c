@@ -79,7 +79,8 @@ static IrRef join_leaves(IrBuilder *b, IrType type, const IrRef **next_leaf)
 }
 
 // Stores an instruction whose operands are its region and the leaves of some values.
-static IrRef append_with_leaves(IrBuilder *b, IrOp op, IrRef opener, const IrRef *values, uint32_t count)
+static IrRef append_with_leaves(IrBuilder *b, IrOp op, IrRef opener, const IrRef *values,
+                                uint32_t count)
 {
     if (count == 0)
         return append_marker(b, op, opener);
@@ -195,8 +196,36 @@ IrRegion ir_block(IrBuilder *b, uint32_t flags)
     return open_region(b, OP_BLOCK, IR_NONE, NULL, 0, flags);
 }
 
+// Whether `test` having this value gives `condition` the same one.
+static bool implies(const IrFunction *fn, IrRef test, bool value, IrRef condition)
+{
+    const IrInst *inst = ir_inst(fn, test);
+    return test == condition || (inst->op == (value ? OP_AND : OP_OR) &&
+                                 (inst->args[0] == condition || inst->args[1] == condition));
+}
+
+// The condition, or a constant if one of the nearest branches around it has tested it.
+static IrRef as_known_here(const IrBuilder *b, IrRef condition)
+{
+    enum {
+        MOST_REGIONS = 6
+    };
+    const OpenRegion *regions = b->state->regions.items;
+    uint32_t count = b->state->regions.count;
+    for (uint32_t i = count - min_u32(count, MOST_REGIONS); i < count; i++) {
+        // The opener of a region that began before the condition cannot have tested it.
+        if (regions[i].opener <= condition || stored(b, regions[i].opener)->op != OP_IF)
+            continue;
+        bool holds = !regions[i].has_last_arm;
+        if (implies(b->fn, stored(b, regions[i].opener)->args[0], holds, condition))
+            return ir_const_bool(b->module, holds);
+    }
+    return condition;
+}
+
 IrRegion ir_if(IrBuilder *b, IrRef condition, uint32_t flags)
 {
+    condition = as_known_here(b, condition);
     IrRegion depth = open_region(b, OP_IF, if_constant(condition), &condition, 1, flags);
     OpenRegion *region = innermost(b);
     if (region->decider) {

@@ -98,6 +98,32 @@ static NEVER_INLINE IrRef fold_splats(IrBuilder *b, const IrInst *inst)
     return ir_splat(b, scalar, inst->type);
 }
 
+// A scalar that was padded with zeros needs no vector arithmetic, as long as the other operands too
+// are constant in the other components.
+static NEVER_INLINE IrRef fold_padded_scalar(IrBuilder *b, const IrInst *inst)
+{
+    uint32_t varying = 0;
+    bool is_padded = false;
+    for (uint32_t i = 0; i < inst->count; i++) {
+        if (ir_is_constant(inst->args[i]))
+            continue;
+        const IrInst *vector = ir_match(b, inst->args[i], OP_VECTOR);
+        if (!vector)
+            return IR_NONE;
+        uint32_t zeros = 0;
+        for (uint32_t lane = 0; lane < vector->count / 2; lane++) {
+            IrRef source = vector->args[lane];
+            if (!ir_is_scalar(ir_value_type(b, source)))
+                return IR_NONE;
+            varying |= (uint32_t)!ir_is_constant(source) << lane;
+            zeros += ir_const_equals(b->module, source, 0);
+        }
+        is_padded |= zeros + 1 == vector->count / 2;
+    }
+    bool is_one = varying && !(varying & (varying - 1));
+    return is_one && is_padded ? ir_expand_by_components(b, inst) : IR_NONE;
+}
+
 static IrRef fold_load(IrBuilder *b, const IrInst *inst)
 {
     IrRef pointer = inst->args[0];
@@ -124,8 +150,9 @@ static IrRef fold_by_class(IrBuilder *b, const IrInst *inst)
     case IR_CLASS_ARITHMETIC:
     case IR_CLASS_TRANSCENDENTAL:
     case IR_CLASS_GEOMETRY:
-    case IR_CLASS_MATRIX:
         return inst->op == OP_SELECT ? ir_fold_logic(b, inst) : ir_fold_arithmetic(b, inst);
+    case IR_CLASS_MATRIX:
+        return ir_fold_matrices(b, inst);
     case IR_CLASS_CONVERSION:
     case IR_CLASS_COMPARISON:
     case IR_CLASS_BITS:
@@ -145,14 +172,18 @@ IrRef ir_fold(IrBuilder *b, const IrInst *inst)
     if (ir_op_info[op].effect > IR_EFFECT_QUAD || inst->count == 0)
         return IR_NONE;
 
-    // Few first operands are constants or splats, and the first two steps need one.
+    // Few first operands are constants or splats, and these steps need one.
     IrRef first = inst->args[0];
     IrRef value = IR_NONE;
     if (ir_is_constant(first) || ir_match(b, first, OP_VECTOR)) {
         if (ir_is_numeric(inst->type) && all_constant(inst))
             value = fold_constants(b, inst);
-        if (!value && ir_is_vector(inst->type) && ir_op_has_trait(op, IR_TRAIT_PER_COMPONENT))
+        bool is_per_component =
+            ir_is_vector(inst->type) && ir_op_has_trait(op, IR_TRAIT_PER_COMPONENT);
+        if (!value && is_per_component)
             value = fold_splats(b, inst);
+        if (!value && is_per_component && b->fn->allows_inexact && ir_is_float(inst->type))
+            value = fold_padded_scalar(b, inst);
     }
     return value ? value : fold_by_class(b, inst);
 }

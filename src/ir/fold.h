@@ -16,6 +16,8 @@ IrRef ir_fold_parts(IrBuilder *b, const IrInst *inst);
 // Conversions, comparisons, bitwise ops and SELECT.
 IrRef ir_fold_logic(IrBuilder *b, const IrInst *inst);
 IrRef ir_fold_arithmetic(IrBuilder *b, const IrInst *inst);
+// Products and DETERMINANT.
+IrRef ir_fold_matrices(IrBuilder *b, const IrInst *inst);
 
 // The instruction that defines `value` if it has this op, else NULL.
 static inline const IrInst *ir_match(const IrBuilder *b, IrRef value, IrOp op)

@@ -317,19 +317,6 @@ static IrRef fold_dot(IrBuilder *b, const IrInst *inst)
     return ir_binary(b, OP_DOT, x, ir_swizzle(b, weights, kept, count));
 }
 
-static IrRef fold_product(IrBuilder *b, const IrInst *inst)
-{
-    const IrInst *left = ir_match(b, inst->args[0], OP_TRANSPOSE);
-    const IrInst *right = ir_match(b, inst->args[1], OP_TRANSPOSE);
-    if (inst->op == OP_VECTOR_TIMES_MATRIX && right)
-        return ir_matrix_product(b, right->args[0], inst->args[0]);
-    if (inst->op == OP_MATRIX_TIMES_VECTOR && left)
-        return ir_matrix_product(b, inst->args[1], left->args[0]);
-    if (left && right)
-        return ir_transpose(b, ir_matrix_product(b, right->args[0], left->args[0]));
-    return IR_NONE;
-}
-
 IrRef ir_fold_arithmetic(IrBuilder *b, const IrInst *inst)
 {
     const IrRef *args = inst->args;
@@ -373,14 +360,6 @@ IrRef ir_fold_arithmetic(IrBuilder *b, const IrInst *inst)
         return fold_lerp(b, inst);
     case OP_DOT:
         return fold_dot(b, inst);
-    case OP_VECTOR_TIMES_MATRIX:
-    case OP_MATRIX_TIMES_VECTOR:
-    case OP_MATRIX_TIMES_MATRIX:
-        return fold_product(b, inst);
-    case OP_DETERMINANT:
-        return ir_match(b, args[0], OP_TRANSPOSE)
-                   ? ir_determinant(b, ir_inst(b->fn, args[0])->args[0])
-                   : IR_NONE;
     default:
         return IR_NONE;
     }

@@ -241,6 +241,20 @@ static IrRef select_booleans(IrBuilder *b, IrRef condition, IrRef if_true, IrRef
     return IR_NONE;
 }
 
+// x < 0 ? -x : x, in any of its spellings. It differs from abs(x) in the sign of a zero or a NaN.
+static bool chooses_magnitude(const IrBuilder *b, const IrInst *inst)
+{
+    const IrInst *test = ir_inst(b->fn, inst->args[0]);
+    bool tests_below = test->op == OP_LT || test->op == OP_LE;
+    if (!tests_below && test->op != OP_GT && test->op != OP_GE)
+        return false;
+    IrRef x = inst->args[tests_below ? 2 : 1];
+    const IrInst *negation = ir_match(b, inst->args[tests_below ? 1 : 2], OP_NEGATE);
+    return negation && negation->args[0] == x && test->args[0] == x &&
+           equals(b, test->args[1], 0) && ir_is_float(inst->type) &&
+           ir_may_be_inexact(b, negation) && ir_may_be_inexact(b, inst) && ir_may_form(b, OP_ABS);
+}
+
 static IrRef fold_select(IrBuilder *b, const IrInst *inst)
 {
     IrRef condition = inst->args[0];
@@ -253,6 +267,8 @@ static IrRef fold_select(IrBuilder *b, const IrInst *inst)
     if (ir_is_constant(condition))
         return select_by_constant(b, inst);
 
+    if (chooses_magnitude(b, inst))
+        return ir_unary(b, OP_ABS, ir_inst(b->fn, condition)->args[0]);
     const IrInst *negated = ir_match(b, condition, OP_NOT);
     if (negated)
         return ir_select(b, negated->args[0], if_false, if_true);

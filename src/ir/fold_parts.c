@@ -158,7 +158,9 @@ static IrRef fold_extract_at(IrBuilder *b, const IrInst *inst)
         IrLane lane = ir_splat_lane(b->fn, whole);
         return lane.source ? ir_extract(b, lane.source, lane.component) : IR_NONE;
     }
-    IrRef pointer = pure_load_pointer(b, whole);
+    IrRef pointer = ir_is_constant(whole) && b->fn->makes_tables
+                        ? ir_constant_table(b->module, whole)
+                        : pure_load_pointer(b, whole);
     if (pointer)
         return ir_load(b, ir_access(b, pointer, index));
     // Handles cannot be put in memory to be indexed there.

@@ -125,6 +125,8 @@ struct IrFunction {
     bool has_only_scalars;
     // Set by the removal of dead code, until the function is next copied.
     bool has_no_dead_code;
+    // Set between unrolling and lower_indexing: the builder puts indexed constants in tables.
+    bool makes_tables;
 };
 
 typedef enum IrConstantKind {
@@ -279,8 +281,12 @@ static inline IrLane ir_vector_lane(const IrInst *vector, uint32_t lane)
 // Where a component of `value` comes from, looking through VECTOR and EXTRACT.
 IrLane ir_trace_lane(const IrFunction *fn, IrRef value, uint32_t component);
 
-// The one lane that all components of `value` repeat, or a lane whose source is IR_NONE.
+// The one lane that all components of `value` repeat, or a lane whose source is IR_NONE. Any but
+// the first may be undefined instead.
 IrLane ir_splat_lane(const IrFunction *fn, IrRef value);
+
+// The wider vector of which `value` is the first components, or IR_NONE.
+IrRef ir_uncut_vector(const IrFunction *fn, IrRef value);
 
 // The operands that ATOMIC and BUFFER_ATOMIC share.
 typedef struct IrAtomic {

@@ -24,10 +24,25 @@ IrLane ir_splat_lane(const IrFunction *fn, IrRef value)
         return none;
     uint32_t width = ir_width(vector->type);
     for (uint32_t i = 1; i < width; i++) {
-        if (vector->args[i] != vector->args[0] || vector->args[width + i] != vector->args[width])
+        bool differs =
+            vector->args[i] != vector->args[0] || vector->args[width + i] != vector->args[width];
+        if (differs && !ir_is_undefined(fn->module, vector->args[i]))
             return none;
     }
     return ir_vector_lane(vector, 0);
+}
+
+IrRef ir_uncut_vector(const IrFunction *fn, IrRef value)
+{
+    const IrInst *vector = ir_inst(fn, value);
+    if (vector->op != OP_VECTOR)
+        return IR_NONE;
+    IrRef source = vector->args[0];
+    for (uint32_t i = 0; i < ir_width(vector->type); i++) {
+        if (vector->args[i] != source || ir_vector_lane(vector, i).component != i)
+            return IR_NONE;
+    }
+    return ir_type_of(fn, source) != vector->type ? source : IR_NONE;
 }
 
 IrAtomic ir_atomic_of(const IrInst *inst)

@@ -39,6 +39,7 @@ typedef struct Lowering {
     const ProgramLayout *program;
     const bool *chosen;
     Address **addresses; // For each instruction of the old function.
+    uint32_t *uses;      // Likewise, counted when first needed.
     LayoutCache raw_layouts;
 } Lowering;
 
@@ -274,6 +275,21 @@ static IrRef pointer_to_device(IrBuilder *b, const Address *address)
                    place);
 }
 
+// A row of a matrix that lies by columns takes a load for each component. So where several rows are
+// read, each of them comes from loads of the columns, which the builder then merges.
+static bool shares_columns(Lowering *lowering, IrRef old_pointer)
+{
+    const IrFunction *old = &lowering->rewrite.old;
+    const IrInst *access = ir_inst(old, old_pointer);
+    if (access->op != OP_ACCESS || ir_space_of(access->type) != IR_SPACE_READ_ONLY_STORAGE ||
+        !ir_is_constant(access->args[1]) || ir_has_stray_index(old, access) ||
+        !is_stored_by_columns(lowering->addresses[access->args[0]]->layout))
+        return false;
+    if (!lowering->uses)
+        lowering->uses = ir_count_uses(old, scratch_of(lowering->b));
+    return lowering->uses[access->args[0]] > 1;
+}
+
 // Returns false if the instruction's pointer is not one that is being lowered.
 static bool lower_access(Lowering *lowering, const IrInst *inst)
 {
@@ -285,6 +301,10 @@ static bool lower_access(Lowering *lowering, const IrInst *inst)
         return false;
     if (inst->op == OP_ACCESS) {
         set_address(lowering, address_of_access(b, *address, inst->args[1]));
+    } else if (inst->op == OP_LOAD && shares_columns(lowering, old_pointer)) {
+        const IrRef *path = ir_inst(&rewrite->old, old_pointer)->args;
+        IrRef matrix = load_columns(b, *lowering->addresses[path[0]]);
+        ir_rewrite_as(rewrite, ir_extract_at(b, matrix, path[1]));
     } else if (inst->op == OP_LOAD) {
         ir_rewrite_as(rewrite, load_value(b, *address));
     } else if (inst->op == OP_STORE) {

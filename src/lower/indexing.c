@@ -108,6 +108,7 @@ static bool has_work(const IrFunction *fn)
 void lower_indexing(IrFunction *fn)
 {
     fn->indexes_only_memory = true;
+    fn->makes_tables = false;
     if (!ir_has_op(fn, OP_EXTRACT_AT) || !has_work(fn))
         return;
     IrRewrite rw;

@@ -57,7 +57,11 @@ typedef struct ExitRules {
 // No other BLOCK remains. A LOOP without REPEAT runs once, and is there to be broken out of.
 // Long chains of `else if` and of early exits do not nest.
 //
-// Run no pass afterwards: the builder would undo this.
+// Do not copy the function afterwards: the builder would undo this.
 void lower_exits(IrFunction *fn, const ExitRules *rules);
+
+// For a target on which each swizzle, extract and pointer is an instruction. Neither copies.
+void lower_widths(IrFunction *fn);
+void lower_loads(IrFunction *fn);
 
 #endif

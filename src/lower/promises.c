@@ -99,7 +99,16 @@ static bool are_limits_in_order(const IrFunction *fn, const IrInst *inst)
 
 static IrRef by_formula_if_crossed(IrBuilder *b, const IrInst *inst)
 {
-    return are_limits_in_order(b->fn, inst) ? IR_NONE : ir_expand(b, inst);
+    if (are_limits_in_order(b->fn, inst))
+        return IR_NONE;
+    if (inst->op == OP_CLAMP)
+        return ir_expand(b, inst);
+    // Only the first half of the formula depends on the limits.
+    IrRef offset = ir_binary(b, OP_SUB, inst->args[2], inst->args[0]);
+    IrRef length = ir_binary(b, OP_SUB, inst->args[1], inst->args[0]);
+    IrRef share = ir_unary(b, OP_SATURATE, ir_binary(b, OP_DIV, offset, length));
+    return ir_ternary(b, OP_SMOOTHSTEP, ir_const_like(b, share, 0), ir_const_like(b, share, 1),
+                      share);
 }
 
 static IrRef angle_without_negative_zero(IrBuilder *b, const IrInst *inst)
@@ -168,7 +177,8 @@ static Spelling *find_spelling(const IrFunction *fn, const IrInst *inst, uint32_
     return NULL;
 }
 
-// Whether the ranges of the operands settle it. These are the promises that most often need nothing.
+// Whether the ranges of the operands settle it. These are the promises that most often need
+// nothing.
 static bool is_kept_anyway(const IrFunction *fn, const IrInst *inst, Spelling *spell)
 {
     if (spell == wrapped_shift)

@@ -79,5 +79,9 @@ const Interface *lower_for_target(const TargetInfo *target, const ProgramLayout 
         IR_PASS(fn, PASS_DEAD_CODE, opt_dead_code(fn));
     if (target->exits)
         IR_PASS(fn, PASS_LOWER_EXITS, lower_exits(fn, target->exits));
+    if (target->pays_for_parts && module->env->options->optimization_level) {
+        IR_PASS(fn, PASS_LOWER_WIDTHS, lower_widths(fn));
+        IR_PASS(fn, PASS_LOWER_LOADS, lower_loads(fn));
+    }
     return interface;
 }

@@ -40,6 +40,7 @@ struct TargetInfo {
     bool reads_words;                // A flat buffer is an array of one type: see lower/words.h.
     uint32_t split_spaces;           // Where aggregates are loaded and stored in parts, as bits.
     uint32_t has_matrices_from;      // The first version that loads them whole, or NO_VERSION.
+    bool pays_for_parts;             // Each swizzle, extract and pointer is an instruction.
     bool has_only_scalars;           // See lower/scalars.c.
     const InterfaceRules *interface; // NULL if it takes inputs and outputs as they are declared.
     const ExitRules *exits;          // NULL if it takes exits as they are.

@@ -88,7 +88,8 @@ static void optimize_entry(IrFunction *fn)
     if (uses_undefined)
         opt_report_undefined(fn);
     IR_PASS(fn, PASS_MISTAKES, opt_mistakes(fn, declares_written_components(fn->module)));
-    // Where nothing is precise, the copy that resolves handles also applies the inexact rules.
+    // The copy that resolves handles also does these two, which spares most functions another.
+    fn->makes_tables = true;
     fn->allows_inexact = may_be_inexact(options) && !ir_has_op(fn, OP_PRECISE);
     IR_PASS(fn, PASS_RESOLVE, opt_resolve(fn));
     IR_PASS(fn, PASS_ZERO_VARIABLES, opt_zero_variables(fn));

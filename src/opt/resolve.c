@@ -18,6 +18,7 @@ typedef struct Resolver {
     IrRef last_choice; // The latest instruction so far that makes paths part.
     IrRef *ends;
     Map dimensions; // Of the textures behind samplers.
+    bool has_marks; // Some value may be non-uniform.
     bool has_changed;
 } Resolver;
 
@@ -63,7 +64,8 @@ static void trace_value(Resolver *r, IrRef ref, const IrInst *inst)
 {
     if (inst->op == OP_NON_UNIFORM)
         r->is_non_uniform[ref] = true;
-    for (uint32_t i = 0; i < inst->count && ir_op_info[inst->op].effect != IR_EFFECT_WAVE; i++)
+    bool may_inherit = r->has_marks && ir_op_info[inst->op].effect != IR_EFFECT_WAVE;
+    for (uint32_t i = 0; i < inst->count && may_inherit; i++)
         r->is_non_uniform[ref] |= is_non_uniform(r, inst->args[i]);
 
     if (ir_space_of(inst->type) == IR_SPACE_RESOURCE) {
@@ -107,6 +109,7 @@ static void trace(Resolver *r, Arena *arena)
     r->is_non_uniform = ARENA_ARRAY(arena, bool, count);
     r->may_be_unset = ARENA_ARRAY(arena, bool, count);
     r->ends = ir_find_ends(r->fn, arena);
+    r->has_marks = ir_has_op(r->fn, OP_NON_UNIFORM) || r->fn->module->marks_constants_non_uniform;
     // Another round is needed only for what comes back to the head of a loop.
     do {
         r->has_changed = false;
@@ -203,6 +206,13 @@ static IrRef companion_texture(Resolver *r, IrRef sampler, IrDimension dimension
     return companion;
 }
 
+// Of the instructions that give no handle.
+static bool may_take_handles(IrOp op)
+{
+    return !ir_op_has_trait(op, IR_TRAIT_PER_COMPONENT) && op != OP_VECTOR && op != OP_EXTRACT &&
+           op != OP_LOAD && op != OP_ACCESS;
+}
+
 static void resolve_operands(Resolver *r, const IrInst *old)
 {
     IrRef *operands = r->rw.reader.operands.items;
@@ -285,7 +295,8 @@ void opt_resolve(IrFunction *fn)
             // A copy of a whole array. Whatever uses an element of it gets the error.
             ir_rewrite_as(&r.rw, ir_undefined(fn->module, in.type));
         } else {
-            resolve_operands(&r, old);
+            if (may_take_handles(in.op))
+                resolve_operands(&r, old);
             ir_rewrite_keep(&r.rw);
         }
     }

@@ -2,18 +2,12 @@
 // cannot be reached. So there is no analysis of trip counts: whatever folds, counts. An attempt
 // that goes nowhere or grows too large is taken back.
 #include "ir/rewrite.h"
+#include "opt/loops.h"
 #include "opt/opt.h"
 
 enum {
     MAX_OPTIONAL_TRIPS = 64, // Of a loop that is unrolled only if it stays small.
 };
-
-typedef struct LoopFacts {
-    bool is_needed_unrolled; // Something in it is legal only with constants.
-    bool may_be_counted;     // Some way out may be decided by constants.
-    bool is_given_up;
-    IrRef end;
-} LoopFacts;
 
 typedef struct Attempt {
     IrRef loop;
@@ -31,130 +25,11 @@ typedef struct Unroller {
     const IrFunction *source;
     Arena *arena;
     const UnrollRules *rules;
-    LoopFacts *loops;
-    IrRef *guards; // For a branch: the innermost loop around it, if the branch may leave that.
+    LoopFacts **loops;
+    const IrRef *guards;
     VEC(Attempt) attempts;
     bool has_unrolled;
 } Unroller;
-
-static bool holds_handles(const IrFunction *fn, IrRef pointer)
-{
-    return ir_holds_handles(fn->module, ir_pointee(ir_type_of(fn, pointer)));
-}
-
-// The operand that no target, or not this profile, can take from a value known only at run time.
-static IrRef operand_needed_constant(const IrFunction *fn, const IrInst *inst)
-{
-    switch (inst->op) {
-    case OP_ACCESS:
-        if (ir_space_of(inst->type) == IR_SPACE_RESOURCE)
-            return fn->module->profile.model < MODEL(5, 1) ? inst->args[1] : IR_NONE;
-        return holds_handles(fn, inst->args[0]) ? inst->args[1] : IR_NONE;
-    case OP_EXTRACT_AT:
-        return ir_holds_handles(fn->module, inst->type) ? inst->args[1] : IR_NONE;
-    case OP_SELECT:
-        return ir_holds_handles(fn->module, inst->type) ? inst->args[0] : IR_NONE;
-    case OP_SAMPLE:
-    case OP_SAMPLE_LEVEL:
-        return inst->args[IR_SLOT_OFFSET];
-    case OP_TEXEL_LOAD: {
-        IrRef sample = inst->args[IR_SLOT_SAMPLE_INDEX];
-        bool needs_constant_sample = fn->module->profile.model == MODEL(4, 0) && ir_is_inst(sample);
-        return needs_constant_sample ? sample : inst->args[IR_SLOT_OFFSET];
-    }
-    case OP_GATHER:
-        return fn->module->profile.model < MODEL(5, 0) ? inst->args[IR_SLOT_OFFSET] : IR_NONE;
-    default:
-        return IR_NONE;
-    }
-}
-
-static void find_needed_unrolls(Unroller *u, const IrFunction *fn)
-{
-    // For each value, the innermost loop whose parameters it is computed from.
-    ArenaMark mark = arena_mark(u->arena);
-    IrRef *varies_in = ARENA_ARRAY(u->arena, IrRef, ir_inst_count(fn));
-    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
-        const IrInst *inst = ir_inst(fn, ref);
-        if (inst->op == OP_PARAM)
-            varies_in[ref] = inst->args[0];
-        if (ir_op_info[inst->op].effect == IR_EFFECT_CONTROL)
-            continue;
-        for (uint32_t i = 0; i < inst->count; i++) {
-            if (ir_is_inst(inst->args[i]))
-                varies_in[ref] = max_u32(varies_in[ref], varies_in[inst->args[i]]);
-        }
-        IrRef operand = operand_needed_constant(fn, inst);
-        if (ir_is_inst(operand))
-            u->loops[varies_in[operand]].is_needed_unrolled = true;
-    }
-    arena_release(u->arena, mark);
-}
-
-// A hopeful guess: whether it may fold once the parameters of loops are known.
-static bool may_fold(const IrFunction *fn, const IrInst *inst, const bool *may_be_constant)
-{
-    if (inst->op == OP_RESULT)
-        return true;
-    if (inst->op == OP_PARAM && inst->args[0] != IR_FUNCTION_REGION) {
-        IrRef first = ir_inst(fn, inst->args[0])->args[ir_ref_index(inst->args[1])];
-        return !ir_is_inst(first) || may_be_constant[first];
-    }
-    if (inst->op == OP_LOAD)
-        return ir_space_of(ir_type_of(fn, inst->args[0])) == IR_SPACE_CONSTANT;
-    if (ir_op_info[inst->op].effect > IR_EFFECT_QUAD)
-        return false;
-    uint32_t hopeful = 0;
-    for (uint32_t i = 0; i < inst->count; i++) {
-        IrRef operand = inst->args[i];
-        hopeful += ir_is_inst(operand) ? may_be_constant[operand] : ir_is_constant(operand);
-    }
-    bool one_may_decide = !ir_op_has_trait(inst->op, IR_TRAIT_PER_COMPONENT) ||
-                          inst->op == OP_AND || inst->op == OP_OR || inst->op == OP_SELECT;
-    return one_may_decide ? hopeful > 0 : hopeful == inst->count;
-}
-
-// An attempt reads a whole body, so it is spared the loops that plainly depend on inputs.
-static void find_countable_loops(Unroller *u, const IrFunction *fn)
-{
-    ArenaMark mark = arena_mark(u->arena);
-    bool *may_be_constant = ARENA_ARRAY(u->arena, bool, ir_inst_count(fn));
-    for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(fn); ref++) {
-        const IrInst *inst = ir_inst(fn, ref);
-        may_be_constant[ref] = may_fold(fn, inst, may_be_constant);
-        if (u->guards[ref] && (inst->op == OP_IF || inst->op == OP_SWITCH))
-            u->loops[u->guards[ref]].may_be_counted |=
-                !ir_is_inst(inst->args[0]) || may_be_constant[inst->args[0]];
-    }
-    arena_release(u->arena, mark);
-}
-
-static void find_guards(Unroller *u, const IrFunction *fn)
-{
-    typedef struct Open {
-        IrRef opener;
-        IrRef loop;
-        IrRef outermost_target;
-    } Open;
-    VEC(Open) open = {0};
-    VEC_PUSH(u->arena, &open, (Open){IR_FUNCTION_REGION, IR_NONE, IR_FUNCTION_REGION});
-    for (IrRef ref = IR_FUNCTION_REGION + 1; ref < ir_inst_count(fn) - 1; ref++) {
-        const IrInst *inst = ir_inst(fn, ref);
-        Open *top = &VEC_LAST(&open);
-        if (ir_op_has_trait(inst->op, IR_TRAIT_OPENS)) {
-            Open region = {ref, inst->op == OP_LOOP ? ref : top->loop, ref};
-            VEC_PUSH(u->arena, &open, region);
-        } else if (inst->op == OP_EXIT) {
-            top->outermost_target = min_u32(top->outermost_target, inst->args[0]);
-        } else if (inst->op == OP_END) {
-            u->loops[top->opener].end = ref;
-            if (top->outermost_target <= top->loop)
-                u->guards[top->opener] = top->loop;
-            top[-1].outermost_target = min_u32(top[-1].outermost_target, top->outermost_target);
-            open.count--;
-        }
-    }
-}
 
 static bool is_asked_for(const Unroller *u, IrRef loop)
 {
@@ -165,15 +40,24 @@ static bool is_required(const Unroller *u, IrRef loop)
 {
     if (u->rules->wishes)
         return u->rules->wishes[loop] != UNROLL_NEVER;
-    return is_asked_for(u, loop) || u->rules->unrolls_all || u->loops[loop].is_needed_unrolled;
+    return is_asked_for(u, loop) || u->rules->unrolls_all || u->loops[loop]->is_needed_unrolled;
+}
+
+// An attempt reads a whole body, and the pass the whole function, so hopeless loops are spared it.
+static bool may_stay_small(const Unroller *u, IrRef loop)
+{
+    const LoopFacts *facts = u->loops[loop];
+    if (!u->rules->budget || !facts->may_be_counted ||
+        (ir_inst(u->source, loop)->flags & IR_FLAG_KEEP_LOOP))
+        return false;
+    return facts->likely_size <= facts->end - loop + u->rules->budget;
 }
 
 static bool is_worth_trying(const Unroller *u, IrRef loop)
 {
-    if (u->loops[loop].is_given_up)
+    if (u->loops[loop]->is_given_up)
         return false;
-    return is_required(u, loop) || (u->rules->budget && u->loops[loop].may_be_counted &&
-                                    !(ir_inst(u->source, loop)->flags & IR_FLAG_KEEP_LOOP));
+    return is_required(u, loop) || may_stay_small(u, loop);
 }
 
 static void start_trip(Unroller *u, Attempt *attempt, const IrRef *values)
@@ -201,7 +85,7 @@ static bool try_loop(Unroller *u, const IrInst *in)
                              : max_u32(most_trips, map_get(&u->b->module->unroll_counts, place));
     if (is_optional)
         attempt.most_insts =
-            attempt.checkpoint.insts + u->loops[loop].end - loop + u->rules->budget;
+            attempt.checkpoint.insts + u->loops[loop]->end - loop + u->rules->budget;
     else if (u->rules->wishes)
         attempt.most_insts = u->rules->most_insts;
     u->rw.reader.map[loop] = ir_literal(ir_block(u->b, 0));
@@ -215,7 +99,7 @@ static void give_up(Unroller *u)
 {
     const Attempt *attempt = &VEC_POP(&u->attempts);
     ir_roll_back(u->b, &attempt->checkpoint);
-    u->loops[attempt->loop].is_given_up = true;
+    u->loops[attempt->loop]->is_given_up = true;
     u->rw.reader.position = attempt->loop - 1;
 }
 
@@ -291,7 +175,7 @@ static void visit(Unroller *u, const IrInst *in)
 static bool has_loop_to_try(const Unroller *u)
 {
     for (IrRef ref = IR_FUNCTION_REGION; ref < ir_inst_count(u->source); ref++) {
-        if (ir_inst(u->source, ref)->op == OP_LOOP && is_worth_trying(u, ref))
+        if (u->loops[ref] && is_worth_trying(u, ref))
             return true;
     }
     return false;
@@ -303,11 +187,9 @@ bool opt_unroll(IrFunction *fn, const UnrollRules *rules)
         return false;
     Unroller u = {.source = fn, .arena = fn->module->env->scratch, .rules = rules};
     ArenaMark mark = arena_mark(u.arena);
-    u.loops = ARENA_ARRAY(u.arena, LoopFacts, ir_inst_count(fn));
-    u.guards = ARENA_ARRAY(u.arena, IrRef, ir_inst_count(fn));
-    find_needed_unrolls(&u, fn);
-    find_guards(&u, fn);
-    find_countable_loops(&u, fn);
+    LoopSurvey survey = opt_survey_loops(fn, u.arena);
+    u.loops = survey.loops;
+    u.guards = survey.guards;
     if (has_loop_to_try(&u)) {
         u.b = ir_rewrite_begin(&u.rw, fn);
         u.source = &u.rw.old;

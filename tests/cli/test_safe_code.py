@@ -83,7 +83,11 @@ class SafeCodeTest(CommandCase):
     def test_limits_that_may_cross_reach_no_undefined_instruction(self) -> None:
         flags = ("-T", "ps_6_0", "-spirv")
         crossed = self.listing("r = clamp(r, v.x, v.y) + smoothstep(1, 0, v.z);", *flags)
-        self.assertNotIn("SmoothStep", crossed)
+        limits = [
+            re.search(rf"{name} = OpConstant \S+ (\S+)", crossed)[1]
+            for name in re.search(r"SmoothStep (\S+) (\S+)", crossed).groups()
+        ]
+        self.assertEqual([float(limit) for limit in limits], [0, 1])
         self.assert_in_order(crossed, "NMax", "NMin")
         ordered = self.listing("r = clamp(r, -2, 2) + smoothstep(0, 1, v.z);", *flags)
         self.assert_in_order(ordered, "NClamp", "SmoothStep")

@@ -81,6 +81,12 @@ static void run_pass(IrFunction *fn, IrPassId pass)
     case PASS_LOWER_EXITS:
         lower_exits(fn, &(ExitRules){.has_continue_block = true, .has_early_return = true});
         break;
+    case PASS_LOWER_WIDTHS:
+        lower_widths(fn);
+        break;
+    case PASS_LOWER_LOADS:
+        lower_loads(fn);
+        break;
     default:
         diag_internal(fn->module->env, LOC_NONE, "this test cannot run that pass");
     }

@@ -141,6 +141,16 @@ static IrRef multiply(SpirvEmitter *e, IrType type, const IrRef *factors)
     return write_spelled(e, OP_MUL, type, type, factors, 2);
 }
 
+static IrRef multiply_values(SpirvEmitter *e, const IrInst *inst)
+{
+    IrRef row = IR_NONE;
+    for (uint32_t i = 0; i < 2 && !row && ir_is_vector(inst->type); i++) {
+        if (ir_splat_lane(e->fn, inst->args[i]).source)
+            row = spirv_scale_rows(e, inst->args[i]);
+    }
+    return row ? row : multiply(e, inst->type, inst->args);
+}
+
 static IrRef multiply_add(SpirvEmitter *e, const IrInst *inst)
 {
     bool is_precise = (inst->flags & IR_FLAG_PRECISE) || e->env->options->ieee_strict;
@@ -207,7 +217,13 @@ static IrRef unpack_half(SpirvEmitter *e, IrRef word)
     word = masked ? masked : word;
     IrRef shifted = match_with_constant(e, word, OP_SHR, HALF_BITS);
     word = shifted ? shifted : word;
-    IrRef pair = spirv_glsl(e, GLSLstd450UnpackHalf2x16, ir_vector_type(IR_F32, 2), &word, 1);
+    // Both halves share one instruction, as long as they are used in one block.
+    uint64_t key = map_pair_key(word, e->block);
+    IrRef pair = map_get(&e->unpacked_halves, key);
+    if (!pair) {
+        pair = spirv_glsl(e, GLSLstd450UnpackHalf2x16, ir_vector_type(IR_F32, 2), &word, 1);
+        map_put(e->arena, &e->unpacked_halves, key, pair);
+    }
     return spirv_op(e, SpvOpCompositeExtract, IR_F32, WORDS(pair, ir_literal(shifted != IR_NONE)));
 }
 
@@ -219,7 +235,7 @@ IrRef spirv_arithmetic(SpirvEmitter *e, const IrInst *inst)
     case OP_SELECT:
         return select_value(e, inst);
     case OP_MUL:
-        return multiply(e, type, args);
+        return multiply_values(e, inst);
     case OP_MAD:
         return multiply_add(e, inst);
     case OP_REM:
@@ -227,14 +243,17 @@ IrRef spirv_arithmetic(SpirvEmitter *e, const IrInst *inst)
     case OP_OR:
         return bitwise_or(e, inst);
     case OP_RCP:
-        return write_spelled(e, OP_DIV, type, type, WORDS(ir_const_int(e->module, type, 1), args[0]));
+        return write_spelled(e, OP_DIV, type, type,
+                             WORDS(ir_const_int(e->module, type, 1), args[0]));
     case OP_SATURATE:
         return spirv_glsl(
             e, GLSLstd450NClamp, type,
             WORDS(args[0], ir_const_int(e->module, type, 0), ir_const_int(e->module, type, 1)));
     // SPIR-V sees each matrix transposed, so the factors change places.
-    case OP_VECTOR_TIMES_MATRIX:
-        return spirv_op(e, SpvOpMatrixTimesVector, type, WORDS(args[1], args[0]));
+    case OP_VECTOR_TIMES_MATRIX: {
+        IrRef sum = spirv_weigh_uncut_rows(e, inst);
+        return sum ? sum : spirv_op(e, SpvOpMatrixTimesVector, type, WORDS(args[1], args[0]));
+    }
     case OP_MATRIX_TIMES_VECTOR:
         return spirv_op(e, SpvOpVectorTimesMatrix, type, WORDS(args[1], args[0]));
     case OP_MATRIX_TIMES_MATRIX:

@@ -10,6 +10,8 @@ void spirv_code_begin(SpirvEmitter *e)
     uint32_t count = ir_inst_count(e->fn);
     e->slots = ARENA_ARRAY(e->arena, SpirvSlot, count);
     e->components = (Map){0};
+    e->fixed_chains = (WordMap){0};
+    e->joined.last = IR_NONE;
     e->sampled_images = (WordMap){0};
     e->code.count = 0;
     VEC_RESERVE(e->arena, &e->code, (size_t)count * EXPECTED_WORDS_PER_INSTRUCTION);
@@ -38,7 +40,12 @@ void spirv_code_end(SpirvEmitter *e)
             SpvOp op = (SpvOp)(words[0] & SpvOpCodeMask);
             if (e->file_strings)
                 mark_line(e, position, op, previous, &line);
-            spirv_append(&e->out, SECTION_FUNCTIONS, words, words[0] >> SpvWordCountShift);
+            uint32_t count = words[0] >> SpvWordCountShift;
+            VEC_RESERVE(e->arena, functions, (size_t)functions->count + count);
+            uint32_t *end = functions->items + functions->count;
+            for (uint32_t i = 0; i < count; i++)
+                end[i] = words[i];
+            functions->count += count;
             previous = op;
         }
     }
@@ -146,6 +153,7 @@ static bool can_contract(SpvOp op)
     case SpvOpFRem:
     case SpvOpDot:
     case SpvOpVectorTimesScalar:
+    case SpvOpMatrixTimesScalar:
     case SpvOpVectorTimesMatrix:
     case SpvOpMatrixTimesVector:
     case SpvOpMatrixTimesMatrix:

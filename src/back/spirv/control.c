@@ -147,6 +147,8 @@ static Region *open_region(Flow *flow, SpvId merge)
     Region *region = ARENA_NEW(flow->e->arena, Region);
     *region = (Region){.outer = flow->innermost, .opener = flow->e->position, .merge = merge};
     flow->innermost = flow->regions[region->opener] = region;
+    if (region->outer && !flow->e->outermost)
+        flow->e->outermost = region->opener;
     return region;
 }
 
@@ -352,6 +354,8 @@ static void close_region(Flow *flow)
     SpirvEmitter *e = flow->e;
     const Region *region = flow->innermost;
     flow->innermost = region->outer;
+    if (e->outermost == region->opener)
+        e->outermost = IR_NONE;
     if (region->opener == IR_FUNCTION_REGION)
         return;
     if (region->merge)

@@ -52,6 +52,19 @@ typedef struct SpirvSlot {
     uint32_t deferred_depth; // The length of the chain of deferred instructions that it ends.
 } SpirvSlot;
 
+enum {
+    MAX_JOINED_STORES = 16
+};
+
+// Stores to each part of something, which are written as one where the last of them stands.
+typedef struct JoinedStores {
+    IrRef whole;
+    IrRef last;
+    IrRef parts[MAX_JOINED_STORES];
+    uint32_t count;
+    bool is_constant;
+} JoinedStores;
+
 typedef struct SpirvEmitter {
     SpirvWriter out;
     Env *env;
@@ -84,7 +97,11 @@ typedef struct SpirvEmitter {
     U32Vec chain;    // The operands of the access chain being written.
     IrRef position;  // The IR instruction that new code belongs to.
     SpvId block;     // Zero after a terminator.
+    IrRef outermost; // The opener of the outermost open region in the function, if there is one.
     Map components;
+    Map unpacked_halves;
+    WordMap fixed_chains;
+    JoinedStores joined;
     WordMap sampled_images;
     IrRef push_constants;
     QuadShape quads;
@@ -284,6 +301,13 @@ IrRef spirv_convert(SpirvEmitter *e, IrRef value, IrType from, IrType to);
 IrRef spirv_vector(SpirvEmitter *e, const IrInst *inst);
 IrRef spirv_extract(SpirvEmitter *e, const IrInst *inst);
 IrRef spirv_component(SpirvEmitter *e, IrLane lane);
+
+// aggregates.c. These give IR_NONE or false where the instruction must be written by itself.
+// For a MUL by this splat: one product serves it and those of the matrix's other rows.
+IrRef spirv_scale_rows(SpirvEmitter *e, IrRef factor);
+// For a VECTOR_TIMES_MATRIX: cuts down the result, in place of each row.
+IrRef spirv_weigh_uncut_rows(SpirvEmitter *e, const IrInst *inst);
+bool spirv_join_stores(SpirvEmitter *e);
 
 // memory.c
 IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst);

@@ -81,6 +81,8 @@ static bool may_be_absorbed(const SpirvEmitter *e, const IrInst *inst)
         return true;
     case OP_AND:
         return ir_is_constant(inst->args[1]);
+    case OP_CONSTRUCT:
+        return ir_is_regular_matrix(inst->type);
     case OP_CONVERT:
     case OP_BITCAST:
         return spirv_any_sign(e, e->position) != e->position;
@@ -92,6 +94,8 @@ static bool may_be_absorbed(const SpirvEmitter *e, const IrInst *inst)
 void spirv_visit(SpirvEmitter *e)
 {
     const IrInst *inst = ir_inst(e->fn, e->position);
+    if (e->slots[e->position].id) // It was written with an earlier one.
+        return;
     if (is_address(inst) || may_be_absorbed(e, inst)) {
         uint32_t depth = 0;
         for (uint32_t i = 0; i < inst->count; i++) {

@@ -72,11 +72,36 @@ static void follow(SpirvEmitter *e, Chain *chain, IrRef pointer)
     step(e, chain, inst->args[1]);
 }
 
+static bool has_fixed_path(const Chain *chain)
+{
+    for (uint32_t i = 1; i < chain->operands->count; i++) {
+        if (!ir_is_constant(chain->operands->items[i]))
+            return false;
+    }
+    return !ir_is_inst(chain->operands->items[0]);
+}
+
+// A fixed address costs nothing and cannot fail. So it is made before the outermost region, where
+// all branches and the code after them can share it.
+static IrRef write_fixed_chain(SpirvEmitter *e, const U32Vec *path, SpvId type)
+{
+    IrRef *pointer = word_map_slot(e->arena, &e->fixed_chains, path->items, path->count);
+    if (!*pointer) {
+        bool is_inside = e->outermost && e->position > e->outermost;
+        IrRef user = spirv_move_to(e, is_inside ? e->outermost - 1 : e->position);
+        *pointer = spirv_op_of(e, SpvOpAccessChain, type, path->items, path->count);
+        spirv_move_to(e, user);
+    }
+    return *pointer;
+}
+
 static IrRef write_chain(SpirvEmitter *e, const Chain *chain, SpvId pointee)
 {
     if (chain->operands->count == 1)
         return chain->operands->items[0];
     SpvId type = spirv_pointer_type(e, chain->storage, pointee);
+    if ((e->outermost || e->fixed_chains.count) && has_fixed_path(chain))
+        return write_fixed_chain(e, chain->operands, type);
     IrRef pointer =
         spirv_op_of(e, SpvOpAccessChain, type, chain->operands->items, chain->operands->count);
     return spirv_derived_from(e, pointer, chain->handle);
@@ -407,7 +432,8 @@ IrRef spirv_memory(SpirvEmitter *e, const IrInst *inst)
     case OP_LOAD:
         return load(e, args[0], inst->type);
     case OP_STORE:
-        store(e, args[0], args[1], ir_ref_index(args[2]));
+        if (!spirv_join_stores(e))
+            store(e, args[0], args[1], ir_ref_index(args[2]));
         return IR_NONE;
     case OP_ATOMIC:
         return typed_atomic(e, inst);

@@ -66,6 +66,7 @@ const TargetInfo spirv_target = {
     MISSING_OPS(missing_ops),
     .has_orders = true,
     .reads_words = true,
+    .pays_for_parts = true,
     // A struct or array in a buffer has a type of its own there, so it is copied part by part.
     .split_spaces = 1 << IR_SPACE_STORAGE | 1 << IR_SPACE_UNIFORM | 1 << IR_SPACE_READ_ONLY_STORAGE,
     .interface = &spirv_interface_rules,

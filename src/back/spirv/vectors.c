@@ -84,13 +84,24 @@ static void add_source(const SpirvEmitter *e, Lanes *lanes, IrRef source)
     lanes->vectors[lanes->vector_count++] = source;
 }
 
+// Any value will do for an undefined lane, so it takes one from a vector that is there anyway.
+static IrLane cheapest_lane(const SpirvEmitter *e, const IrInst *inst, uint32_t index)
+{
+    IrLane lane = ir_vector_lane(inst, index);
+    for (uint32_t i = 0; i < inst->count / 2 && ir_is_undefined(e->module, lane.source); i++) {
+        if (ir_is_inst(inst->args[i]) && spirv_type_of(e, inst->args[i]) == inst->type)
+            return (IrLane){inst->args[i], index};
+    }
+    return lane;
+}
+
 static Lanes read_lanes(SpirvEmitter *e, const IrInst *inst)
 {
     Lanes lanes = {.type = inst->type, .count = ir_width(inst->type)};
     uint64_t bits[MAX_LANES] = {0};
     bool has_constant = false;
     for (uint32_t i = 0; i < lanes.count; i++) {
-        IrLane lane = lanes.items[i] = ir_vector_lane(inst, i);
+        IrLane lane = lanes.items[i] = cheapest_lane(e, inst, i);
         has_constant |= ir_is_constant(lane.source);
         if (ir_is_constant(lane.source) && !ir_is_undefined(e->module, lane.source))
             bits[i] = ir_const_bits(e->module, lane.source, lane.component);

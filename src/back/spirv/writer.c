@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "base/bytes.h"
+
 enum {
     GENERATOR_UNREGISTERED = 0,
     MAX_ID_BOUND = 0x3fffff,
@@ -65,17 +67,21 @@ void spirv_append_text(SpirvWriter *w, SpirvSection section, const char *text, s
 {
     uint32_t count = (uint32_t)(length / sizeof(uint32_t)) + 1;
     uint32_t *words = extend(w, &w->sections[section], count);
-    memset(words, 0, count * sizeof(uint32_t));
-    for (size_t i = 0; i < length; i++)
-        words[i / 4] |= (uint32_t)(uint8_t)text[i] << i % 4 * 8;
+    words[count - 1] = 0;
+    memcpy(words, text, length);
+    // The first character is the lowest byte. On most machines this loop compiles to nothing.
+    for (uint32_t i = 0; i < count; i++)
+        words[i] = read_u32((const uint8_t *)&words[i]);
 }
 
 uint32_t spirv_begin(SpirvWriter *w, SpirvSection section, SpvOp op, const uint32_t *words,
                      uint32_t count)
 {
     uint32_t start = w->sections[section].count;
-    *extend(w, &w->sections[section], 1) = op;
-    spirv_append(w, section, words, count);
+    uint32_t *room = extend(w, &w->sections[section], count + 1);
+    room[0] = op;
+    for (uint32_t i = 0; i < count; i++)
+        room[i + 1] = words[i];
     return start;
 }
 
@@ -102,8 +108,8 @@ void spirv_write_text(SpirvWriter *w, SpirvSection section, SpvOp op, const uint
 SpvId spirv_declare(SpirvWriter *w, SpvOp op, SpvId type, const uint32_t *words, uint32_t count)
 {
     SpvId id = spirv_new_id(w);
-    uint32_t start = spirv_begin(w, SECTION_DECLARATIONS, op, &type, type != 0);
-    spirv_append(w, SECTION_DECLARATIONS, &id, 1);
+    const uint32_t first[] = {type, id};
+    uint32_t start = spirv_begin(w, SECTION_DECLARATIONS, op, first + !type, type ? 2 : 1);
     spirv_append(w, SECTION_DECLARATIONS, words, count);
     spirv_end(w, SECTION_DECLARATIONS, start);
     return id;
