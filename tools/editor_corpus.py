@@ -43,16 +43,18 @@ MAX_COMPARED_JOBS = 4
 Jobs = dict[str, list[list[str]]]  # By file.
 
 
-def read_jobs() -> dict[str, Jobs]:
+def read_jobs(for_spirv: bool) -> dict[str, Jobs]:
     projects: dict[str, Jobs] = defaultdict(lambda: defaultdict(list))
     for language in ("hlsl", "glsl"):
         with (SHARED / "corpus" / f"{language}.tsv").open(encoding="utf-8") as file:
             for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
                 if language == "glsl":
-                    words = ["--lang", "glsl", "--stage", row["stage"], *row["spirv_flags"].split()]
+                    words = ["--lang", "glsl", "--stage", row["stage"]]
                 else:
                     has_entry = not row["profile"].startswith(("lib", "fx"))
                     words = ["-T", row["profile"], *(["-E", row["entry"]] if has_entry else [])]
+                if for_spirv or language == "glsl":
+                    words += ["-spirv", *row["spirv_flags"].split()]
                 job = [*words, *row["flags"].split(), row["file"]]
                 projects[row["repo"].replace("/", "+")][row["file"]].append(job)
     return projects
@@ -188,11 +190,12 @@ def main() -> int:
     corpus = Path(tempfile.gettempdir()) / "refract-corpus"
     parser.add_argument("--sources", type=Path, default=corpus)
     parser.add_argument("--projects", nargs="+", metavar="OWNER+NAME")
+    parser.add_argument("--spirv", action="store_true", help="the target of HLSL's jobs")
     parser.add_argument("--all-jobs", action="store_true")
     parser.add_argument("--files", type=int, default=4, help="of each project, for 'names'")
     options = parser.parse_args()
     command = (options.build / "refract").resolve()
-    projects = read_jobs()
+    projects = read_jobs(options.spirv)
     tally: Counter[str] = Counter(faults=0)
     for project in options.projects or (PROJECTS if options.mode == "names" else projects):
         source = options.sources.resolve() / project

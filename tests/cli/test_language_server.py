@@ -290,6 +290,10 @@ class NavigationTest(ServerCase):
         self.assertEqual(self.definition("new.hlsl", "return |c"), "new.hlsl:4:c")
         self.assertEqual(self.definition("new.hlsl", "return us|ed"), "new.hlsl:2:used")
 
+    def test_definitions_in_a_class_that_needs_arguments(self) -> None:
+        self.open("A.sdsl", "shader A<MemberName N> : Varnish { float f() { return Gloss.N; } };")
+        self.assertEqual(self.definition("A.sdsl", "Gl|oss"), "Paint.sdsl:6:Gloss")
+
     def test_every_word_of_unusual_syntax_has_a_meaning(self) -> None:
         path = self.open(
             "new.hlsl",

@@ -124,6 +124,7 @@ struct Query {
     Sources *sources;
     const Document *document;
     uint32_t next_class;
+    uint32_t next_document;
 };
 
 // query.c

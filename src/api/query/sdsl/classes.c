@@ -10,6 +10,24 @@ static const char keywords[] = "abstract base clone compose foreach internal ove
                                "rgroup shader stage stream streams var";
 static const char types[] = "Constants Input Input2 LinkType MemberName Output Semantic Streams";
 
+// A class that needs generic arguments is not checked, but its names can be sought in its bases.
+static void open_remaining_bases(Env *env, Query *q)
+{
+    const MacroSet *macros = library_macros(env, NULL, &env->language->defines);
+    while (q->next_document < q->sources->documents.count) {
+        const Outline *outline = q->sources->documents.items[q->next_document++]->outline;
+        for (uint32_t i = 0; i < outline->classes.count; i++) {
+            const ClassOutline *class = outline->classes.items[i];
+            for (uint32_t at = 0; at < class->bases.count; at++) {
+                Atom name = class->bases.items[at].name->atom;
+                const SourceFile *file = library_find(env, q->sources, name, ".sdsl");
+                if (file)
+                    library_open(env, q->sources, file, macros);
+            }
+        }
+    }
+}
+
 // A syntax error or a missing base ends the task, so it resumes here with the next class.
 static void check_remaining_classes(Env *env, void *user)
 {
@@ -21,6 +39,8 @@ static void check_remaining_classes(Env *env, void *user)
         if (recipe)
             sdsl_check(env, q->sources, recipe, &(EffectParameters){0});
     }
+    if (env->notes)
+        open_remaining_bases(env, q);
     // Without any class there are still words to look up, which takes a parser.
     q->call.resume = NULL;
     if (env->notes && !q->notes.units.count) {
