@@ -61,11 +61,12 @@ static void check_distances(const Checker *c)
 // The streams of a geometry shader declare their system values once, for all of them.
 static void check_streams_agree(const Checker *c)
 {
-    const SignatureElement *firsts[IR_SV_COUNT] = {0};
+    const SignatureElement *firsts[IR_SV_COUNT][MAX_DISTANCE_REGISTERS] = {0};
     for (uint32_t i = 0; i < c->signature->elements.count; i++) {
         const SignatureElement *element = &c->signature->elements.items[i];
-        const SignatureElement **first = &firsts[element->system_value];
-        if (element->system_value == IR_SV_NONE || ir_is_distance(element->system_value))
+        const SignatureElement **first =
+            &firsts[element->system_value][element->semantic_index % MAX_DISTANCE_REGISTERS];
+        if (element->system_value == IR_SV_NONE)
             continue;
         if (*first && (*first)->register_index != element->register_index)
             refuse(c, element, "must lie in the same register in every stream");

@@ -136,6 +136,21 @@ class SignatureTest(InterfaceCase):
         self.write("a.hlsl", source.replace("InputPatch<V, 3>", "InputPatch<V, 2>"))
         self.assertIn("patch of 3 control points", self.errors("-T", "hs_5_0", "a.hlsl"))
 
+    def test_a_distance_has_one_register_in_all_streams(self) -> None:
+        source = """struct A { float c : SV_CullDistance; };
+            struct B { float4 q : Q; float c : SV_CullDistance; }; [maxvertexcount(2)]
+            void main(point float v[1] : V, inout PointStream<A> s, inout PointStream<B> t)
+            { s.Append((A)1); t.Append((B)1); }"""
+        self.write("a.hlsl", source)
+        self.assertIn("same register in every stream", self.errors("-T", "gs_5_0", "a.hlsl"))
+
+    def test_a_control_point_has_one_number(self) -> None:
+        source = f"""struct P {{ float e[3] : SV_TessFactor; float i : SV_InsideTessFactor; }};
+            P patch() {{ return (P)1; }}
+            {TRIANGLE} float main(uint ids[2] : SV_OutputControlPointID) : A {{ return 1; }}"""
+        self.write("a.hlsl", source)
+        self.assertIn("has no index 1", self.errors("-T", "hs_5_0", "a.hlsl"))
+
     def test_clip_planes_become_distances(self) -> None:
         source = """float4 a, b, c, d, e;
             [clipplanes(a, b, c, d, e)] float4 main(float4 p : P) : SV_Position { return p; }"""

@@ -10,13 +10,15 @@ from .resources import HOLDER
 
 # The class and the base type, in reflection, of a vector of doubles and of a matrix of such rows.
 ROWS_OF_DOUBLES = ((1, 39), (2, 39))
-COLUMNS_OF_THREE_DOUBLES = (3, 39, 3)
+LONG_COLUMNS_OF_DOUBLES = ((3, 39, 3), (3, 39, 4))
 TEXTURE_BUFFER = 1
 # The facts that tell what is read of an input, and those that tell whether a buffer is ordered.
 INPUT_USES = ("input use", "patch use", "declaration 95", "declaration 98")
 ORDERING = ("declaration 158", "features", "parts")
 NESTED_INDEX = re.compile(r"\]\[chosen\]|v_\w+\[chosen\](\[|\.v_)|v_\w+\[\d\][.\w]+\[chosen\]")
-ORDERED_COUNTER = re.compile(r"OrderedStructuredBuffer<[^;]*> (r_\w+)(?s:.*)\1\.\w+Counter")
+ORDERED_COUNTER = re.compile(
+    r"OrderedStructuredBuffer<[^;]*> (r_\w+)(?s:.*)\1(\[\w+\])*\.\w+Counter"
+)
 
 
 def is_row(name: str) -> bool:
@@ -35,7 +37,7 @@ def excuses_shader(source: str, profile: str, error: str) -> bool:
 def holds_rows_of_doubles(variable: str, facts: Facts) -> bool:
     return any(
         isinstance(shape, tuple)
-        and (shape[:2] in ROWS_OF_DOUBLES or shape[:3] == COLUMNS_OF_THREE_DOUBLES)
+        and (shape[:2] in ROWS_OF_DOUBLES or shape[:3] in LONG_COLUMNS_OF_DOUBLES)
         for name, shape in facts.items()
         if f"{name}.".startswith(f"type: {variable}.")
     )
@@ -151,7 +153,8 @@ def dxc_row(job: Job, fact: str, theirs: Facts, ours: Facts) -> str:
         return "resource-among-members" if is_renamed else ""
     if kind == "dependencies" and re.search(r"\dx\d v_\w+\[", job.source):
         return "dxil-faults"
-    if kind in ("input use", "dependencies", "pipeline element") and "EvaluateAttribute" in job.source:
+    is_about_reads = kind in ("input use", "dependencies", "pipeline element")
+    if is_about_reads and "EvaluateAttribute" in job.source:
         return "evaluated-input" if has_every_bit(ours.get(fact), theirs.get(fact)) else ""
     return ""
 
