@@ -155,6 +155,10 @@ static void find_texture_uses(BindingPlan *plan, const IrFunction *fn, Planned *
 void plan_add_module(BindingPlan *plan, const IrModule *module)
 {
     Env *env = plan->env;
+    const IrEntryPoint *entry = module->entry_points.items[0];
+    if (entry->root_signature && target_has(env->options, TARGET_HAS_ROOT_SIGNATURES))
+        diag_error(env, entry->root_signature_loc, DIAG_BINDING,
+                   "a root signature names the source's registers, and so needs --bindings native");
     ArenaMark mark = arena_mark(env->scratch);
     Assignment survey = layout_survey(module);
     const Atom *names = name_resources(module);
@@ -182,8 +186,8 @@ void plan_add_module(BindingPlan *plan, const IrModule *module)
                 max_u32(plan->render_targets, layout_count_render_targets(module));
         by_global[i] = planned;
     }
-    find_texture_uses(plan, module->entry_points.items[0]->function, by_global);
-    find_texture_uses(plan, module->entry_points.items[0]->patch_function, by_global);
+    find_texture_uses(plan, entry->function, by_global);
+    find_texture_uses(plan, entry->patch_function, by_global);
     arena_release(env->scratch, mark);
 }
 

@@ -99,6 +99,10 @@ class DenseTest(ProgramCase):
                 counter = used(shader, "counter_binding")["list"]
                 self.assertEqual(counter, None if target == "dxbc" else 1)
 
+    def test_a_root_signature_would_no_longer_fit(self) -> None:
+        source = '[RootSignature("CBV(b0)")] float4 vs() : SV_Position { return 0; }'
+        self.assertIn("needs --bindings native", self.refusal(source, "dxil", "--vertex=vs"))
+
     def test_limits(self) -> None:
         source = "Texture2D all[]; RWBuffer<float4> o; [numthreads(1, 1, 1)] void main() { %s; }"
         messages = self.refusal(source % "o[0] = all[1][0..xx]", "dxil", *COMPUTE, "--model", "6_0")
