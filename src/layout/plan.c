@@ -5,6 +5,8 @@
 // different things.
 #include "layout/plan.h"
 
+#include <string.h>
+
 #include "base/hash.h"
 #include "layout/assign.h"
 #include "layout/locations.h"
@@ -25,6 +27,17 @@ static SlotKind kind_of(const IrResourceType *type)
     return is_writable ? SLOT_WRITABLE_BUFFER : SLOT_BUFFER;
 }
 
+// On a target without combined samplers, GLSL's is a struct of a texture and a sampler. The texture
+// stands for the whole.
+static const char *name_of(const IrModule *module, const IrGlobal *global)
+{
+    const char *name = atom_text(module->env, global->name);
+    const char *dot = strrchr(name, '.');
+    if (!module->meaning.links_by_name || !dot || strcmp(dot, ".texture") != 0)
+        return name;
+    return arena_copy_text(module->env->arena, name, (size_t)(dot - name));
+}
+
 // By global, a name that no other resource of the module has.
 static Atom *name_resources(const IrModule *module)
 {
@@ -40,7 +53,7 @@ static Atom *name_resources(const IrModule *module)
         uint32_t earlier = map_get(&uses, key);
         map_put(env->arena, &uses, key, earlier + 1);
         names[i] = atom_from_text(env, arena_format(env->arena, "%u %u %s", kind_of(type), earlier,
-                                                    atom_text(env, global->name)));
+                                                    name_of(module, global)));
     }
     return names;
 }
@@ -110,7 +123,8 @@ static Planned *find_or_add(BindingPlan *plan, const IrModule *module, const Res
     planned = may_share ? map_get_pointer(&plan->by_contents, contents) : NULL;
     if (!planned) {
         planned = ARENA_NEW(arena, Planned);
-        *planned = (Planned){.global = global,
+        *planned = (Planned){.name = name_of(module, global),
+                             .global = global,
                              .type = resource->type,
                              .stage = module->profile.stage,
                              .kind = kind_of(resource->type)};

@@ -22,6 +22,7 @@ typedef enum SlotKind {
 
 // What the host binds. Under `dense` it may serve several stages.
 typedef struct Planned {
+    const char *name;
     const IrGlobal *global; // In the first module that uses it.
     const IrResourceType *type;
     Stage stage; // Of that module.

@@ -63,7 +63,7 @@ void scheme_check_resource(const BindingPlan *plan, const Planned *resource)
 {
     Env *env = plan->env;
     const IrGlobal *global = resource->global;
-    const char *name = atom_text(env, global->name);
+    const char *name = resource->name;
     const char *lack = plan->scheme == BINDINGS_DENSE ? NULL : find_lack(plan, resource);
     if (lack)
         diag_error(env, global->loc, DIAG_BINDING, "%s has no %s, so '%s' cannot be bound",
@@ -81,7 +81,7 @@ static uint32_t take_next(const BindingPlan *plan, SlotSet *taken, const Planned
     Slot slot = {lowest, 0};
     if (!slot_set_take_next(plan->env->arena, taken, &slot, max_u32(resource->count, 1)))
         diag_error(plan->env, resource->global->loc, DIAG_BINDING, "no slot is left for '%s'",
-                   atom_text(plan->env, resource->global->name));
+                   resource->name);
     return slot.number;
 }
 
@@ -110,8 +110,8 @@ static void check_limit(const BindingPlan *plan, const Planned *resource, uint32
 {
     if (number == limit)
         diag_error(plan->env, resource->global->loc, DIAG_BINDING,
-                   "'%s' does not fit: %s has slots for %u %s",
-                   atom_text(plan->env, resource->global->name), host_name(plan), limit, what);
+                   "'%s' does not fit: %s has slots for %u %s", resource->name, host_name(plan),
+                   limit, what);
 }
 
 static void take_sdl_slot(BindingPlan *plan, Planned *resource, SlotKind kind)
@@ -201,11 +201,9 @@ static void add_spare_sampler(BindingPlan *plan, Stage stage)
         if (texture->kind != SLOT_TEXTURE || texture->stage != stage || texture->is_sampled)
             continue;
         if (!spare) {
-            IrGlobal *global = ARENA_NEW(arena, IrGlobal);
-            global->name = atom_from_text(plan->env, "spare_sampler");
-            global->loc = texture->global->loc;
             spare = ARENA_NEW(arena, Planned);
-            *spare = (Planned){global, &type, stage, SLOT_SAMPLER, .count = 1, .is_spare = true};
+            *spare = (Planned){"spare_sampler", texture->global, &type,           stage,
+                               SLOT_SAMPLER,    .count = 1,      .is_spare = true};
             VEC_PUSH(arena, &plan->resources, spare);
         }
         VEC_PUSH(arena, &plan->pairs, (PlannedPair){texture, spare});

@@ -48,7 +48,7 @@ FILES = {
     "shaders/pair.hlsl": '#include "common/include/light.h"\n'
     "float4 vs() : SV_Position { return fog; }\nfloat4 ps() : SV_Target { return GAIN; }\n",
     "shaders/sky.vert": "#version 450\nvoid main() { gl_Position = vec4(1); }\n",
-    "shaders/sky.frag": "#version 450\nlayout(location = 0) out vec4 c; void main() { c = vec4(1); }",
+    "shaders/sky.frag": "#version 450\nout vec4 c; void main() { c = vec4(1); }",
 }
 
 

@@ -85,7 +85,7 @@ class DenseTest(ProgramCase):
         self.write("v.hlsl", "float4 a; float4 main() : SV_Position { return a; }")
         source = "float4 b; float4 ps() : SV_Target { return b; }"
         shaders = self.reflect(source, "wgsl", "--vertex", "v.hlsl", "--pixel", "ps")
-        self.assertEqual([places(each) for each in shaders.values()], ["$Globals 0:0", "$Globals 0:1"])
+        self.assertEqual(list(map(places, shaders.values())), ["$Globals 0:0", "$Globals 0:1"])
 
     def test_views_follow_the_render_targets_and_counters_have_slots(self) -> None:
         source = """
@@ -102,6 +102,19 @@ class DenseTest(ProgramCase):
     def test_a_root_signature_would_no_longer_fit(self) -> None:
         source = '[RootSignature("CBV(b0)")] float4 vs() : SV_Position { return 0; }'
         self.assertIn("needs --bindings native", self.refusal(source, "dxil", "--vertex=vs"))
+
+    def test_a_combined_sampler_of_glsl_has_the_slot_of_its_texture(self) -> None:
+        self.write("s.vert", "#version 450\nvoid main() { gl_Position = vec4(0); }")
+        self.write(
+            "s.frag",
+            "#version 450\nlayout(set = 1, binding = 5) uniform sampler2D t; out vec4 c;\n"
+            "void main() { c = texture(t, vec2(0)); }",
+        )
+        stages = ("--vertex", "s.vert", "--pixel", "s.frag", "-Werror", "-Fh", "s.h")
+        shaders = self.reflect("", "dxbc,spirv", *stages)
+        self.assertEqual(places(shaders["dxbc", "pixel"]), "t.texture 0:1 t.sampler 0:0")
+        self.assertEqual(places(shaders["spirv", "pixel"]), "t 0:1")
+        self.assertIn("s_slot_t_sampler = 0 };\nenum { s_slot_t = 1 };", self.text("s.h"))
 
     def test_limits(self) -> None:
         source = "Texture2D all[]; RWBuffer<float4> o; [numthreads(1, 1, 1)] void main() { %s; }"
@@ -124,7 +137,8 @@ class SdlTest(ProgramCase):
                 places(shaders[target, "pixel"]),
                 "Camera 3:0 Material 3:1 albedo 2:1 bumps 2:0 table 2:2 soft 2:1",
             )
-        self.assertEqual(places(shaders["msl", "vertex"]), "Camera 0:0 bones 0:1 bumps 0:0 sharp 0:0")
+        in_tables = "Camera 0:0 bones 0:1 bumps 0:0 sharp 0:0"
+        self.assertEqual(places(shaders["msl", "vertex"]), in_tables)
         self.assertNotIn("buffer_sizes", self.text("out.vs.metal"))
         self.assertEqual(used(shaders["msl", "pixel"], "slot")["table"], 0)
 
@@ -135,7 +149,7 @@ class SdlTest(ProgramCase):
         self.assertEqual([places(each) for each in shaders.values()], [in_sets, in_sets, in_tables])
 
     def test_attributes_are_texture_coordinates_on_direct3d(self) -> None:
-        source = "float4 vs(float4x2 m : M, float4 p : SV_Position) : SV_Position { return m._12 + p; }"
+        source = "float4 vs(float4x2 m : M, float4 p : SV_Position) : SV_Position { return p; }"
         for shader in self.reflect(source, "dxbc,dxil", "--vertex=vs", "--bindings=sdl").values():
             inputs = shader["entry_points"][0]["inputs"]
             semantics = [(each["semantic"], each["index"]) for each in inputs]
@@ -181,8 +195,8 @@ class SokolTest(ProgramCase):
 class OpenGlSpaceTest(ProgramCase):
     def test_later_spaces_follow_the_first(self) -> None:
         source = """
-            Texture2D far : register(t1, space7), near : register(t90, space1), plain : register(t2);
-            Texture2D pair[2] : register(t0, space1);
+            Texture2D far : register(t1, space7), near : register(t90, space1);
+            Texture2D pair[2] : register(t0, space1), plain : register(t2);
             cbuffer A : register(b0) { float4 a; }; cbuffer B : register(b0, space2) { float4 b; };
             RWByteAddressBuffer w : register(u0, space1), v : register(u0);
             ByteAddressBuffer r : register(t0, space3);

@@ -1,7 +1,6 @@
 """The header of a program, compiled as C and as C++."""
 
 import shutil
-import subprocess
 from random import Random
 
 from command_case import PROJECT
@@ -47,7 +46,7 @@ class HeaderTest(ProgramCase):
     def test_it_holds_the_code_and_the_constants(self) -> None:
         inputs = "float2 uv : UV, float3x3 turn : TURN, float last : LAST, uint i"
         source = DRAW.replace("uint i", inputs).replace("bones[i]", "bones[i] * uv.x")
-        self.reflect(DISPATCH, "spirv,msl", *COMPUTE, "--bindings=sdl", "-Fh", "work.h", "-Vn", "work")
+        self.reflect(DISPATCH, "spirv,msl", *COMPUTE, "--bindings=sdl", "-Fhwork.h", "-Vnwork")
         self.reflect(source, "spirv,dxbc,essl310,msl", *STAGES, "-Fh", "draw.h", "-Vn", "draw")
         self.write("user.c", USER)
         for compiler, *language in LANGUAGES:
@@ -63,7 +62,8 @@ class HeaderTest(ProgramCase):
     def test_what_lies_behind_a_last_element(self) -> None:
         source = """
             struct Light { float3 where; float power; float2 cone; };
-            cbuffer Block { float3x3 turn; float a; float2 list[3]; float near; Light sun; int new_; };
+            cbuffer Block { float3x3 turn; float a; float2 list[3]; float near;
+                            Light sun; int new_; };
             float4 vs() : SV_Position { return a; }"""
         self.reflect(source, "dxbc", "--vertex=vs", "-Fh", "p.h")
         members = self.text("p.h").split("struct p_Block {")[1].split("}")[0]
@@ -86,14 +86,15 @@ class HeaderTest(ProgramCase):
             buffers = ""
             for number in range(first, first + 8):
                 buffers += f"struct W{number} {{ S{number} s; float after; }};\n"
-                buffers += f"ConstantBuffer<W{number}> c{number}; StructuredBuffer<W{number}> t{number};\n"
+                buffers += f"ConstantBuffer<W{number}> c{number};\n"
+                buffers += f"StructuredBuffer<W{number}> t{number};\n"
                 reads.append(f"c{number}.after + t{number}[1].after")
             main = f"float4 vs() : SV_Position {{ return {' + '.join(reads[first:])}; }}"
             header = ("-Fh", f"p{first}.h", "-Vn", f"p{first}")
             targets = "spirv,dxil,glsl450"
             self.reflect(source + buffers + main, targets, "--vertex=vs", "--model=6_0", *header)
             validator = shutil.which("spirv-val", path=PROJECT / "build/tools/bin") or "spirv-val"
-            subprocess.run([validator, "--target-env", "vulkan1.1", self.folder / "out.vs.spv"], check=True)
+            self.run_command("--target-env", "vulkan1.1", "out.vs.spv", program=validator)
         self.write("user.c", "".join(f'#include "p{first}.h"\n' for first in range(0, 40, 8)))
         for compiler, *language in LANGUAGES:
             self.run_command(*STRICT, *language, "-fsyntax-only", "user.c", program=compiler)
@@ -106,7 +107,7 @@ class HeaderTest(ProgramCase):
 
     def test_integers_that_must_be_floats_get_a_warning(self) -> None:
         self.write("p.hlsl", "int n; float4 vs() : SV_Position { return n; }")
-        done = self.run_command("program", "p.hlsl", "--vertex=vs", "--target=essl100", "-Fh", "p.h")
+        done = self.run_command("program", "p.hlsl", "--vertex=vs", "--target=essl100", "-Fhp.h")
         self.assertIn("must store the integers of '$Globals' as floats", done.stderr)
 
     def test_the_description_for_sokol(self) -> None:

@@ -52,7 +52,7 @@ class LinkTest(ProgramCase):
     def test_mismatches_name_both_places(self) -> None:
         cases = {
             "float2 uv : TEXCOORD0": ("does not write the input 'uv' (TEXCOORD0)", "3:8"),
-            "float3 uv : TEXCOORD1": ("has 3 components, but the vertex shader writes only", "2:79"),
+            "float3 uv : TEXCOORD1": ("3 components, but the vertex shader writes only 2", "2:79"),
             "int2 uv : TEXCOORD1": ("has integers, but its source has floats", "2:79"),
         }
         for declaration, (message, other_place) in cases.items():

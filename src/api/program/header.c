@@ -144,42 +144,28 @@ static void write_group_size(HeaderWriter *w)
         write_constant(w, HEADER_TEXT(w, "group_size_%c", "xyz"[i]), size[i]);
 }
 
-// Gives each resource the end of its constant's name. GLSL's combined sampler is two resources on
-// most targets, of which the texture keeps the name.
-static const char **name_slots(HeaderWriter *w)
+// The texture behind an old sampler has the sampler's name.
+static const char *slot_name(HeaderWriter *w, const Planned *resource)
 {
-    const BindingPlan *plan = &w->build->plan;
-    const char **names = ARENA_ARRAY(w->env->arena, const char *, plan->resources.count);
-    Map textures = {0};
-    for (uint32_t i = plan->resources.count; i--;) {
-        const Planned *resource = plan->resources.items[i];
-        Atom name = resource->global->name;
-        const char *ending = "";
-        if (resource->global->binding.role == IR_ROLE_COMPANION_TEXTURE)
-            ending = "_texture";
-        else if (resource->kind >= SLOT_TEXTURE)
-            map_put(w->env->arena, &textures, name, true);
-        else if (resource->kind == SLOT_SAMPLER && map_get(&textures, name))
-            ending = "_sampler";
-        names[i] = HEADER_TEXT(w, "%s%s", header_identifier(w, atom_text(w->env, name)), ending);
-    }
-    return names;
+    bool is_companion =
+        resource->global->binding.role == IR_ROLE_COMPANION_TEXTURE && !resource->is_spare;
+    return HEADER_TEXT(w, "slot_%s%s", header_identifier(w, resource->name),
+                       is_companion ? "_texture" : "");
 }
 
 // A constant names its stage unless the slot holds for all stages.
 static void write_slots(HeaderWriter *w)
 {
     const BindingPlan *plan = &w->build->plan;
-    const char **names = name_slots(w);
     Map uses = {0};
     for (uint32_t i = 0; i < plan->resources.count; i++) {
-        Atom name = atom_from_text(w->env, names[i]);
+        Atom name = atom_from_text(w->env, slot_name(w, plan->resources.items[i]));
         map_put(w->env->arena, &uses, name, map_get(&uses, name) + 1);
     }
     for (uint32_t i = 0; i < plan->resources.count; i++) {
         const Planned *resource = plan->resources.items[i];
-        const char *constant = HEADER_TEXT(w, "slot_%s", names[i]);
-        if (plan->scheme != BINDINGS_DENSE || map_get(&uses, atom_from_text(w->env, names[i])) > 1)
+        const char *constant = slot_name(w, resource);
+        if (plan->scheme != BINDINGS_DENSE || map_get(&uses, atom_from_text(w->env, constant)) > 1)
             constant = HEADER_TEXT(w, "%s_%s", stage_prefix(resource->stage), constant);
         write_constant(w, constant, resource->slot);
         if (resource->has_counter)

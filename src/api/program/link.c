@@ -10,6 +10,13 @@ enum {
     MAX_LINKED_VECTORS = 4096 // Far more than any device has.
 };
 
+// It links by semantic itself, and its pixel shaders cannot declare a position.
+static bool is_for_direct3d9(const Env *env)
+{
+    return target_has(env->options, TARGET_IS_DIRECT3D) &&
+           !target_has(env->options, TARGET_IS_CONTAINER);
+}
+
 static bool takes_part(const Linker *linker, const IrEntryPoint *entry, const IrGlobal *global)
 {
     if (global->varying.stream)
@@ -331,7 +338,6 @@ static IrRefVec choose_survivors(Linker *linker, bool *is_dropped)
     bool *is_loaded = ARENA_ARRAY(arena, bool, linker->from->globals.count);
     mark_loaded(linker->writer->function, is_loaded);
     mark_loaded(linker->writer->patch_function, is_loaded);
-    bool links_by_register = linker->has_signatures || !target_has(linker->env->options, TARGET_IS_DIRECT3D);
     IrRefVec twins = {0};
     for (uint32_t i = 0; i < linker->outputs.count; i++) {
         LinkedOutput *output = &linker->outputs.items[i];
@@ -343,7 +349,7 @@ static IrRefVec choose_survivors(Linker *linker, bool *is_dropped)
             is_dropped[ir_ref_index(output->ref)] = true;
             continue;
         }
-        if (!output->twin && links_by_register)
+        if (!output->twin && !is_for_direct3d9(linker->env))
             pad_inputs(linker, output);
         if (output->twin) {
             make_alike(linker, output);
@@ -391,15 +397,13 @@ static void link_tessellation(Linker *linker)
 void program_link(IrModule *writer, IrModule *reader)
 {
     Env *env = writer->env;
-    bool is_direct3d9 = target_has(env->options, TARGET_IS_DIRECT3D) &&
-                        !target_has(env->options, TARGET_IS_CONTAINER);
     Linker linker = {
         .env = env,
         .writer = writer->entry_points.items[0],
         .reader = reader->entry_points.items[0],
         .from = writer,
         .to = reader,
-        .has_signatures = !target_has(env->options, TARGET_HAS_LOCATIONS) && !is_direct3d9,
+        .has_signatures = !target_has(env->options, TARGET_HAS_LOCATIONS) && !is_for_direct3d9(env),
     };
     if (count_vectors(writer, &linker.writer->outputs) > MAX_LINKED_VECTORS ||
         count_vectors(reader, &linker.reader->inputs) > MAX_LINKED_VECTORS)

@@ -69,7 +69,7 @@ void glsl_bind_resource(Parser *p, Variable *variable)
     bool has_registers = !target_has(options, TARGET_IS_VULKAN) || options->vulkan.fxc_bindings;
     variable->ast.storage = AST_STORAGE_UNIFORM;
     glsl_add_global(p, variable);
-    if (has_registers)
+    if (has_registers && !options->bindings)
         check_set(p, variable);
     if (!has_layout(qualifiers, SLOT_BINDING)) {
         if (has_layout(qualifiers, SLOT_SET))
