@@ -29,12 +29,13 @@ typedef struct refract_program_shader {
     const char *target;
     const char *stage;       // "vertex", "hull", "domain", "geometry", "pixel" or "compute".
     const char *entry_point; // As the code calls it.
-    const void *code;        // Aligned to 8 bytes, and followed by a zero byte that `size` leaves out.
+    const void *code; // Aligned to 8 bytes, and followed by a zero byte that `size` leaves out.
     size_t size;
     const refract_reflection *reflection; // Never NULL.
 } refract_program_shader;
 
-// As refract_compile. REFRACT_OUTPUT_HEADER and REFRACT_OUTPUT_REFLECTION describe the whole program.
+// As refract_compile. REFRACT_OUTPUT_HEADER and REFRACT_OUTPUT_REFLECTION describe the whole
+// program.
 REFRACT_API refract_status refract_compile_program(refract_context *context,
                                                    const refract_program_options *options,
                                                    refract_result **result);

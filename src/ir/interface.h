@@ -173,7 +173,8 @@ static inline bool ir_is_heap(const IrGlobal *global)
 static inline bool ir_takes_slot(const IrGlobal *resource)
 {
     IrResourceRole role = resource->binding.role;
-    return role != IR_ROLE_PUSH_CONSTANTS && role != IR_ROLE_SHADER_RECORD && role != IR_ROLE_GROUP_BLOCK;
+    return role != IR_ROLE_PUSH_CONSTANTS && role != IR_ROLE_SHADER_RECORD &&
+           role != IR_ROLE_GROUP_BLOCK;
 }
 
 // HLSL has no word for it, and asks by making the position precise.

@@ -123,8 +123,9 @@ static void take_planned_slots(Assignment *assignment)
         binding->is_bound = request->slot.is_given && binding->is_used;
         binding->register_number = request->slot.value;
         binding->slot = (Slot){request->binding.value, request->set.value};
-        binding->counter_slot = (Slot){
-            binding->has_counter ? request->counter_binding.value : LAYOUT_UNBOUND, request->set.value};
+        binding->counter_slot =
+            (Slot){binding->has_counter ? request->counter_binding.value : LAYOUT_UNBOUND,
+                   request->set.value};
     }
 }
 

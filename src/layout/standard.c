@@ -56,10 +56,9 @@ static uint32_t alignment_of(Judge *judge, const Layout *layout)
         return vector_alignment(ir_component_count(type), layout->size / ir_component_count(type));
     if (ir_is_matrix(type)) {
         uint32_t width = layout->row_major ? ir_width(type) : ir_rows(type);
-        uint32_t alignment =
-            extended(judge, vector_alignment(width, layout->element->element
-                                                        ? layout->element->element->size
-                                                        : layout->element->size));
+        uint32_t alignment = extended(
+            judge, vector_alignment(width, layout->element->element ? layout->element->element->size
+                                                                    : layout->element->size));
         return layout->matrix_stride % alignment ? 0 : alignment;
     }
     if (layout->element) {

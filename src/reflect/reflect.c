@@ -208,7 +208,8 @@ const refract_reflection *reflect_program(const ProgramLayout *program,
     for (uint32_t i = 0; i < program->global_count; i++) {
         const IrGlobal *global = module->globals.items[i];
         const Binding *binding = &program->bindings[i];
-        if (layout_resource_of(module, global) && !ir_is_for_linkage(global) && global->binding.role != IR_ROLE_GROUP_BLOCK)
+        if (layout_resource_of(module, global) && !ir_is_for_linkage(global) &&
+            global->binding.role != IR_ROLE_GROUP_BLOCK)
             VEC_PUSH(arena, &resources, reflect_resource(&reflector, global, binding));
         else if (global->constant_id.is_given)
             VEC_PUSH(arena, &constants, reflect_specialization(&reflector, global, binding));

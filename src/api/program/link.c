@@ -156,7 +156,8 @@ static const char *describe(const Linker *linker, const IrGlobal *input, uint32_
         return arena_format(env->arena, "'%s'", name);
     bool has_location = linker->to->meaning.links_by_name && !input->varying.system_value;
     return arena_format(env->arena, "'%s' (%s%u)", name,
-                        has_location ? "location " : atom_text(env, input->varying.semantic), index);
+                        has_location ? "location " : atom_text(env, input->varying.semantic),
+                        index);
 }
 
 static const char *kind_of_number(IrType scalar)
@@ -341,9 +342,10 @@ static IrRefVec choose_survivors(Linker *linker, bool *is_dropped)
     IrRefVec twins = {0};
     for (uint32_t i = 0; i < linker->outputs.count; i++) {
         LinkedOutput *output = &linker->outputs.items[i];
-        bool is_read = output->twin &&
-                       (is_used[ir_ref_index(output->twin)] ||
-                        varying_asks_for_samples(linker->reader, ir_global(linker->to, output->twin)));
+        bool is_read =
+            output->twin &&
+            (is_used[ir_ref_index(output->twin)] ||
+             varying_asks_for_samples(linker->reader, ir_global(linker->to, output->twin)));
         if (!is_read && !is_loaded[ir_ref_index(output->ref)] &&
             !has_fixed_reader(linker, output->global)) {
             is_dropped[ir_ref_index(output->ref)] = true;

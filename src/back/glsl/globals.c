@@ -88,7 +88,8 @@ void glsl_name_globals(Printer *p)
         else if (writer->opengl &&
                  (resource->kind == IR_RESOURCE_SAMPLER || is_sampled_texture(resource)))
             name = ""; // Its units have the names.
-        else if (resource->kind == IR_RESOURCE_TEXTURE || glsl_is_uniform_array(p, ir_global_ref(i)))
+        else if (resource->kind == IR_RESOURCE_TEXTURE ||
+                 glsl_is_uniform_array(p, ir_global_ref(i)))
             name = claim_uniform(p, wish);
         else
             name = text_claim(p, wish);

@@ -51,7 +51,9 @@ static const char *word_of(Printer *p, const IrInst *inst, const char *block, Ir
                          ir_bit_size(type));
     }
     const BlockField *run = text_run_of(p, ir_root_global(p->fn, inst->args[0]));
-    const char *array = glsl_is_uniform_array(p, inst->args[0]) ? block : glsl_member_text(p, block, run ? run->name : "data");
+    const char *array = glsl_is_uniform_array(p, inst->args[0])
+                            ? block
+                            : glsl_member_text(p, block, run ? run->name : "data");
     return text_flat_element_at(p, inst->args[0], array, inst->args[1]);
 }
 

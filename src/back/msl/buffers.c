@@ -84,7 +84,8 @@ static const char *define_struct(StructCursor *cursor, Atom wish, bool is_block)
     return name;
 }
 
-const PlacingRules msl_placing_rules = {place_plain, place_run, write_gap, write_member, define_struct};
+const PlacingRules msl_placing_rules = {place_plain, place_run, write_gap, write_member,
+                                        define_struct};
 
 bool msl_plan_buffer(Printer *p, IrRef buffer)
 {

@@ -88,7 +88,8 @@ bool *spirv_find_untyped_buffers(const ProgramLayout *layout, Arena *arena)
         survey.holds_floats = binding->rule == LAYOUT_D3D9_REGISTERS;
         if (binding->layout && (binding->is_used || env->options->vulkan.preserve_bindings))
             is_untyped[i] = extent_of(&survey, binding->layout) == NO_EXTENT ||
- (env->options->vulkan.only_standard_offsets && !layout_is_standard(layout, ir_global_ref(i)));
+                            (env->options->vulkan.only_standard_offsets &&
+                             !layout_is_standard(layout, ir_global_ref(i)));
     }
     arena_release(env->scratch, mark);
     return is_untyped;

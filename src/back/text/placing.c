@@ -2,7 +2,8 @@
 
 static StructCursor start_struct(const Placer *placer, IrType type)
 {
-    return (StructCursor){placer, type, .members = {.arena = placer->p->env->arena}, .alignment = 1};
+    return (StructCursor){placer, type, .members = {.arena = placer->p->env->arena},
+                          .alignment = 1};
 }
 
 const char *text_padding_name(StructCursor *cursor)

@@ -109,7 +109,8 @@ static const char *define_struct(StructCursor *cursor, Atom wish, bool is_block)
     return text_define_struct(p, is_block ? TEXT(p, "%s_block", name) : name, &cursor->members);
 }
 
-const PlacingRules wgsl_placing_rules = {place_plain, place_run, write_gap, write_member, define_struct};
+const PlacingRules wgsl_placing_rules = {place_plain, place_run, write_gap, write_member,
+                                         define_struct};
 
 bool wgsl_plan_buffer(Printer *p, IrRef buffer)
 {

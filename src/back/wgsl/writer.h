@@ -2,8 +2,8 @@
 #ifndef REFRACT_BACK_WGSL_WRITER_H
 #define REFRACT_BACK_WGSL_WRITER_H
 
-#include "back/text/placing.h"
 #include "back/text/bounds.h"
+#include "back/text/placing.h"
 
 // The functions that a file defines if it calls them.
 typedef enum Helper {
