@@ -78,7 +78,8 @@ install_node_modules() {
 install_neovim() {
     if [ ! -x "$root/build/nvim/bin/nvim" ] && command -v micromamba >/dev/null; then
         echo "Installing Neovim from conda-forge into $root/build/nvim"
-        micromamba create --yes --quiet --prefix "$root/build/nvim" --channel conda-forge nvim=0.12
+        micromamba create --yes --quiet --prefix "$root/build/nvim" --channel conda-forge \
+            nvim=0.12 || echo "There is no Neovim, so its test will be skipped." >&2
     fi
 }
 
