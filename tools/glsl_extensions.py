@@ -9,9 +9,9 @@ PROFILES = {"BOTH": "", "DESKTOP": "Desktop", "ES": "ES"}
 HEAD = """\
 # GLSL's extensions
 
-Refract has these, and defines a macro for each. Any other is an error if the source requires it, and
-a warning if the source only enables it. Extensions of one family often turn on the same things, so
-Refract accepts more than each of them promises. A dash stands for what works without the directive.
+Refract has these, and defines a macro for each. Any other is an error if the source requires it,
+and a warning if the source only enables it. Extensions of one family often turn on the same things,
+so Refract accepts more than each promises. A dash stands for what works without the directive.
 [GLSL as input](glsl.md#what-depends-on-the-target) says which targets can express what.
 
 `tools/glsl_extensions.py` makes this page from the compiler's own table.

@@ -139,7 +139,8 @@ class ExtensionTest(test_glsl_meaning.MeaningCase):
                 textureBlockMatchSADQCOM(sampler2D(frames[1], filtering), p, key, p, uvec2(4)));
         }"""
         self.check("comp", extensions, source, "TileShadingRateQCOM 2 1 3",
-                   "%key BlockMatchTextureQCOM", r"OpImageGatherQCOM .* %uint_2 %uint_3 ConstOffset")
+                   "%key BlockMatchTextureQCOM",
+                   r"OpImageGatherQCOM .* %uint_2 %uint_3 ConstOffset")
 
     def test_barriers_and_atomics(self) -> None:
         extensions = "EXT_split_barrier KHR_memory_scope_semantics EXT_buffer_reference"

@@ -83,7 +83,7 @@ class GlslangCommandTest(CommandCase):
 
     def test_standard_input(self) -> None:
         expected = self.compile("-DGAIN=1", "a.frag")
-        for command in ([OURS, "-O"], [REFRACT], [REFRACT, "--glslang", "-O"]):
+        for command in ([str(OURS), "-O"], [str(REFRACT)], [str(REFRACT), "--glslang", "-O"]):
             subprocess.run([*command, "--stdin", "-S", "frag", "-V", "-DGAIN=1"], cwd=self.folder,
                            input=(GLSL + " " * 200000).encode(), check=True)
             self.assertEqual(self.read("frag.spv"), expected)
@@ -124,7 +124,8 @@ class GlslangCommandTest(CommandCase):
             "INPUT": ("layout(location = 3)", "[[vk::location(3)]]"),
         }.items():
             source = source.replace(f"@{name}", "SPELL(({}), ({}))".format(*spellings))
-        macros = "#define OPEN(...) __VA_ARGS__\n#define SPELL(first, second) OPEN WHICH(first, second)\n"
+        macros = "#define OPEN(...) __VA_ARGS__\n"
+        macros += "#define SPELL(first, second) OPEN WHICH(first, second)\n"
         objects = []
         for which in ("first", "second"):
             self.write("c.frag.hlsl", macros.replace("WHICH(first, second)", which) + source)

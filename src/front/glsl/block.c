@@ -204,7 +204,8 @@ static void parse_instance(Parser *p, const Block *block)
     instance->is_block = true;
     instance->is_in_group = block->is_in_group;
     if (block->is_in_group && type->kind == AST_TYPE_ARRAY)
-        diag_error(p->env, name.loc, DIAG_UNSUPPORTED, "an array of shared blocks is not supported");
+        diag_error(p->env, name.loc, DIAG_UNSUPPORTED,
+                   "an array of shared blocks is not supported");
     if (length)
         glsl_decorations(p, instance)->length = length;
     if (!instance->is_poisoned)
