@@ -40,11 +40,15 @@ static void *cut_pages(Memory *memory, size_t size)
     return block;
 }
 
-static void *cut_scrap(Memory *memory, size_t size)
+static size_t scrap_size(size_t size)
 {
     size_t alignment = _Alignof(max_align_t);
-    size_t rounded = (size + alignment - 1) / alignment * alignment;
-    return cut(memory->scraps, sizeof memory->scraps, &memory->used_scraps, rounded);
+    return (size + alignment - 1) / alignment * alignment;
+}
+
+static void *cut_scrap(Memory *memory, size_t size)
+{
+    return cut(memory->scraps, sizeof memory->scraps, &memory->used_scraps, scrap_size(size));
 }
 
 static void *allocate(void *user, size_t size)
@@ -55,10 +59,13 @@ static void *allocate(void *user, size_t size)
 
 static void release(void *user, void *block, size_t size)
 {
-    const Memory *memory = user;
-    (void)size;
-    if ((uintptr_t)block - (uintptr_t)memory->region >= REGION_SIZE &&
-        (uintptr_t)block - (uintptr_t)memory->scraps >= sizeof memory->scraps)
+    Memory *memory = user;
+    size_t offset = (uintptr_t)block - (uintptr_t)memory->scraps;
+    size_t end = offset + scrap_size(size);
+    // If it is the last scrap, the next job of a batch can have it.
+    if (offset < sizeof memory->scraps)
+        atomic_compare_exchange_strong(&memory->used_scraps, &end, offset);
+    else if ((uintptr_t)block - (uintptr_t)memory->region >= REGION_SIZE)
         free(block);
 }
 

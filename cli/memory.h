@@ -8,13 +8,13 @@
 #include "refract.h"
 
 enum {
-    MEMORY_SCRAP_BYTES = 3072
+    MEMORY_SCRAP_BYTES = 4096
 };
 
 typedef struct Memory {
     char *region;
     atomic_size_t used;
-    // For the context and the first result. Starting malloc costs a twentieth of a small compile.
+    // For the context and its results. Starting malloc costs a twentieth of a small compile.
     _Alignas(max_align_t) char scraps[MEMORY_SCRAP_BYTES];
     atomic_size_t used_scraps;
 } Memory;
