@@ -208,12 +208,14 @@ static void set_vulkan_version(const FlagUse *use)
     static const struct {
         uint8_t vulkan;
         uint8_t spirv;
-    } minors[] = {{0, 0}, {1, 3}, {1, 4}, {2, 5}, {3, 6}, {4, 6}};
+    } minors[] = {{0, 0}, {1, 3}, {1, 4}, {2, 5}, {3, 6}, {4, 6}, {2, 5}};
     uint32_t index = read_choice(
-        use, "vulkan1.0, vulkan1.1, vulkan1.1spirv1.4, vulkan1.2, vulkan1.3, vulkan1.4");
+        use,
+        "vulkan1.0, vulkan1.1, vulkan1.1spirv1.4, vulkan1.2, vulkan1.3, vulkan1.4, universal1.5");
     VulkanOptions *vulkan = use->field;
     vulkan->vulkan_minor = minors[index].vulkan;
     vulkan->spirv_version = SPIRV_VERSION(1, minors[index].spirv);
+    vulkan->has_linkage = index == COUNT_OF(minors) - 1;
 }
 
 static void set_target_environment(const FlagUse *use)

@@ -117,6 +117,7 @@ typedef struct VulkanOptions {
     bool legacy_buffer_matrix_order;
     bool maximal_reconvergence;
     bool memory_model;
+    bool has_linkage;       // universal1.5: the module is for a linker, and may export functions.
     bool combines_textures; // Each is a combined image sampler, whichever sampler the code names.
     bool unknown_image_format;
     bool embed_source;            // -fspv-debug=source and its relatives

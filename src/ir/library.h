@@ -1,5 +1,6 @@
 // What only a library has: functions that are linked by name, and the state of a ray tracing
-// pipeline. Targets with TARGET_LINKS_LIBRARIES are the only ones to get any of it.
+// pipeline. Targets with TARGET_LINKS_LIBRARIES are the only ones to get any of it, except that
+// SPIR-V for a linker gets exported functions.
 #ifndef REFRACT_IR_LIBRARY_H
 #define REFRACT_IR_LIBRARY_H
 

@@ -125,7 +125,10 @@ static void write_exit(Flow *flow, const IrInst *exit)
     if (exit->args[0] == IR_FUNCTION_REGION) {
         if (flow->e->is_ordered)
             spirv_code(flow->e, SpvOpEndInvocationInterlockEXT, NULL, 0);
-        terminate(flow, SpvOpReturn);
+        leave_header(flow);
+        SpvId result = spirv_returned_value(flow->e);
+        spirv_code(flow->e, result ? SpvOpReturnValue : SpvOpReturn, &result, result != 0);
+        flow->e->block = 0;
         return;
     }
     SpvId target = take_exit(flow, exit);
@@ -435,6 +438,8 @@ void spirv_write_body(SpirvEmitter *e)
         .regions = ARENA_ARRAY(e->arena, Region *, ir_inst_count(e->fn)),
     };
     begin_block(&flow, new_label(&flow), false);
+    if (e->entry->prototype)
+        spirv_declare_result(e);
     if (e->is_ordered) {
         spirv_move_to(e, IR_FUNCTION_REGION);
         spirv_code(e, SpvOpBeginInvocationInterlockEXT, NULL, 0);

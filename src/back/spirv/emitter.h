@@ -104,6 +104,9 @@ typedef struct SpirvEmitter {
     JoinedStores joined;
     WordMap sampled_images;
     IrRef push_constants;
+    SpvId *parameters; // Of an exported function, as is the next.
+    SpvId result;
+    Map exported_names;
     QuadShape quads;
     bool is_ordered; // It uses a rasterizer-ordered view.
 } SpirvEmitter;
@@ -171,6 +174,12 @@ void spirv_write_instruction(SpirvEmitter *e);
 // entry.c
 
 void spirv_write_entry_point(SpirvEmitter *e);
+
+// exports.c
+void spirv_write_export(SpirvEmitter *e);
+void spirv_declare_result(SpirvEmitter *e);
+IrRef spirv_pass_value(SpirvEmitter *e, const IrInst *inst); // ARGUMENT and GIVE_RESULT
+SpvId spirv_returned_value(SpirvEmitter *e);                 // Zero if there is none.
 
 // control.c
 

@@ -269,9 +269,14 @@ void spirv_write_entry_point(SpirvEmitter *e)
     e->interface.count = 0;
     e->push_constants = IR_NONE;
     e->is_ordered = e->entry->stage == STAGE_PIXEL && target_uses_ordered_views(e->layout);
-    if (!spirv_has_older_rays(e))
+    bool is_export = e->entry->stage == STAGE_LIBRARY;
+    if (!is_export && !spirv_has_older_rays(e))
         spirv_require(&e->out, stages[e->entry->stage].capability);
     spirv_require_as_asked(e);
+    if (is_export) {
+        spirv_write_export(e);
+        return;
+    }
 
     spirv_declare_varyings(e);
     write_function(e);

@@ -190,9 +190,58 @@ bool spirv_has_inline_mode(const SpirvEmitter *e, uint32_t mode)
     return form != NULL;
 }
 
+// DXC declares what the common instructions and modes need, so shaders do not ask for it.
+typedef struct Need {
+    uint16_t first;
+    uint16_t last;
+    uint16_t capability;
+} Need;
+
+static const Need needs_of_modes[] = {
+    {SpvExecutionModeDenormPreserve, SpvExecutionModeDenormPreserve, SpvCapabilityDenormPreserve},
+    {SpvExecutionModeDenormFlushToZero, SpvExecutionModeDenormFlushToZero,
+     SpvCapabilityDenormFlushToZero},
+    {SpvExecutionModeSignedZeroInfNanPreserve, SpvExecutionModeSignedZeroInfNanPreserve,
+     SpvCapabilitySignedZeroInfNanPreserve},
+    {SpvExecutionModeRoundingModeRTE, SpvExecutionModeRoundingModeRTE,
+     SpvCapabilityRoundingModeRTE},
+    {SpvExecutionModeRoundingModeRTZ, SpvExecutionModeRoundingModeRTZ,
+     SpvCapabilityRoundingModeRTZ},
+    {SpvExecutionModeStencilRefUnchangedFrontAMD, SpvExecutionModeStencilRefLessBackAMD,
+     SpvCapabilityStencilExportEXT},
+};
+
+static const Need needs_of_instructions[] = {
+    {SpvOpDPdxFine, SpvOpFwidthCoarse, SpvCapabilityDerivativeControl},
+    {SpvOpGroupNonUniformElect, SpvOpGroupNonUniformElect, SpvCapabilityGroupNonUniform},
+    {SpvOpGroupNonUniformAll, SpvOpGroupNonUniformAllEqual, SpvCapabilityGroupNonUniformVote},
+    {SpvOpGroupNonUniformBroadcast, SpvOpGroupNonUniformBallotFindMSB,
+     SpvCapabilityGroupNonUniformBallot},
+    {SpvOpGroupNonUniformShuffle, SpvOpGroupNonUniformShuffleXor,
+     SpvCapabilityGroupNonUniformShuffle},
+    {SpvOpGroupNonUniformShuffleUp, SpvOpGroupNonUniformShuffleDown,
+     SpvCapabilityGroupNonUniformShuffleRelative},
+    {SpvOpGroupNonUniformIAdd, SpvOpGroupNonUniformLogicalXor,
+     SpvCapabilityGroupNonUniformArithmetic},
+    {SpvOpGroupNonUniformQuadBroadcast, SpvOpGroupNonUniformQuadSwap,
+     SpvCapabilityGroupNonUniformQuad},
+};
+
+static void require_needs(SpirvEmitter *e, const Need *needs, size_t count, uint32_t code)
+{
+    for (size_t i = 0; i < count; i++) {
+        if (code >= needs[i].first && code <= needs[i].last)
+            spirv_require(&e->out, needs[i].capability);
+    }
+}
+
 void spirv_inline_modes(SpirvEmitter *e)
 {
     for (const IrSpirvForm *form = e->entry->spirv_modes; form; form = form->next) {
+        require_needs(e, needs_of_modes, COUNT_OF(needs_of_modes), form->code);
+        if (form->code == SpvExecutionModeEarlyAndLateFragmentTestsAMD)
+            spirv_require_extension(&e->out, "SPV_AMD_shader_early_and_late_fragment_tests",
+                                    "vk::early_and_late_tests");
         SpvOp op = has_operand(form, IR_SPIRV_CONSTANT) ? SpvOpExecutionModeId : SpvOpExecutionMode;
         write_form(e, SECTION_EXECUTION_MODES, op, &e->function_id, 1, form);
     }
@@ -349,6 +398,7 @@ IrRef spirv_inline_instruction(SpirvEmitter *e, const IrInst *inst)
         VEC_PUSH(e->arena, &words, op);
         op = SpvOpExtInst;
     }
+    require_needs(e, needs_of_instructions, COUNT_OF(needs_of_instructions), op);
     // Its operand is a type, for which the source gives a value.
     if (op == SpvOpCooperativeMatrixLengthKHR && count == 1) {
         SpvId matrix = spirv_type(e, spirv_type_of(e, operands[--count]));

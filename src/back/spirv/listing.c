@@ -257,6 +257,14 @@ static bool is_glsl_instruction(const Listing *listing)
     return import && character_at(import + 2, 0) == 'G';
 }
 
+static void print_linkage(Listing *listing)
+{
+    buffer_append_char(listing->out, ' ');
+    print_string(listing);
+    buffer_append_text(listing->out,
+                       *listing->next++ == SpvLinkageTypeExport ? " Export" : " Import");
+}
+
 static void print_operand(Listing *listing, char kind)
 {
     switch (kind) {
@@ -288,7 +296,10 @@ static void print_operand(Listing *listing, char kind)
         break;
     case 'D':
         print_enumerant(listing, kind, *listing->next);
-        if (*listing->next++ == SpvDecorationBuiltIn) {
+        if (*listing->next == SpvDecorationLinkageAttributes) {
+            listing->next++;
+            print_linkage(listing);
+        } else if (*listing->next++ == SpvDecorationBuiltIn) {
             buffer_append_char(listing->out, ' ');
             print_enumerant(listing, 'B', *listing->next++);
         }

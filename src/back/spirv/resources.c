@@ -33,8 +33,14 @@ bool spirv_are_one_descriptor(const SpirvEmitter *e, IrRef texture, IrRef sample
         return true;
     Slot first_slot = slot_of(e, first[0]);
     Slot second_slot = slot_of(e, second[0]);
-    return spirv_is_combined(e, first[0]) && first[1] == second[1] &&
-           first_slot.number == second_slot.number && first_slot.space == second_slot.space;
+    if (first_slot.number != second_slot.number || first_slot.space != second_slot.space)
+        return false;
+    if (ir_global(e->module, second[0])->binding.is_combined && !spirv_is_combined(e, first[0]))
+        diag_error(e->env, e->out.loc, DIAG_BINDING,
+                   "'%s' shares its binding with a combined sampler, so it needs "
+                   "'vk::combinedImageSampler' too",
+                   atom_text(e->env, ir_global(e->module, first[0])->name));
+    return spirv_is_combined(e, first[0]) && first[1] == second[1];
 }
 
 static SpvStorageClass storage_of(const SpirvEmitter *e, IrRef global)

@@ -181,6 +181,9 @@ IrRef spirv_stage_op(SpirvEmitter *e, const IrInst *inst)
     case OP_ORDERED_BARRIER:
         spirv_barrier(e, ir_ref_index(inst->args[0]), ir_order_of(inst));
         return IR_NONE;
+    case OP_ARGUMENT:
+    case OP_GIVE_RESULT:
+        return spirv_pass_value(e, inst);
     case OP_PRINT:
         return spirv_print(e, inst);
     case OP_DISCARD:

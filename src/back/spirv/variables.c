@@ -5,6 +5,7 @@ static const uint16_t storage_classes[IR_SPACE_COUNT] = {
     [IR_SPACE_FUNCTION] = SpvStorageClassFunction,
     [IR_SPACE_PRIVATE] = SpvStorageClassPrivate,
     [IR_SPACE_CONSTANT] = SpvStorageClassPrivate,
+    [IR_SPACE_LASTING] = SpvStorageClassPrivate,
     [IR_SPACE_SHARED] = SpvStorageClassWorkgroup,
     [IR_SPACE_INPUT] = SpvStorageClassInput,
     [IR_SPACE_OUTPUT] = SpvStorageClassOutput,
@@ -69,8 +70,9 @@ const SpirvVariable *spirv_global_variable(SpirvEmitter *e, IrRef ref)
     SpvId type = spirv_type(e, length ? ir_part_type(e->module, global->type, 0) : global->type);
     if (length)
         type = spirv_specialized_array_type(e, type, length);
-    bool is_table = global->space == IR_SPACE_CONSTANT && global->initializer;
-    SpvId initializer = is_table ? spirv_constant(e, global->initializer) : 0;
+    bool has_value = (global->space == IR_SPACE_CONSTANT || global->space == IR_SPACE_LASTING) &&
+                     global->initializer;
+    SpvId initializer = has_value ? spirv_constant(e, global->initializer) : 0;
     uint32_t storage =
         global->space == IR_SPACE_SPIRV ? global->storage_class : storage_classes[global->space];
     variable = spirv_add_variable(e, key, (SpvStorageClass)storage, type, initializer);

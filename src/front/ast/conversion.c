@@ -342,6 +342,8 @@ bool ast_converts_explicitly(const AstUnit *unit, const AstType *from, const Ast
         return shape_cost(unit, from, to) != AST_NO_CONVERSION;
     if (ast_type_has_contents(from))
         from = from->element;
+    if (ast_type_is_object(from, AST_OBJECT_BUFFER_POINTER) && to->kind == AST_TYPE_STRUCT)
+        return leaves_match(from, to, false);
     if (!is_flattenable(from) || !is_flattenable(to) || to->leaf_count > AST_MAX_LEAVES)
         return false;
     if (ast_type_is_numeric(from) && from->leaf_count == 1)

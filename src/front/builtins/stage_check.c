@@ -24,6 +24,8 @@ static Restriction system_value_restriction(IrSystemValue value)
         return (Restriction){RAY_STAGES, "a value of the ray dispatch"};
     if (value >= IR_SV_RAY_FLAGS && value <= IR_SV_WORLD_RAY_DIRECTION)
         return (Restriction){HITS | RMISS, "a value of the current ray"};
+    if (value == IR_SV_WAVE_COUNT || value == IR_SV_WAVE_INDEX)
+        return (Restriction){GROUPS, "counting the waves of a thread group"};
     if (value == IR_SV_HIT_KIND)
         return (Restriction){RAHIT | RCHIT, "'HitKind'"};
     if (value >= IR_SV_OBJECT_RAY_ORIGIN && value <= IR_SV_HIT_PRIMITIVE_INDEX)

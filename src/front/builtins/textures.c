@@ -300,8 +300,14 @@ IrRef expand_load_texel(const IntrinsicUse *call)
     const IrResourceType *type = texture_type(b, call->args[0]);
     TextureAccess access = access_from_roles(call);
     IrRef *coordinate = &access.slots[IR_SLOT_COORDINATE];
-    if (type->dimension == IR_DIMENSION_SUBPASS)
+    if (type->dimension == IR_DIMENSION_SUBPASS) {
         *coordinate = ir_const_zero(b->module, ir_vector_type(IR_I32, 2));
+        // DXC does not wait to see whether the value is used.
+        Stage stage = b->module->profile.stage;
+        if (stage != STAGE_PIXEL && stage < STAGE_LIBRARY)
+            diag_error(b->module->env, b->loc, DIAG_STAGE,
+                       "a subpass input can be read only in a pixel shader");
+    }
     if (has_levels(type)) {
         uint32_t width = ir_coordinate_count(type);
         access.slots[IR_SLOT_LEVEL] = ir_extract(b, *coordinate, width);

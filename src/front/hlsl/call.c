@@ -76,7 +76,8 @@ static AstExpr *pass_argument(Parser *p, AstExpr *argument, const AstType *type,
 
     if (direction == AST_DIRECTION_OUT || is_direct3d9(p))
         hlsl_allow_output_cast(p, argument);
-    if (!hlsl_check_assignable(p, argument))
+    // DXC checks this only when it makes code, and concepts that call `declval` rely on that.
+    if (!p->context.is_unevaluated && !hlsl_check_assignable(p, argument))
         return hlsl_poison(p, argument->loc);
     if (hlsl_argument_cost(p, argument->type, type, direction) == AST_NO_CONVERSION) {
         ast_error(p->env, argument, DIAG_CONVERSION, "cannot pass '%s' for an output of type '%s'",

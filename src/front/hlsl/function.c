@@ -195,6 +195,9 @@ Function *hlsl_parse_signature(Parser *p, const Specifiers *specifiers, const De
     AstDecorations decorations = {.attributes =
                                       hlsl_place_function_attributes(p, specifiers->attributes)};
     hlsl_parse_decorations(p, &decorations);
+    if (decorations.attributes)
+        hlsl_check_spirv_function(p, decorations.attributes,
+                                  decorations.semantic.name != ATOM_NONE);
     if (!p->rules->has_direct3d9_semantics && decorations.semantic.name &&
         colon->kind == TOKEN_COLON && colon[1].loc != decorations.semantic.loc &&
         colon[1].atom != decorations.semantic.spelling && !keyword_of(p, colon + 1))

@@ -51,6 +51,17 @@ void hlsl_check_spirv_variable(Parser *p, const AstVariable *variable)
     map_put(p->arena, &p->raw_builtins, map_pair_key(1 + !output, number), true);
 }
 
+// These two can decorate only the output that an entry point returns.
+void hlsl_check_spirv_function(Parser *p, const AstAttribute *attributes, bool has_semantic)
+{
+    for (; attributes && !has_semantic; attributes = attributes->next) {
+        if (attributes->kind == AST_ATTRIBUTE_VK_EXT_DECORATE_ID ||
+            attributes->kind == AST_ATTRIBUTE_VK_EXT_DECORATE_STRING)
+            diag_error(p->env, attributes->loc, DIAG_ATTRIBUTE,
+                       "a function cannot be decorated with an id or a string");
+    }
+}
+
 static bool has_attribute(const AstVariable *parameter, AstAttributeKind kind)
 {
     return ast_find_attribute(parameter->decorations->attributes, kind) != NULL;

@@ -679,6 +679,7 @@ const AstType *hlsl_vk_type(Parser *p, BuiltinTemplate builtin, TemplateArgument
 
 void hlsl_attach_type_attributes(Parser *p, const AstType *type, const AstAttribute *written);
 void hlsl_attach_statement_attributes(Parser *p, const AstAttribute *written);
+void hlsl_check_spirv_function(Parser *p, const AstAttribute *attributes, bool has_semantic);
 void hlsl_check_spirv_variable(Parser *p, const AstVariable *variable);
 void hlsl_check_spirv_call(Parser *p, const AstExpr *call);
 // The place for a parameter with vk::ext_reference, which need not be writable.

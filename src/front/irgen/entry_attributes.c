@@ -158,6 +158,23 @@ static void read_group_size(const Reader *r)
     read_wave_size(r);
 }
 
+// DXC asks this only for Vulkan.
+static void check_mesh_parameters(Generator *gen, const AstFunction *function)
+{
+    bool has[MESH_OUTPUT_COUNT + 1] = {0};
+    for (uint32_t i = 0; i < function->parameter_count; i++) {
+        const AstVariable *parameter = function->parameters[i];
+        has[irgen_mesh_output_kind(parameter)] = true;
+        if ((parameter->qualifiers & AST_PAYLOAD) && parameter->direction != AST_DIRECTION_IN)
+            diag_error(gen->env, parameter->loc, DIAG_ENTRY_POINT,
+                       "a mesh shader can only read its payload");
+    }
+    if (has[MESH_VERTICES] != has[MESH_INDICES])
+        diag_error(gen->env, function->loc, DIAG_ENTRY_POINT,
+                   "a mesh shader draws nothing without an output of '%s'",
+                   has[MESH_VERTICES] ? "indices" : "vertices");
+}
+
 static void read_hull(const Reader *r)
 {
     IrEntryPoint *entry = r->entry;
@@ -173,8 +190,10 @@ static void read_hull(const Reader *r)
     bool makes_lines = entry->output_primitive == IR_PRIMITIVE_LINE;
     if (entry->domain && entry->output_primitive > IR_PRIMITIVE_POINT &&
         makes_lines != (entry->domain == IR_DOMAIN_ISOLINE))
-        diag_error(env, optional(r, AST_ATTRIBUTE_OUTPUT_TOPOLOGY)->loc, DIAG_ATTRIBUTE,
-                   "this topology cannot be made from the shader's domain");
+        // On Vulkan the domain alone says what is made.
+        (target_has(env->options, TARGET_IS_VULKAN) ? diag_warning : diag_error)(
+            env, optional(r, AST_ATTRIBUTE_OUTPUT_TOPOLOGY)->loc, DIAG_ATTRIBUTE,
+            "this topology cannot be made from the shader's domain");
 
     const AstAttribute *factor = optional(r, AST_ATTRIBUTE_MAX_TESS_FACTOR);
     if (factor && factor->arguments[0].real >= 1 && factor->arguments[0].real <= MAX_TESS_FACTOR)
@@ -245,11 +264,15 @@ void irgen_read_attributes(Generator *gen, const AstFunction *function, IrEntryP
             optional(r, AST_ATTRIBUTE_WAVE_OPS_INCLUDE_HELPER_LANES) != NULL;
         entry->early_depth_stencil = optional(r, AST_ATTRIBUTE_EARLY_DEPTH_STENCIL) != NULL;
         entry->post_depth_coverage = optional(r, AST_ATTRIBUTE_VK_POST_DEPTH_COVERAGE) != NULL;
+        entry->leaves_depth_unchanged = optional(r, AST_ATTRIBUTE_VK_DEPTH_UNCHANGED) != NULL;
+        irgen_read_late_tests(gen, function->decorations->attributes);
         break;
     case STAGE_MESH:
         entry->output_primitive =
             required_choice(r, AST_ATTRIBUTE_OUTPUT_TOPOLOGY, mesh_topologies);
         read_group_size(r);
+        if (target_has(gen->env->options, TARGET_IS_VULKAN))
+            check_mesh_parameters(gen, function);
         break;
     case STAGE_COMPUTE:
     case STAGE_AMPLIFICATION:

@@ -10,6 +10,8 @@ enum {
     DECORATION_DESCRIPTOR_SET = 34,
     STORAGE_UNIFORM_CONSTANT = 0,
     STORAGE_FUNCTION = 7,
+    MODE_EARLY_AND_LATE_TESTS = 5017,
+    MODE_STENCIL_UNCHANGED_FRONT = 5079,
     MAX_OPCODE = 0xffff,
 };
 
@@ -141,8 +143,39 @@ IrOptional irgen_decoration_number(const Generator *gen, const IrSpirvForm *list
 void irgen_read_spirv_modes(Generator *gen, const AstAttribute *attributes)
 {
     for (; attributes; attributes = attributes->next) {
-        if (attributes->kind == AST_ATTRIBUTE_VK_SPV_EXECUTION_MODE)
-            add_attribute_form(gen, &gen->stage->entry->spirv_modes, attributes, IR_SPIRV_LITERAL);
+        if (attributes->kind != AST_ATTRIBUTE_VK_SPV_EXECUTION_MODE)
+            continue;
+        if ((uint64_t)attributes->arguments[0].integer > UINT16_MAX)
+            diag_error(gen->env, attributes->loc, DIAG_ATTRIBUTE, "%lld is no execution mode",
+                       (long long)attributes->arguments[0].integer);
+        add_attribute_form(gen, &gen->stage->entry->spirv_modes, attributes, IR_SPIRV_LITERAL);
+    }
+}
+
+void irgen_read_late_tests(Generator *gen, const AstAttribute *attributes)
+{
+    enum {
+        MODES_OF_A_FACE = 3
+    };
+    if (!has_inline_spirv(gen))
+        return;
+    const IrSpirvForm **modes = &gen->stage->entry->spirv_modes;
+    bool is_late = ast_find_attribute(attributes, AST_ATTRIBUTE_VK_EARLY_AND_LATE_TESTS) != NULL;
+    if (is_late)
+        irgen_spirv_form(gen, modes, MODE_EARLY_AND_LATE_TESTS, NULL, 0, IR_SPIRV_LITERAL);
+    uint32_t faces = 0;
+    for (; attributes; attributes = attributes->next) {
+        uint32_t mode = attributes->kind - (uint32_t)AST_ATTRIBUTE_VK_STENCIL_UNCHANGED_FRONT;
+        if (mode >= 2 * MODES_OF_A_FACE)
+            continue;
+        uint32_t face = 1u << mode / MODES_OF_A_FACE;
+        if (!is_late || (faces & face))
+            diag_error(gen->env, attributes->loc, DIAG_ATTRIBUTE,
+                       is_late ? "a face can have only one 'vk::stencil_ref' attribute"
+                               : "this attribute needs 'vk::early_and_late_tests'");
+        faces |= face;
+        irgen_spirv_form(gen, modes, MODE_STENCIL_UNCHANGED_FRONT + mode, NULL, 0,
+                         IR_SPIRV_LITERAL);
     }
 }
 

@@ -24,7 +24,8 @@ const IrSpirvForm *irgen_spirv_decorations(Generator *gen, const AstAttribute *a
 // The one literal operand of a decoration in the list.
 IrOptional irgen_decoration_number(const Generator *gen, const IrSpirvForm *list,
                                    uint32_t decoration);
-// These two give the entry point execution modes.
+// These three give the entry point execution modes.
+void irgen_read_late_tests(Generator *gen, const AstAttribute *attributes);
 void irgen_read_spirv_modes(Generator *gen, const AstAttribute *attributes);
 void irgen_spirv_mode_call(Emitter *e, const AstExpr *call, IrSpirvOperandKind kind);
 

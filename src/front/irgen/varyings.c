@@ -130,6 +130,17 @@ static void check_linear(Generator *gen, const Inherited *inherited, const IrGlo
                    atom_text(gen->env, inherited->name));
 }
 
+static void check_vulkan_interpolation(Generator *gen, const Inherited *inherited,
+                                       const IrGlobal *global)
+{
+    if (irgen_model(gen) >= MODEL(6, 0) && global->varying.system_value == IR_SV_NONE &&
+        (interpolation_of(inherited->qualifiers) & ~(uint32_t)IR_INTERPOLATE_FLAT) &&
+        !ir_is_float(varying_shape(gen->module, global).scalar))
+        diag_error(gen->env, global->loc, DIAG_SEMANTIC,
+                   "'%s' is not interpolated, so it can only be 'nointerpolation'",
+                   atom_text(gen->env, inherited->name));
+}
+
 static void declare_leaf(Flattener *f, const Inherited *inherited, const AstType *type,
                          Varying *varying)
 {
@@ -143,6 +154,8 @@ static void declare_leaf(Flattener *f, const Inherited *inherited, const AstType
                    "'vk::index' is only for the outputs of a pixel shader");
     if (gen->module->meaning.is_checked_as_dxil)
         check_linear(gen, inherited, &global);
+    if (f->source->port == PORT_PIXEL_IN && target_has(gen->env->options, TARGET_IS_VULKAN))
+        check_vulkan_interpolation(gen, inherited, &global);
     // A pixel shader may share its struct with a vertex shader, but no point size reaches it.
     if (f->source->port == PORT_PIXEL_IN && global.varying.system_value == IR_SV_POINT_SIZE)
         return;
