@@ -1,4 +1,4 @@
-"""Where vk::RawBufferStore puts the parts of a value. The test runner has no device addresses."""
+"""Where vk::RawBufferStore puts the parts of a value."""
 
 import re
 

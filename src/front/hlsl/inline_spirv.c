@@ -115,7 +115,7 @@ AstExpr *hlsl_reference_argument(Parser *p, AstExpr *argument, const AstType *ty
 {
     if (ast_type_derives_from(argument->type, type) && !is_interface(type))
         argument = hlsl_to_base(p, argument, type);
-    if (argument->type == type && (argument->flags & EXPR_IS_PLACE))
+    if (argument->type == type && ((argument->flags & EXPR_IS_PLACE) || p->context.is_unevaluated))
         return argument;
     ast_error(p->env, argument, DIAG_CONVERSION,
               "the argument for a 'vk::ext_reference' must be a variable of type '%s'",

@@ -197,6 +197,15 @@ static void read_descriptor_sets(const Pipeline *pipeline)
     }
 }
 
+static void read_pushed_address(const Pipeline *pipeline, const Node *value)
+{
+    size_t index = node_integer(value, "Offset", 0) / sizeof(uint64_t);
+    if (index >= G_N_ELEMENTS(pipeline->work->pushed_addresses))
+        report_abort("malformed test: the push constants are too large");
+    pipeline->work->pushed_addresses[index] =
+        buffers_find(pipeline, node_required_text(value, "AddressOf"))->elements->pdata[0];
+}
+
 static void read_push_constant(Work *work, const Node *value)
 {
     const char *format = node_required_text(value, "Format");
@@ -271,8 +280,12 @@ Pipeline pipeline_read(const char *yaml, const GPtrArray *objects, Convention co
     const GPtrArray *blocks = node_list(pipeline.root, "PushConstants");
     FOR_EACH (const Node, block, blocks) {
         const GPtrArray *values = node_list(block, "Values");
-        FOR_EACH (const Node, value, values)
-            read_push_constant(work, value);
+        FOR_EACH (const Node, value, values) {
+            if (node_text(value, "AddressOf", NULL))
+                read_pushed_address(&pipeline, value);
+            else
+                read_push_constant(work, value);
+        }
     }
     const GPtrArray *counts =
         node_list(node_get(pipeline.root, "DispatchParameters"), "DispatchGroupCount");

@@ -158,6 +158,8 @@ typedef struct Work {
     bool is_linked;
     GPtrArray *bindings;
     uint8_t push_constants[MAX_PUSH_CONSTANT_BYTES];
+    // The buffers whose device addresses replace those bytes, eight at a time.
+    Resource *pushed_addresses[MAX_PUSH_CONSTANT_BYTES / sizeof(uint64_t)];
     uint32_t counts[3]; // Of compute or mesh groups, or of rays.
     Draw draw;
     RayTable rays;

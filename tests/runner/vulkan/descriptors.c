@@ -341,6 +341,12 @@ void descriptors_bind(const Run *run, VkPipelineBindPoint point, VkPipeline pipe
     device_barrier(run->device);
     vkCmdBindPipeline(commands, point, pipeline);
     vkCmdBindDescriptorSets(commands, point, run->layout, 0, 1, &run->descriptors, 0, NULL);
-    vkCmdPushConstants(commands, run->layout, VK_SHADER_STAGE_ALL, 0, MAX_PUSH_CONSTANT_BYTES,
-                       run->work->push_constants);
+    uint64_t constants[G_N_ELEMENTS(run->work->pushed_addresses)];
+    memcpy(constants, run->work->push_constants, sizeof(constants));
+    for (size_t i = 0; i < G_N_ELEMENTS(constants); i++) {
+        Resource *resource = run->work->pushed_addresses[i];
+        if (resource)
+            constants[i] = buffer_address(run->device, resource_buffer(run->device, resource));
+    }
+    vkCmdPushConstants(commands, run->layout, VK_SHADER_STAGE_ALL, 0, sizeof(constants), constants);
 }
