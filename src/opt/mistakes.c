@@ -131,6 +131,7 @@ static uint32_t consumed_components(const IrFunction *fn, const IrInst *inst, ui
     case OP_CONSTRUCT:
     case OP_EXTRACT:
     case OP_PRECISE:
+    case OP_SPIRV_VALUE: // It may be a select.
         return 0;
     case OP_SELECT: // A branch that writes a variable becomes a select, or logic for a boolean.
         return operand == 0 ? demand : 0;

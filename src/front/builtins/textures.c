@@ -306,7 +306,7 @@ IrRef expand_load_texel(const IntrinsicUse *call)
         Stage stage = b->module->profile.stage;
         if (stage != STAGE_PIXEL && stage < STAGE_LIBRARY)
             diag_error(b->module->env, b->loc, DIAG_STAGE,
-                       "a subpass input can be read only in a pixel shader");
+                       "a subpass input is not available in %s shaders", stage_name(stage));
     }
     if (has_levels(type)) {
         uint32_t width = ir_coordinate_count(type);

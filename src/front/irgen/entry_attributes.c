@@ -187,11 +187,12 @@ static void read_hull(const Reader *r)
                         r->gen->rules->has_direct3d_signatures ? 0 : 1, MAX_CONTROL_POINTS);
     required(r, AST_ATTRIBUTE_PATCH_CONSTANT_FUNC);
 
+    // On Vulkan the domain alone says what is made, and DXC lets any topology pass.
+    bool is_lenient = target_has(env->options, TARGET_IS_VULKAN) && irgen_model(r->gen) >= MODEL(6, 0);
     bool makes_lines = entry->output_primitive == IR_PRIMITIVE_LINE;
     if (entry->domain && entry->output_primitive > IR_PRIMITIVE_POINT &&
         makes_lines != (entry->domain == IR_DOMAIN_ISOLINE))
-        // On Vulkan the domain alone says what is made.
-        (target_has(env->options, TARGET_IS_VULKAN) ? diag_warning : diag_error)(
+        (is_lenient ? diag_warning : diag_error)(
             env, optional(r, AST_ATTRIBUTE_OUTPUT_TOPOLOGY)->loc, DIAG_ATTRIBUTE,
             "this topology cannot be made from the shader's domain");
 

@@ -53,7 +53,7 @@ static IrMeaning meaning_of_dxc(const Options *options, bool is_checked)
         .most_unrolled_trips = MAX_DXC_TRIPS,
         .is_checked_as_dxil = is_checked && target_has(options, TARGET_HAS_DXC_CHECKS),
         .stray_indices =
-            is_checked && !is_for_vulkan ? IR_STRAY_READS_REFUSED : IR_STRAY_INDICES_ALLOWED,
+            is_checked ? IR_STRAY_READS_REFUSED : IR_STRAY_INDICES_ALLOWED,
         .places_as_dxc = !is_for_vulkan,
     };
 }
