@@ -29,6 +29,8 @@ static bool has_name(const Target *target, const char *name)
     for (size_t i = 0; i < G_N_ELEMENTS(features); i++)
         if (g_str_equal(features[i].name, name))
             return target->has_feature(features[i].feature);
+    if (g_str_equal(name, "SPIRV"))
+        return g_str_equal(target->name, "spirv");
     if (g_str_has_prefix(name, "VK_"))
         return !target->is_for_direct3d12 && target->has_extension(name);
     return g_str_equal(name, target->is_for_direct3d12 ? "DirectX" : "Vulkan") ||
