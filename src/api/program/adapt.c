@@ -13,7 +13,7 @@ typedef struct Adapter {
     Linker *linker;
     IrBuilder *b;
     const IrGlobal *input;
-    uint32_t vertex;
+    IrRef vertex; // Of an input that is arrayed.
 } Adapter;
 
 static IrRef component_of(IrBuilder *b, IrRef vector, uint32_t component)
@@ -38,7 +38,7 @@ static IrRef read_scalar(const Adapter *adapter, uint32_t vector, uint32_t compo
     const IrGlobal *twin = ir_global(b->module, output->twin);
     IrRef pointer = output->twin;
     if (twin->varying.is_arrayed)
-        pointer = ir_access_part(b, pointer, adapter->vertex);
+        pointer = ir_access(b, pointer, adapter->vertex);
     vector += adapter->input->varying.semantic_index - twin->varying.semantic_index;
     IrType type = varying_type(b->module, twin);
     while (ir_is_compound(type)) {
@@ -88,17 +88,22 @@ static IrRef read_value(const Adapter *adapter, IrRef own, uint32_t first)
     return ir_construct(b, type, parts);
 }
 
+static IrRef read_vertex(Linker *linker, IrBuilder *b, IrRef input, IrRef vertex)
+{
+    Adapter adapter = {linker, b, ir_global(b->module, input), vertex};
+    return read_value(&adapter, ir_access(b, input, vertex), 0);
+}
+
 static IrRef read_input(Linker *linker, IrBuilder *b, IrRef ref)
 {
-    Adapter adapter = {linker, b, ir_global(b->module, ref), 0};
-    IrType type = adapter.input->type;
-    if (!adapter.input->varying.is_arrayed)
-        return read_value(&adapter, ref, 0);
-    uint32_t count = ir_part_count(b->module, type);
+    const IrGlobal *input = ir_global(b->module, ref);
+    if (!input->varying.is_arrayed)
+        return read_value(&(Adapter){linker, b, input, IR_NONE}, ref, 0);
+    uint32_t count = ir_part_count(b->module, input->type);
     IrRef *vertices = ARENA_ARRAY(linker->env->arena, IrRef, count);
-    for (; adapter.vertex < count; adapter.vertex++)
-        vertices[adapter.vertex] = read_value(&adapter, ir_access_part(b, ref, adapter.vertex), 0);
-    return ir_construct(b, type, vertices);
+    for (uint32_t i = 0; i < count; i++)
+        vertices[i] = read_vertex(linker, b, ref, ir_const_u32(b->module, i));
+    return ir_construct(b, input->type, vertices);
 }
 
 static IrRef evaluate(IrBuilder *b, const IrInst *in, IrRef value)
@@ -135,7 +140,11 @@ static void replace_inputs(Linker *linker, IrFunction *fn)
             continue;
         }
         IrRef value = ir_is_global(in.args[0]) ? whole : in.args[0];
-        if (in.op == OP_ACCESS)
+        // Only that vertex is read, so that the others need no copy.
+        if (in.op == OP_ACCESS && ir_is_global(in.args[0]) &&
+            ir_global(fn->module, in.args[0])->varying.is_arrayed)
+            value = read_vertex(linker, b, in.args[0], in.args[1]);
+        else if (in.op == OP_ACCESS)
             value = ir_extract_at(b, value, in.args[1]);
         ir_rewrite_as(&rw, in.op == OP_EVALUATE ? evaluate(b, &in, value) : value);
     }
