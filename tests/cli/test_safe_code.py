@@ -84,8 +84,8 @@ class SafeCodeTest(CommandCase):
         flags = ("-T", "ps_6_0", "-spirv")
         crossed = self.listing("r = clamp(r, v.x, v.y) + smoothstep(1, 0, v.z);", *flags)
         limits = [
-            re.search(rf"{name} = OpConstant \S+ (\S+)", crossed)[1]
-            for name in re.search(r"SmoothStep (\S+) (\S+)", crossed).groups()
+            re.findall(rf"{name} = OpConstant \S+ (\S+)", crossed)[0]
+            for name in re.findall(r"SmoothStep (\S+) (\S+)", crossed)[0]
         ]
         self.assertEqual([float(limit) for limit in limits], [0, 1])
         self.assert_in_order(crossed, "NMax", "NMin")
