@@ -93,8 +93,6 @@ class Native:
         for _ in range(runs):
             start = time.process_time()
             self.library.refract_result_destroy(result)
-            # The package does so too, since each call may bring other files.
-            self.library.refract_mix_forget(self.context, None)
             status = self.library.refract_compile(
                 self.context, ctypes.byref(options), ctypes.byref(result)
             )

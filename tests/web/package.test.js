@@ -202,7 +202,7 @@ test('it survives each kind of limit', () => {
 });
 
 test('memory is given back', () => {
-    const large = toHlsl({source: `${TINT}/*${' '.repeat(100 << 20)}*/`});
+    const large = toHlsl({source: `${TINT}/*${' '.repeat(150 << 20)}*/`});
     assert.ok(large.ok, large.messages);
     assertStillWorks();
     const size = compiler.memorySize;

@@ -4,10 +4,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "refract_mix.h"
+#include "refract.h"
 
 #define EXPORT(name) __attribute__((export_name(name)))
 #define IMPORT(name) __attribute__((import_module("refract"), import_name(name)))
+
+enum {
+    KEPT_BYTES = 64 << 20
+};
 
 // Answers by calling `found`, or by not calling it.
 IMPORT("include")
@@ -42,7 +46,8 @@ EXPORT("version") const char *export_version(void)
 
 EXPORT("create_context") refract_context *export_create_context(void)
 {
-    return refract_context_create(NULL);
+    refract_context_options options = {.struct_size = sizeof options, .kept_bytes = KEPT_BYTES};
+    return refract_context_create(&options);
 }
 
 EXPORT("found")
@@ -113,8 +118,6 @@ refract_status export_compile(refract_context *context, char *words, size_t word
         .outputs = outputs,
         .cancel = has_time_limit ? is_late : NULL,
     };
-    // Each call may bring other files.
-    refract_mix_forget(context, NULL);
     refract_result *result;
     refract_status status = refract_compile(context, &options, &result);
     hand_over(result);

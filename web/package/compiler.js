@@ -10,8 +10,9 @@ import {decode} from './memory.js';
  * @typedef {[description: string, accepts: (value: unknown) => boolean]} Kind
  */
 
-// WebAssembly's memory never shrinks. A context keeps up to 64 MiB for the next compile.
-const MAX_KEPT_MEMORY = 128 << 20;
+// WebAssembly's memory never shrinks. This is more than a context keeps for the next compile: up to
+// 64 MiB each of headers, classes and free blocks.
+const MAX_KEPT_MEMORY = 256 << 20;
 
 /** @param {unknown} value */
 const isWord = value => typeof value === 'string' && !value.includes('\0');
