@@ -1,6 +1,6 @@
 # refract.wasm: the core and the command, behind the functions of exports.c.
 file(GLOB command_sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/cli/*.c)
-add_executable(refract_module exports.c jumps.c paths.c ${command_sources}
+add_executable(refract_module bytes.c exports.c jumps.c paths.c ${command_sources}
                ${PROJECT_SOURCE_DIR}/lsp/absent/absent.c)
 set_target_properties(refract_module PROPERTIES
     OUTPUT_NAME refract
@@ -23,6 +23,8 @@ set(often_run ${core_sources})
 list(FILTER often_run INCLUDE REGEX "/src/(base|front/pp)/")
 set_source_files_properties(${often_run} TARGET_DIRECTORY refract_objects
     PROPERTIES COMPILE_OPTIONS -O2)
+
+set_property(SOURCE bytes.c PROPERTY COMPILE_OPTIONS -mbulk-memory -fno-builtin)
 
 set(with_jumps -mexception-handling -mllvm -wasm-enable-sjlj)
 set_property(SOURCE jumps.c APPEND PROPERTY COMPILE_OPTIONS ${with_jumps})

@@ -56,7 +56,7 @@ static void begin_parse(AstUnit *unit, TokenList tokens)
 
 void hlsl_begin_parse(AstUnit *unit)
 {
-    static const Token end = {TOKEN_END};
+    static const Token end = {.kind = TOKEN_END};
     begin_parse(unit, (TokenList){&end, 0});
 }
 
