@@ -6,6 +6,7 @@
 
 enum {
     MAX_TRIED_INCLUDERS = 16,
+    MAX_TRIED_VARIANTS = 32,
     MAX_LISTED_JOBS = 500,
 };
 
@@ -73,12 +74,20 @@ const Job *lsp_own_job(Server *server, File *file)
     return file->guess;
 }
 
-static bool reads(Server *server, const Job *job, File *header, size_t *errors)
+// The first job of the includer that reads the header, which may be only one of its variants.
+static const Job *find_reading_job(Server *server, File *includer, File *header, size_t *errors)
 {
-    Reply reply = lsp_ask(server, job, NULL, (refract_query_options){.kind = REFRACT_QUERY_CHECK});
-    *errors = lsp_count_errors(&reply);
-    refract_result_destroy(reply.result);
-    return lsp_is_among(&reply.sources, header);
+    const Job *own = lsp_own_job(server, includer);
+    Jobs jobs = includer->jobs.count ? includer->jobs : (Jobs){&own, 1, 1};
+    for (size_t i = 0; i < jobs.count && i < MAX_TRIED_VARIANTS; i++) {
+        refract_query_options query = {.kind = REFRACT_QUERY_CHECK};
+        Reply reply = lsp_ask(server, jobs.items[i], NULL, query);
+        *errors = lsp_count_errors(&reply);
+        refract_result_destroy(reply.result);
+        if (lsp_is_among(&reply.sources, header))
+            return jobs.items[i];
+    }
+    return NULL;
 }
 
 // Files with jobs come first. Of the others the nearest is best, unless it needs a context itself.
@@ -100,9 +109,9 @@ static const Job *find_including_job(Server *server, File *header)
             if ((includer->jobs.count > 0) != has_jobs)
                 continue;
             tries++;
-            const Job *job = lsp_own_job(server, includer);
-            size_t errors;
-            if (reads(server, job, header, &errors) && errors < fewest) {
+            size_t errors = SIZE_MAX;
+            const Job *job = find_reading_job(server, includer, header, &errors);
+            if (job && errors < fewest) {
                 best = job;
                 fewest = errors;
             }

@@ -158,7 +158,7 @@ static Uses select_uses(Search *search, const Target *target, size_t origin)
     return uses;
 }
 
-// No other compile can see what is declared and used in just one file that nothing includes.
+// Then only a header of another variant could use it, which is worth a search only for a rename.
 static bool stays_in_file(Server *server, const Uses *uses)
 {
     File *file = uses->list.items[0].file;
@@ -183,7 +183,8 @@ Uses lsp_find_uses(Server *server, const Target *target, Reach reach)
                      !(use->flags & (REFRACT_ENTITY_LOCAL | REFRACT_ENTITY_BUILT_IN));
     size_t number = use->number;
     Uses uses = select_uses(&search, target, number);
-    if (reach == REACH_FILE || !is_shared || stays_in_file(server, &uses))
+    if (reach == REACH_FILE || !is_shared ||
+        (reach == REACH_WORKSPACE && stays_in_file(server, &uses)))
         return uses;
     search_workspace(&search);
     return select_uses(&search, target, number);

@@ -300,7 +300,8 @@ class NavigationTest(ServerCase):
             "#define OF(x) x##_size\n#if UNSET\nint a_size;\n#endif\nstatic int a_size;\n"
             "struct [raypayload] P { float t : read(caller) : write(miss); };\n"
             "[[vk::binding(0)]] RWBuffer<int> b : register(u0, space1);\n#define N 1\n"
-            "[numthreads(N, 1, 1)] void f() { RayDesc r; r.TMin = b[OF(a)].x; }\n",
+            "[numthreads(N, 1, 1)] void f() { RayDesc r; r.TMin = b[OF(a)].x; }\n"
+            "#define AT(place)\nfloat g AT(c0);\n",
         )
         words = re.findall(r"(?<![#\w])[A-Za-z]\w*", self.editor.texts[path])
         tokens = [text for _, text, kind, _ in self.editor.tokens(path) if kind != "comment"]
@@ -355,6 +356,13 @@ class NavigationTest(ServerCase):
         changed = self.renamed("off.hlsl", "FA|ST", "QUICK")
         self.assertEqual(set(changed), {"switch.hlsli", "on.hlsl", "off.hlsl"})
         self.assertRaisesRegex(Refusal, "defines", self.renamed, "off.hlsl", "UN|KNOWN", "x")
+
+    def test_renaming_reaches_a_header_of_another_variant(self) -> None:
+        self.write("v.batch", "-Tlib_6_3 v.hlsl\n-Tlib_6_3 -DEXTRA v.hlsl\n")
+        self.write("v.hlsl", 'struct S { int field; };\n#ifdef EXTRA\n#include "v.hlsli"\n#endif\n')
+        self.write("v.hlsli", "int f(S s) { return s.field; }")
+        self.assertIn("s.other", self.renamed("v.hlsl", "fi|eld", "other")["v.hlsli"])
+        self.assertEqual(self.problems("v.hlsli"), [])
 
     def test_renaming_leaves_semantics_and_namesakes(self) -> None:
         text = self.renamed(MESH, "float4 pos|ition : SV", "place")[MESH]

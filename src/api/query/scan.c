@@ -197,6 +197,12 @@ static bool is_swizzle(const char *word)
             strspn(word, "stpq") == length);
 }
 
+// As in the argument of a macro that stands for `register(...)` only on some platforms.
+static bool is_register(const char *word)
+{
+    return strchr("bcistu", word[0]) && word[1] && !word[1 + strspn(word + 1, "0123456789")];
+}
+
 static Entity *find_builtin(Scanner *s, const Lexeme *at, WordUse use)
 {
     const char *word = atom_text(s->env, at->atom);
@@ -253,7 +259,7 @@ static void guess_word(Scanner *s, const Lexeme *at, bool follows_semantic_colon
     }
     bool is_called = at[1].kind == TOKEN_LEFT_PAREN;
     entity = builtin && (is_reserved || is_member || is_called || !known) ? builtin : known;
-    if (!entity && s->nesting.is_in_state)
+    if (!entity && (s->nesting.is_in_state || is_register(atom_text(s->env, at->atom))))
         entity = index_builtin(s->index, at->atom, REFRACT_ENTITY_ATTRIBUTE);
     mention(s, at->start, at->end, entity, false);
 }
