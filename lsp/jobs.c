@@ -18,6 +18,9 @@ static const char *const hlsl_guesses[] = {
     "-T lib_5_0 -Gec",     "-T fx_5_0",
     "-T fx_2_0",           NULL,
 };
+static const char *const effect_guesses[] = {
+    "-T lib_5_0", "-T lib_5_0 -Gec", "-T fx_5_0", "-T fx_2_0", "-T lib_6_8", NULL,
+};
 static const char *const glsl_guesses[] = {
     "--lang glsl",  "--stage frag", "--stage vert",  "--stage comp", "--stage geom", "--stage tesc",
     "--stage tese", "--stage rgen", "--stage rchit", "--stage mesh", "--stage task", NULL,
@@ -31,6 +34,8 @@ static const char *const *guesses_for(const File *file)
                                            ".rchit", ".rmiss", ".rahit", ".rint", ".rcall"};
     if (lsp_is_sdsl(file))
         return sdsl_guesses;
+    if (lsp_ends_with(file->path, ".fx") || lsp_ends_with(file->path, ".fxh"))
+        return effect_guesses;
     // Both languages are found in files such as shader.vert, but only GLSL has #version.
     const char *version = strstr(file->text.data, "#version");
     bool is_glsl = version && (version == file->text.data || version[-1] == '\n');

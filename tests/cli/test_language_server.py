@@ -400,6 +400,10 @@ class NavigationTest(ServerCase):
         self.assertEqual(
             outline(self.ask("documentSymbol", VARNISH)), "Varnish(under Compute PSMain)"
         )
+        self.open("a.fx", "Technique Draw { Pass { CullMode = None; } pass Second {} }")
+        self.assertEqual(outline(self.ask("documentSymbol", "a.fx")), "Draw Second")
+        kinds = [kind for _, _, kind, _ in self.editor.tokens(self.open("a.fx"))]
+        self.assertEqual(kinds[:3], ["keyword", "namespace", "keyword"])
         found = self.editor.request("workspace/symbol", {"query": "gloss"})
         self.assertEqual([self.spell(s["location"]) for s in found], ["Paint.sdsl:6:Gloss"])
         [link] = self.ask("documentLink", MESH)

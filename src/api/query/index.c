@@ -292,10 +292,21 @@ static void add_definition(Index *index, AstUnit *unit, const AstDefinition *def
     index_declare(index, model, definition->name);
 }
 
+// Its place is that of its keyword, which may be written in any case.
 static void add_technique_part(Index *index, Atom name, SourceLoc loc)
 {
-    Entity model = {REFRACT_ENTITY_TECHNIQUE, .name = atom_text(index->env, name), .loc = loc};
-    index_declare(index, model, name);
+    Entity model = {REFRACT_ENTITY_TECHNIQUE, .name = atom_text(index->env, name),
+                    .place = index_place(index, loc)};
+    if (!model.place.file)
+        return;
+    add_builtin_word(index, loc, REFRACT_ENTITY_KEYWORD);
+    const char *text = model.place.file->text;
+    model.first_offset = model.place.offset;
+    while (is_identifier_part(text[model.place.offset]))
+        model.place.offset++;
+    model.place.offset += (uint32_t)strspn(text + model.place.offset, " \t\r\n");
+    if (is_spelled_at(model.place, model.name))
+        index_declare(index, model, name);
 }
 
 static void add_techniques(Index *index, const AstUnit *unit)
