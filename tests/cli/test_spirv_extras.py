@@ -98,7 +98,8 @@ class SpirvExtrasTest(CommandCase):
             self.run_command("a.txt", "-o", "again.spv", program="spirv-as")
 
     def test_linking(self) -> None:
-        self.module("export float scaled(float x, inout int n) { return x * n++; }", "lib_6_3", "universal1.5")
+        library = "export float scaled(float x, inout int n) { return x * n++; }"
+        self.module(library, "lib_6_3", "universal1.5")
         self.write("caller.txt", CALLER)
         version = ("--target-env", "spv1.5")
         self.run_command(*version, "caller.txt", "-o", "caller.spv", program="spirv-as")
@@ -107,7 +108,7 @@ class SpirvExtrasTest(CommandCase):
 
     def test_what_cannot_be_exported(self) -> None:
         flags = ("-T", "lib_6_3", "-spirv", "a.hlsl")
-        self.write("a.hlsl", "export int f(int x) { return 1; } export int f(float x) { return 2; }")
+        self.write("a.hlsl", "export void f(int x) {} export void f(float x) {}")
         self.assertIn("unless -fspv-target-env=universal1.5", self.errors(*flags))
         flags += ("-fspv-target-env=universal1.5",)
         self.assertIn("two functions are exported as 'f'", self.errors(*flags))
@@ -121,7 +122,8 @@ class SpirvExtrasTest(CommandCase):
         self.assertNotIn("cooperative_matrix.h", self.text("a.d"))
 
     def test_late_tests(self) -> None:
-        modes = re.findall(r"OpExecutionMode %main (\w+)", self.module(LATE_TESTS, "ps_6_0", "vulkan1.0"))
+        text = self.module(LATE_TESTS, "ps_6_0", "vulkan1.0")
+        modes = re.findall(r"OpExecutionMode %main (\w+)", text)
         expected = {
             "EarlyAndLateFragmentTestsAMD",
             "DepthUnchanged",
@@ -131,6 +133,7 @@ class SpirvExtrasTest(CommandCase):
         self.assertLessEqual(expected, set(modes))
 
     def test_optional_macro_text(self) -> None:
-        self.write("a.hlsl", "#define F(a, ...) f(a __VA_OPT__(, g(0),) __VA_ARGS__)\nF(1) F(1, 2)\n")
+        macro = "#define F(a, ...) f(a __VA_OPT__(, g(0),) __VA_ARGS__)\n"
+        self.write("a.hlsl", macro + "F(1) F(1, 2)\n")
         self.run_command("-T", "cs_6_0", "-P", "-Fi", "a.i", "a.hlsl")
         self.assertIn("f(1)f(1,g(0),2)", self.text("a.i").replace(" ", ""))

@@ -150,7 +150,8 @@ static void decorate_resource(SpirvEmitter *e, IrRef ref, SpirvView view, uint32
     uint32_t access = global->binding.access;
     for (access &= is_formal ? ~(uint32_t)IR_ACCESS_VOLATILE : access; access;)
         spirv_decorate(w, id, spirv_take_access(&access));
-    if (global->binding.role == IR_ROLE_GROUP_BLOCK || ((type->flags & IR_RESOURCE_WRITABLE) && e->env->options->resources_may_alias))
+    if (global->binding.role == IR_ROLE_GROUP_BLOCK ||
+        ((type->flags & IR_RESOURCE_WRITABLE) && e->env->options->resources_may_alias))
         spirv_decorate(w, id, SpvDecorationAliased);
     else if (type->flags & IR_RESOURCE_WRITABLE)
         decorate_aliases(e, ref, view, element, id);

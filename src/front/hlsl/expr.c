@@ -178,7 +178,8 @@ static AstExpr *parse_keyword_primary(Parser *p, Keyword keyword)
     if (keyword == KEYWORD_UNSIGNED || keyword == KEYWORD_TYPENAME)
         return hlsl_parse_constructor(p, loc, hlsl_parse_type(p)->plain);
     bool is_state_word = p->context.in_state && keyword == KEYWORD_NULL_OBJECT;
-    if (hlsl_name(p, p->at->atom)->reservation != RESERVED_EVERYWHERE || is_state_word || keyword == KEYWORD_OPERATOR)
+    if (hlsl_name(p, p->at->atom)->reservation != RESERVED_EVERYWHERE || is_state_word ||
+        keyword == KEYWORD_OPERATOR)
         return parse_named(p);
     hlsl_syntax_error(p, "an expression");
     return hlsl_poison(p, loc);

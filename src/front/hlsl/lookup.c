@@ -90,7 +90,8 @@ static void look_among_builtins(Parser *p, Resolved *name)
 static Resolved parse_component(Parser *p, Scope *qualifier)
 {
     Resolved name = {.qualifier = qualifier, .loc = p->at->loc};
-    name.name = accept_keyword(p, KEYWORD_OPERATOR) ? hlsl_parse_operator_name(p) : hlsl_expect_identifier(p);
+    name.name = accept_keyword(p, KEYWORD_OPERATOR) ? hlsl_parse_operator_name(p)
+                                                    : hlsl_expect_identifier(p);
     const Name *facts = hlsl_name(p, name.name);
     Wanted wanted = wanted_before(p);
     name.symbol = find(p, qualifier, name.name, wanted);

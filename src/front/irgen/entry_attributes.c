@@ -188,7 +188,8 @@ static void read_hull(const Reader *r)
     required(r, AST_ATTRIBUTE_PATCH_CONSTANT_FUNC);
 
     // On Vulkan the domain alone says what is made, and DXC lets any topology pass.
-    bool is_lenient = target_has(env->options, TARGET_IS_VULKAN) && irgen_model(r->gen) >= MODEL(6, 0);
+    bool is_lenient =
+        target_has(env->options, TARGET_IS_VULKAN) && irgen_model(r->gen) >= MODEL(6, 0);
     bool makes_lines = entry->output_primitive == IR_PRIMITIVE_LINE;
     if (entry->domain && entry->output_primitive > IR_PRIMITIVE_POINT &&
         makes_lines != (entry->domain == IR_DOMAIN_ISOLINE))

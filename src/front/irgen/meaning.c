@@ -52,8 +52,7 @@ static IrMeaning meaning_of_dxc(const Options *options, bool is_checked)
         .folds_halves_toward_zero = true,
         .most_unrolled_trips = MAX_DXC_TRIPS,
         .is_checked_as_dxil = is_checked && target_has(options, TARGET_HAS_DXC_CHECKS),
-        .stray_indices =
-            is_checked ? IR_STRAY_READS_REFUSED : IR_STRAY_INDICES_ALLOWED,
+        .stray_indices = is_checked ? IR_STRAY_READS_REFUSED : IR_STRAY_INDICES_ALLOWED,
         .places_as_dxc = !is_for_vulkan,
     };
 }
