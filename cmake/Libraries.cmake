@@ -19,7 +19,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
     set(seldom_run ${core_sources})
     set(patterns
         "api/"
-        "back/(cpu|d3d9|dxil_reader|effect|effect10|hlsl|llvm|msl|wgsl)/"
+        "back/(cpu|d3d9|dxil_reader|effect|effect10|hlsl|llvm|wgsl)/"
         "back/bitcode/(print|read)"
         "back/container/(describe|linkage|listing|read|root_signature)"
         "back/dxbc/(check|decode|linkage|listing)"

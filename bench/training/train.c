@@ -33,7 +33,7 @@ typedef struct Round {
 static const Round rounds[] = {
     {"spirv", false, false, 12}, {"dxil", false, false, 10},   {"dxbc", false, false, 6},
     {"spirv", false, true, 4},   {"spirv", true, false, 1},    {"dxil", true, false, 1},
-    {"dxbc", true, false, 1},    {"glsl450", false, false, 1}, {"msl", false, false, 1},
+    {"dxbc", true, false, 1},    {"glsl450", false, false, 2}, {"msl", false, false, 4},
     {"glsl450", true, false, 1}, {"wgsl", true, false, 1},     {"msl", true, false, 1},
 };
 

@@ -71,8 +71,42 @@ void buffer_format(Buffer *buffer, const char *format, ...)
     va_end(arguments);
 }
 
+static bool has_only_plain_fields(const char *format)
+{
+    for (; *format; format++) {
+        if (*format == '%' && *++format != 's' && *format != 'u')
+            return false;
+    }
+    return true;
+}
+
+static void format_plain_fields(Buffer *buffer, const char *format, va_list arguments)
+{
+    while (*format) {
+        const char *field = format;
+        while (*field && *field != '%')
+            field++;
+        buffer_append(buffer, format, (size_t)(field - format));
+        if (!*field)
+            break;
+        if (field[1] == 's') {
+            const char *text = va_arg(arguments, const char *);
+            buffer_append_text(buffer, text ? text : "(null)");
+        } else {
+            buffer_append_decimal(buffer, va_arg(arguments, unsigned));
+        }
+        format = field + 2;
+    }
+    *buffer_reserve(buffer, 0) = 0;
+}
+
+// The C library took a fifth of a compile to source text, nearly all of it for %s and %u.
 void buffer_format_list(Buffer *buffer, const char *format, va_list arguments)
 {
+    if (has_only_plain_fields(format)) {
+        format_plain_fields(buffer, format, arguments);
+        return;
+    }
     char *end = buffer_reserve(buffer, 0);
     size_t room = buffer->capacity - buffer->size;
     va_list first_try;

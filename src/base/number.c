@@ -182,14 +182,41 @@ size_t float_parse(const char *text, size_t length, double *value)
     return end;
 }
 
+// Most constants were written with a few digits. Up to FLT_DIG of them, no two numbers are one
+// float.
+static bool find_few_digits(double magnitude, uint32_t width, char *digits, int *exponent)
+{
+    const double limit = 1e6;
+    double scale = 1;
+    for (int places = 0; places <= FLT_DIG && magnitude * scale < limit - 1; places++) {
+        uint32_t whole = (uint32_t)(magnitude * scale + 0.5);
+        if (float_to_bits(whole / scale, width) == float_to_bits(magnitude, width)) {
+            int count = 1;
+            for (uint32_t rest = whole; rest >= 10; rest /= 10)
+                count++;
+            *exponent = count - 1 - places;
+            for (; count > 1 && whole % 10 == 0; whole /= 10)
+                count--;
+            for (digits[count] = 0; count--; whole /= 10)
+                digits[count] = (char)('0' + whole % 10);
+            return true;
+        }
+        scale *= 10;
+    }
+    return false;
+}
+
 // Finds the fewest digits d.ddd that, times ten to the returned power, read back as `magnitude`.
 static int shortest_digits(double magnitude, uint32_t width, char *digits)
 {
+    int exponent;
+    if (width >= 32 && find_few_digits(magnitude, width, digits, &exponent))
+        return exponent;
     for (int count = 1;; count++) {
         char text[64];
         (void)snprintf(text, sizeof text, "%.*e", count - 1, magnitude);
         const char *letter = strrchr(text, 'e');
-        int exponent = (int)strtol(letter + 1, NULL, 10);
+        exponent = (int)strtol(letter + 1, NULL, 10);
         digits[0] = text[0];
         memcpy(digits + 1, letter - (count - 1), (size_t)count - 1);
         digits[count] = 0;

@@ -89,12 +89,13 @@ static bool matches(const char *pattern, const char *name)
         if (*pattern != *name)
             return false;
     }
-    const char *rest = strchr(pattern, '}') + 1;
-    for (const char *choice = pattern + 1; choice < rest;) {
-        size_t length = strcspn(choice, ",}");
-        if (strncmp(choice, name, length) == 0 && matches(rest, name + length))
+    while (*pattern != '}') {
+        const char *rest = name;
+        bool fits = true;
+        for (pattern++; *pattern != ',' && *pattern != '}'; pattern++)
+            fits = fits && *pattern == *rest++;
+        if (fits && matches(strchr(pattern, '}') + 1, rest))
             return true;
-        choice += length + 1;
     }
     return false;
 }
