@@ -30,7 +30,12 @@ PIECES = [
     "\n#include __FILE__\n",
 ]
 REQUESTS: list[tuple[str, dict[str, Any]]] = [
-    *((method, {}) for method in ("completion", "hover", "signatureHelp") * 3),
+    ("completion", {}),
+    ("hover", {}),
+    ("signatureHelp", {}),
+]
+REQUESTS *= 3  # An editor asks those far more often than the rest.
+REQUESTS += [
     ("definition", {}),
     ("documentHighlight", {}),
     ("documentLink", {}),
