@@ -1,5 +1,6 @@
 # The npm package and the playground. Configure the project with --toolchain web/wasi.cmake.
 set(package_folder ${PROJECT_BINARY_DIR}/package)
+file(MAKE_DIRECTORY ${package_folder})
 add_subdirectory(module)
 
 file(GLOB package_files CONFIGURE_DEPENDS package/*.js package/*.d.ts package/README.md)
