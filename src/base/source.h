@@ -33,7 +33,7 @@ typedef struct SourceFile {
     uint32_t size;
     Atom identity;    // Equal for all paths of one file. ATOM_NONE if the text is not from a file.
     bool is_built_in; // The compiler holds its text, so no build depends on it.
-    bool is_cached; // A FileCache owns it, so its address stands for its text.
+    bool is_cached;   // A FileCache owns it, so its address stands for its text.
 } SourceFile;
 
 typedef struct SourcePlace {

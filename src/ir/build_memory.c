@@ -30,7 +30,8 @@ IrRef ir_access(IrBuilder *b, IrRef pointer, IrRef index)
     if (ir_is_constant(index)) {
         const IrConstant *constant = ir_constant(b->module, index);
         bool is_usual = constant->type == IR_U32 && constant->kind == IR_CONSTANT_NUMERIC;
-        part = (uint32_t)(is_usual ? constant->bits[0] : (uint64_t)ir_const_as_int(b->module, index, 0));
+        part = (uint32_t)(is_usual ? constant->bits[0]
+                                   : (uint64_t)ir_const_as_int(b->module, index, 0));
         index = is_usual ? index : ir_const_u32(b->module, part);
     } else if (ir_space_of(type) == IR_SPACE_RESOURCE &&
                ir_part_count(b->module, ir_pointee(type)) == 1) {

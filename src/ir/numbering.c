@@ -5,7 +5,8 @@ enum {
     FIRST_BUCKETS = 128
 };
 
-// Most values are new, so one walk over the operands also copies them to where they would be stored.
+// Most values are new, so one walk over the operands also copies them to where they would be
+// stored.
 static uint32_t hash_and_copy(const IrInst *inst, uint32_t epoch, IrRef *copies)
 {
     const uint64_t odd_multiplier = 0x9e3779b97f4a7c15;

@@ -252,14 +252,16 @@ static Part follow(Access *a, IrRef pointer)
     return whole;
 }
 
-static void declare_value(Interface *interface, const IrModule *module, IrSystemValue value, SourceLoc loc)
+static void declare_value(Interface *interface, const IrModule *module, IrSystemValue value,
+                          SourceLoc loc)
 {
     if (interface_add_value(interface, value))
         return;
     const char *name = ir_system_value_semantic(value);
     diag_fatal(module->env, loc, DIAG_UNSUPPORTED,
-               "the target %s has no built-in for %s in a %s shader", module->env->options->target.name,
-               *name ? name : ir_system_value_name(value), stage_name(interface->entry->stage));
+               "the target %s has no built-in for %s in a %s shader",
+               module->env->options->target.name, *name ? name : ir_system_value_name(value),
+               stage_name(interface->entry->stage));
 }
 
 static IrRef read_value(IrBuilder *b, Interface *interface, IrSystemValue value, IrType type)

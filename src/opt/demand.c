@@ -215,7 +215,8 @@ static void need_operands(Analysis *a, IrRef ref)
 Demand *opt_find_demand(const IrFunction *fn, DemandRoots roots, Arena *arena)
 {
     uint32_t count = ir_inst_count(fn);
-    Analysis a = {.fn = fn, .demand = ARENA_ARRAY(arena, Demand, count), .position = count, .arena = arena};
+    Analysis a = {
+        .fn = fn, .demand = ARENA_ARRAY(arena, Demand, count), .position = count, .arena = arena};
     ArenaMark mark = arena_mark(arena);
     a.nodes = ARENA_ARRAY(arena, Node, count);
 

@@ -56,8 +56,8 @@ IrRef irgen_unrounded_remainder(Emitter *e, IrRef dividend, IrRef divisor)
         double y = ir_const_as_float(module, divisors[i].source, divisors[i].component);
         double remainder = fmod(x, y);
         // Hosts disagree on the sign of a new NaN.
-        remainders[i] = (IrLane){
-            ir_const_float(module, IR_F64, isnan(remainder) ? NAN : remainder), 0};
+        remainders[i] =
+            (IrLane){ir_const_float(module, IR_F64, isnan(remainder) ? NAN : remainder), 0};
     }
     return irgen_from_lanes(e, ir_value_type(e->b, dividend), remainders);
 }
