@@ -18,6 +18,7 @@ from testing.tally import Group, Tally, run_groups
 MAX_FILE_LINES = 1000
 SCRIPTS = (".js", ".mjs", ".cjs", ".ts")
 NODE_PROGRAMS = ROOT / "node_modules" / ".bin"
+GCC_FLAGS = r" -(flto|fno-|fprofile|specs|Wno-missing-profile|Wno-coverage)\S*"
 
 
 def project_files(*suffixes: str) -> list[Path]:
@@ -44,7 +45,7 @@ def check_tidiness(build: Path, tally: Tally) -> None:
     # A file may be built twice. It is checked once, without the flags that only GCC knows.
     by_file = {entry["file"]: entry for entry in reversed(entries)}
     for entry in by_file.values():
-        entry["command"] = re.sub(r" -(flto|fno-|fprofile|specs|Wno-missing-profile|Wno-coverage)\S*", "", entry["command"])
+        entry["command"] = re.sub(GCC_FLAGS, "", entry["command"])
     folder = build / "tidy"
     folder.mkdir(exist_ok=True)
     (folder / "compile_commands.json").write_text(json.dumps(list(by_file.values())))

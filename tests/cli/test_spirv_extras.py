@@ -107,10 +107,10 @@ class SpirvExtrasTest(CommandCase):
         self.run_command("--target-env", "vulkan1.2", "all.spv", program="spirv-val")
 
     def test_what_cannot_be_exported(self) -> None:
-        flags = ("-T", "lib_6_3", "-spirv", "a.hlsl")
+        flags = ["-T", "lib_6_3", "-spirv", "a.hlsl"]
         self.write("a.hlsl", "export void f(int x) {} export void f(float x) {}")
         self.assertIn("unless -fspv-target-env=universal1.5", self.errors(*flags))
-        flags += ("-fspv-target-env=universal1.5",)
+        flags += ["-fspv-target-env=universal1.5"]
         self.assertIn("two functions are exported as 'f'", self.errors(*flags))
         self.write("a.hlsl", "int first; static int n = first; export int f() { return n++; }")
         self.assertIn("must start as a constant", self.errors(*flags))
