@@ -29,6 +29,7 @@ if(CMAKE_BUILD_TYPE STREQUAL "Release" AND NOT MSVC)
         "reflect/")
     list(JOIN patterns "|" pattern)
     list(FILTER seldom_run INCLUDE REGEX "src/(${pattern})")
+    list(FILTER seldom_run EXCLUDE REGEX "src/api/(hlsl/|flags)")
     set_source_files_properties(${seldom_run} PROPERTIES COMPILE_OPTIONS -Os)
 endif()
 

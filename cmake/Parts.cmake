@@ -23,6 +23,7 @@ if(llvm IN_LIST targets)
 endif()
 
 # What a part needs besides its own folder.
+set(LANGUAGE_hlsl_needs api/hlsl)
 set(LANGUAGE_sdsl_needs api/mix)
 set(LANGUAGE_glsl_needs front/glslgen)
 set(TARGET_dxbc_needs back/vec4 back/container api/direct3d back/effect10 api/effect)

@@ -25,12 +25,14 @@ void sharing_init(SharedWork *shared, Allocator allocator, size_t most_bytes)
         .object_arena = {.pool = &shared->pool},
     };
     pool_init(&shared->pool, allocator);
-    prefixes_init(&shared->prefixes, &shared->pool);
+    if (BUILD_HAS(LANGUAGE_PART_HLSL))
+        prefixes_init(&shared->prefixes, &shared->pool);
 }
 
 void sharing_finish(SharedWork *shared)
 {
-    prefixes_finish(&shared->prefixes);
+    if (BUILD_HAS(LANGUAGE_PART_HLSL))
+        prefixes_finish(&shared->prefixes);
     arena_release_all(&shared->source_arena);
     arena_release_all(&shared->object_arena);
     pool_finish(&shared->pool);
@@ -63,8 +65,9 @@ void sharing_begin_job(Env *env, SharedWork *shared)
 
 static size_t kept_bytes(const SharedWork *shared)
 {
-    return shared->pool.used_bytes + shared->pool.free_bytes +
-           prefixes_own_bytes(&shared->prefixes);
+    const PagePool *parser_pool = &shared->prefixes.parser_pool;
+    return shared->pool.used_bytes + shared->pool.free_bytes + parser_pool->used_bytes +
+           parser_pool->free_bytes;
 }
 
 void sharing_end_job(SharedWork *shared, bool lacks_memory)
@@ -125,7 +128,7 @@ AstUnit *sharing_parse(Env *env, SharedWork *shared, TokenList tokens, uint32_t 
         .likely_prefix = shared->is_batch ? 0 : likely,
         .may_grow = kept_bytes(shared) < shared->most_bytes,
     };
-    return prefixes_parse(env, &shared->prefixes, &request);
+    return BUILD_HAS(LANGUAGE_PART_HLSL) ? prefixes_parse(env, &shared->prefixes, &request) : NULL;
 }
 
 bool sharing_applies(const SharedWork *shared, const Request *request)

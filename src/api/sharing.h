@@ -3,7 +3,7 @@
 #ifndef REFRACT_API_SHARING_H
 #define REFRACT_API_SHARING_H
 
-#include "api/prefixes.h"
+#include "api/hlsl/prefixes.h"
 #include "api/request.h"
 #include "base/task.h"
 #include "front/pp/files.h"

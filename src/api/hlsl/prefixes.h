@@ -3,8 +3,8 @@
 // A checkpoint is an image of the parser's arena between two declarations. The parser sees only the
 // numbers of its tokens for places, so a checkpoint depends on nothing but the settings and the
 // tokens before it. Macros, files and their changes matter only through those tokens.
-#ifndef REFRACT_API_PREFIXES_H
-#define REFRACT_API_PREFIXES_H
+#ifndef REFRACT_API_HLSL_PREFIXES_H
+#define REFRACT_API_HLSL_PREFIXES_H
 
 #include "base/pool.h"
 #include "front/ast/ast.h"
@@ -37,8 +37,6 @@ typedef struct PrefixRequest {
 
 void prefixes_init(Prefixes *prefixes, PagePool *pool);
 void prefixes_finish(Prefixes *prefixes);
-// What it holds beside the pages of the pool that it was given.
-size_t prefixes_own_bytes(const Prefixes *prefixes);
 
 // Does what hlsl_parse does to a new unit. The unit lasts until the next call.
 AstUnit *prefixes_parse(Env *env, Prefixes *prefixes, const PrefixRequest *request);

@@ -1,7 +1,7 @@
 // The token lists of all compiles form a tree. A compile follows it as far as its own tokens agree,
 // and starts from the last checkpoint on that way. Where it leaves the tree it makes a checkpoint,
 // since what two compiles have in common a third will have too.
-#include "api/prefixes.h"
+#include "api/hlsl/prefixes.h"
 
 #include <string.h>
 
@@ -59,11 +59,6 @@ void prefixes_finish(Prefixes *prefixes)
     arena_release_all(&prefixes->arena);
     arena_release_all(&prefixes->parser_arena);
     pool_finish(&prefixes->parser_pool);
-}
-
-size_t prefixes_own_bytes(const Prefixes *prefixes)
-{
-    return prefixes->parser_pool.used_bytes + prefixes->parser_pool.free_bytes;
 }
 
 // All of a token but its place.
