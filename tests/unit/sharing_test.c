@@ -21,7 +21,7 @@ enum {
     MAX_ARGUMENTS = 32,
     PATH_SIZE = 256,
     MAIN_FILES = 2,
-    SMALL_BOUND = 1 << 20,
+    SMALL_BOUND = (SANITIZER_GAP ? 3 : 1) << 20, // The gaps make all larger.
 };
 
 // A header is found in the near folder if it is there, and otherwise in the far one.
